@@ -1,0 +1,138 @@
+import { z } from 'zod';
+import { Id, Instant, Name, Nothing, operation } from './operation.ts';
+
+export const Role = z.enum(['admin', 'member']);
+const Password = z.string().min(8).max(1000);
+
+export const User = z.object({
+  id: z.string(),
+  name: z.string(),
+  role: Role,
+  /** The ids of the stores that a member may use. An admin may use all. */
+  stores: z.array(z.string()),
+});
+export type User = z.infer<typeof User>;
+
+export const ApiToken = z.object({
+  id: z.string(),
+  name: z.string(),
+  user: z.string(),
+  createdAt: Instant,
+  lastUsedAt: Instant.nullable(),
+});
+export type ApiToken = z.infer<typeof ApiToken>;
+
+export const authOperations = {
+  describeLink: operation({
+    method: 'POST',
+    path: '/auth/link/describe',
+    summary: 'Whose one-time link (`/link#<code>`) this is, and whether it must set a password',
+    access: 'public',
+    input: z.object({ code: Id }),
+    output: z.object({ name: z.string(), needsPassword: z.boolean() }),
+  }),
+  redeemLink: operation({
+    method: 'POST',
+    path: '/auth/link',
+    summary: 'Sign in with a one-time link',
+    access: 'public',
+    input: z.object({ code: Id, password: Password.optional() }),
+    output: User,
+  }),
+  signIn: operation({
+    method: 'POST',
+    path: '/auth/sign-in',
+    summary: 'Sign in with a password',
+    access: 'public',
+    input: z.object({ name: Name, password: z.string().max(1000) }),
+    output: User,
+  }),
+  signOut: operation({
+    method: 'POST',
+    path: '/auth/sign-out',
+    summary: 'End this sign-in',
+    access: 'member',
+    input: Nothing,
+    output: Nothing,
+  }),
+  whoAmI: operation({
+    method: 'GET',
+    path: '/me',
+    summary: 'The caller',
+    access: 'member',
+    input: Nothing,
+    output: User,
+  }),
+  changePassword: operation({
+    method: 'POST',
+    path: '/me/password',
+    summary: 'Change your password, ending your other sign-ins',
+    access: 'member',
+    input: z.object({ current: z.string().max(1000), password: Password }),
+    output: Nothing,
+  }),
+  listUsers: operation({
+    method: 'GET',
+    path: '/users',
+    summary: 'The team',
+    access: 'admin',
+    input: Nothing,
+    output: z.array(User),
+  }),
+  addUser: operation({
+    method: 'POST',
+    path: '/users',
+    summary: 'Add a person; the link sets their password',
+    access: 'admin',
+    input: z.object({ name: Name, role: Role, stores: z.array(Id).max(1000).default([]) }),
+    output: z.object({ user: User, link: z.string() }),
+  }),
+  editUser: operation({
+    method: 'PATCH',
+    path: '/users/:user',
+    summary: 'Change a person’s role or stores',
+    access: 'admin',
+    input: z.object({ user: Id, role: Role.optional(), stores: z.array(Id).max(1000).optional() }),
+    output: User,
+  }),
+  removeUser: operation({
+    method: 'DELETE',
+    path: '/users/:user',
+    summary: 'Remove a person with their sign-ins and tokens',
+    access: 'admin',
+    input: z.object({ user: Id }),
+    output: Nothing,
+  }),
+  createLink: operation({
+    method: 'POST',
+    path: '/users/:user/link',
+    summary: 'A one-time sign-in link, which can also reset the password',
+    access: 'admin',
+    input: z.object({ user: Id, resetPassword: z.boolean().default(false) }),
+    output: z.object({ link: z.string() }),
+  }),
+  listTokens: operation({
+    method: 'GET',
+    path: '/tokens',
+    summary: 'Your API tokens; for an admin, everyone’s',
+    access: 'member',
+    input: Nothing,
+    output: z.array(ApiToken),
+  }),
+  createToken: operation({
+    method: 'POST',
+    path: '/tokens',
+    summary: 'An API token with your rights; its value is shown once',
+    access: 'member',
+    input: z.object({ name: Name }),
+    output: ApiToken.extend({ value: z.string() }),
+  }),
+  revokeToken: operation({
+    method: 'DELETE',
+    path: '/tokens/:id',
+    summary: 'Revoke an API token',
+    access: 'member',
+    input: z.object({ id: Id }),
+    output: Nothing,
+  }),
+};

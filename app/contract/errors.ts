@@ -1,0 +1,32 @@
+import { z } from 'zod';
+
+export const httpStatusOf = {
+  invalid: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  not_found: 404,
+  conflict: 409,
+  too_large: 413,
+  rate_limited: 429,
+  internal: 500,
+  unavailable: 503,
+} as const;
+export type ErrorCode = keyof typeof httpStatusOf;
+
+export const ErrorBody = z.object({
+  error: z.object({ code: z.enum(Object.keys(httpStatusOf) as ErrorCode[]), message: z.string() }),
+});
+
+/** A failure that its reader can act on: the message gives the cause and the next step. */
+export class AppError extends Error {
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

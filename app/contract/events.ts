@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import { Instant } from './operation.ts';
+
+export const TaskStatus = z.enum(['queued', 'running', 'waiting', 'done', 'partial', 'failed', 'stopped']);
+export type TaskStatus = z.infer<typeof TaskStatus>;
+
+export function hasEnded(status: TaskStatus): boolean {
+  return status !== 'queued' && status !== 'running' && status !== 'waiting';
+}
+
+export const InboxKind = z.enum(['question', 'plan', 'approval', 'sign_in', 'failure']);
+export type InboxKind = z.infer<typeof InboxKind>;
+
+/** Fractions of the screenshot's width and height. */
+export const Box = z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() });
+export type Box = z.infer<typeof Box>;
+
+export const EventBody = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('status'), status: TaskStatus, reason: z.string().nullable() }),
+  /** From a person: the goal, then each follow-up. Attachments are paths in the workspace. */
+  z.object({ type: z.literal('message'), by: z.string(), text: z.string(), attachments: z.array(z.string()) }),
+  /** The agent's prose. */
+  z.object({ type: z.literal('text'), text: z.string() }),
+  /** `tool` is `Bash`, `script` or another tool's name; `input` is the command, the code or the arguments. */
+  z.object({ type: z.literal('step'), step: z.string(), tool: z.string(), input: z.string() }),
+  z.object({
+    type: z.literal('step_result'),
+    step: z.string(),
+    outcome: z.enum(['ok', 'error', 'unknown']),
+    output: z.string(),
+    screenshot: z.object({ name: z.string(), url: z.string(), highlight: Box.nullable() }).nullable(),
+  }),
+  z.object({ type: z.literal('asked'), item: z.string(), kind: InboxKind, text: z.string() }),
+  z.object({
+    type: z.literal('answered'),
+    item: z.string(),
+    by: z.string(),
+    decision: z.enum(['approved', 'denied', 'answered', 'withdrawn']),
+    text: z.string().nullable(),
+  }),
+  z.object({ type: z.literal('checkpoint'), text: z.string() }),
+  z.object({ type: z.literal('subtask'), task: z.string(), store: z.string(), goal: z.string() }),
+  /** What the system has to say: `blocked` is something that a guard refused. */
+  z.object({ type: z.literal('notice'), level: z.enum(['info', 'warning', 'blocked']), text: z.string() }),
+  /** One for each time that the task delivers. */
+  z.object({ type: z.literal('result'), outcome: z.enum(['done', 'partial', 'failed']), text: z.string() }),
+]);
+export type EventBody = z.infer<typeof EventBody>;
+
+export const TaskEvent = z.object({ id: z.int(), at: Instant, body: EventBody });
+export type TaskEvent = z.infer<typeof TaskEvent>;
+
+/** What the event stream says: only what to fetch again. */
+export interface Change {
+  topic: 'task' | 'inbox' | 'stores' | 'browsers' | 'skills';
+  /** Null where the change belongs to no store. */
+  storeId: string | null;
+  taskId?: string;
+}

@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { InboxKind } from './events.ts';
+import { Id, Instant, operation } from './operation.ts';
+
+export const InboxItem = z.object({
+  id: z.string(),
+  kind: InboxKind,
+  task: z.string(),
+  storeId: z.string().nullable(),
+  storeName: z.string().nullable(),
+  summary: z.string(),
+  /** The whole question, plan, request or failure, as Markdown. */
+  text: z.string(),
+  /** A question's suggested answers; free text is always accepted too. */
+  options: z.array(z.string()),
+  createdAt: Instant,
+});
+export type InboxItem = z.infer<typeof InboxItem>;
+
+const Text = z.string().trim().min(1).max(100_000);
+
+export const inboxOperations = {
+  listInbox: operation({
+    method: 'GET',
+    path: '/inbox',
+    summary: 'What waits for a person',
+    access: 'member',
+    input: z.object({ task: Id.optional() }),
+    output: z.array(InboxItem),
+  }),
+  approve: operation({
+    method: 'POST',
+    path: '/inbox/:id/approve',
+    summary: 'Approve a plan or a request, say that a sign-in is done, or dismiss a failure',
+    access: 'member',
+    input: z.object({ id: Id }),
+    output: InboxItem,
+  }),
+  deny: operation({
+    method: 'POST',
+    path: '/inbox/:id/deny',
+    summary: 'Refuse a plan, a request or a sign-in',
+    access: 'member',
+    input: z.object({ id: Id }),
+    output: InboxItem,
+  }),
+  answer: operation({
+    method: 'POST',
+    path: '/inbox/:id/answer',
+    summary: 'Answer a question, or send a plan back with comments',
+    access: 'member',
+    input: z.object({ id: Id, text: Text }),
+    output: InboxItem,
+  }),
+};

@@ -1,0 +1,47 @@
+import { z } from 'zod';
+import { Nothing, operation } from './operation.ts';
+
+export const Settings = z.object({
+  'browser.path': z.string().default('').describe('The Chrome executable; empty looks on PATH and in the usual places'),
+  'browser.idleMinutes': z.number().positive().default(15).describe('A browser that nobody uses closes after this'),
+  'engine.python': z.string().default('').describe('An interpreter with your own browser-use; empty uses ours'),
+  'engine.callSeconds': z.number().positive().default(300).describe('One wrapper call is cut off after this'),
+  'engine.commandSeconds': z.number().positive().default(60).describe('One browser command is cut off after this'),
+  'jail.optional': z.boolean().default(false).describe('Run agents even where no jail can start'),
+  'tasks.concurrency': z.int().min(1).max(64).default(4).describe('Tasks that work at once'),
+  'tasks.maxSteps': z.int().min(1).max(10_000).default(100).describe('Steps per task'),
+  'tasks.maxMinutes': z.number().positive().default(30).describe('Working time per task'),
+  'tasks.maxSpendUsd': z.number().positive().nullable().default(null).describe('Spend per task'),
+  'tasks.outsideIdleMinutes': z.number().positive().default(10).describe('An outside client’s task ends after this'),
+  'spend.dailyCapUsd': z.number().positive().nullable().default(null).describe('Spend per day, over all stores'),
+  'skills.source': z.string().default('').describe('A git URL; empty uses the one that this copy came from'),
+  'skills.branch': z.string().default('').describe('Empty follows the default branch'),
+  'skills.sync': z.boolean().default(true).describe('Look for newer skills'),
+  'skills.pin': z.string().default('').describe('A commit to stay on'),
+  'server.hosts': z.array(z.string()).default([]).describe('Further host names that the console answers to'),
+  'server.tlsCert': z.string().default('').describe('A PEM certificate; with the key, the console serves HTTPS'),
+  'server.tlsKey': z.string().default('').describe('The certificate’s PEM key'),
+  'upgrade.graceSeconds': z.number().min(0).default(300).describe('Time for running tasks to finish before an upgrade'),
+});
+export type Settings = z.infer<typeof Settings>;
+export const SettingKey = Settings.keyof();
+export type SettingKey = keyof Settings;
+
+export const settingOperations = {
+  getSettings: operation({
+    method: 'GET',
+    path: '/settings',
+    summary: 'Every setting',
+    access: 'admin',
+    input: Nothing,
+    output: Settings,
+  }),
+  setSetting: operation({
+    method: 'PUT',
+    path: '/settings/:key',
+    summary: 'Change one setting',
+    access: 'admin',
+    input: z.object({ key: SettingKey, value: z.unknown() }),
+    output: Settings,
+  }),
+};

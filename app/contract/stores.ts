@@ -1,0 +1,171 @@
+import { z } from 'zod';
+import { Limits } from './limits.ts';
+import { Id, Instant, Name, Nothing, operation } from './operation.ts';
+import { DomainRules, SiteStatus } from './sites.ts';
+
+const StoreFields = DomainRules.extend({
+  name: Name,
+  tags: z.array(Name).max(50),
+  /** What every agent is told about the store. */
+  context: z.string().max(20_000),
+  /** A provider's id, or null for the default. */
+  provider: Id.nullable(),
+  model: Name.nullable(),
+  limits: Limits,
+});
+
+export const Store = StoreFields.extend({
+  id: z.string(),
+  slug: z.string(),
+  wrapper: z.string(),
+  paused: z.boolean(),
+  createdAt: Instant,
+});
+export type Store = z.infer<typeof Store>;
+
+export const BrowserSession = z.object({
+  storeId: z.string(),
+  /** `saved` is closed, with a profile on disk. */
+  state: z.enum(['live', 'saved', 'none']),
+  lastUrl: z.string().nullable(),
+  sites: z.array(SiteStatus.extend({ checkedAt: Instant })),
+});
+export type BrowserSession = z.infer<typeof BrowserSession>;
+
+export const Secret = z.object({ name: z.string(), sites: z.array(z.string()), totp: z.boolean(), updatedAt: Instant });
+export type Secret = z.infer<typeof Secret>;
+
+export const Verdict = z.object({ allowed: z.boolean(), reason: z.string() });
+export type Verdict = z.infer<typeof Verdict>;
+
+/** A store's id, slug or name. */
+export const OfStore = z.object({ store: Id });
+const SecretName = z.string().regex(/^[\w.-]{1,64}$/, 'Use up to 64 letters, digits, dots, dashes and underscores');
+
+export const storeOperations = {
+  listStores: operation({
+    method: 'GET',
+    path: '/stores',
+    summary: 'The stores that you may use',
+    access: 'member',
+    input: Nothing,
+    output: z.array(Store),
+  }),
+  addStore: operation({
+    method: 'POST',
+    path: '/stores',
+    summary: 'Add a store',
+    access: 'admin',
+    input: StoreFields.partial().required({ name: true }),
+    output: Store,
+  }),
+  getStore: operation({
+    method: 'GET',
+    path: '/stores/:store',
+    summary: 'One store',
+    access: 'member',
+    input: OfStore,
+    output: Store,
+  }),
+  editStore: operation({
+    method: 'PATCH',
+    path: '/stores/:store',
+    summary: 'Change a store; its slug stays',
+    access: 'admin',
+    input: StoreFields.partial().extend(OfStore.shape),
+    output: Store,
+  }),
+  removeStore: operation({
+    method: 'DELETE',
+    path: '/stores/:store',
+    summary: 'Remove a store, stopping its tasks and wiping its profile and secrets',
+    access: 'admin',
+    input: OfStore,
+    output: Store,
+  }),
+  setPaused: operation({
+    method: 'POST',
+    path: '/pause',
+    summary: 'Pause or resume one store or, with none named, all that you may use',
+    access: 'member',
+    input: z.object({ store: Id.optional(), paused: z.boolean() }),
+    output: z.array(Store),
+  }),
+  checkPolicy: operation({
+    method: 'POST',
+    path: '/stores/:store/policy-check',
+    summary: 'Whether the store may open a URL; makes no request',
+    access: 'member',
+    input: OfStore.extend({ url: z.string().max(8000) }),
+    output: Verdict,
+  }),
+  listSecrets: operation({
+    method: 'GET',
+    path: '/stores/:store/secrets',
+    summary: 'A store’s secrets, without their values',
+    access: 'member',
+    input: OfStore,
+    output: z.array(Secret),
+  }),
+  setSecret: operation({
+    method: 'PUT',
+    path: '/stores/:store/secrets/:name',
+    summary: 'Save a password or a TOTP seed',
+    access: 'admin',
+    input: OfStore.extend({
+      name: SecretName,
+      value: z.string().min(1).max(4000),
+      sites: z.array(z.string().max(500)).min(1).max(100),
+      totp: z.boolean().default(false),
+    }),
+    output: Secret,
+  }),
+  removeSecret: operation({
+    method: 'DELETE',
+    path: '/stores/:store/secrets/:name',
+    summary: 'Remove a secret',
+    access: 'admin',
+    input: OfStore.extend({ name: SecretName }),
+    output: Nothing,
+  }),
+  listSessions: operation({
+    method: 'GET',
+    path: '/browsers',
+    summary: 'The state of each store’s browser',
+    access: 'member',
+    input: Nothing,
+    output: z.array(BrowserSession),
+  }),
+  openBrowser: operation({
+    method: 'POST',
+    path: '/stores/:store/browser/open',
+    summary: 'Open a tab for a person, at the last page unless a URL is given',
+    access: 'member',
+    input: OfStore.extend({ url: z.string().max(8000).optional() }),
+    output: BrowserSession,
+  }),
+  closeBrowser: operation({
+    method: 'POST',
+    path: '/stores/:store/browser/close',
+    summary: 'Close the browser, keeping its sign-ins',
+    access: 'member',
+    input: OfStore,
+    output: BrowserSession,
+  }),
+  resetBrowser: operation({
+    method: 'POST',
+    path: '/stores/:store/browser/reset',
+    summary: 'Wipe the store’s profile, and with it every sign-in',
+    access: 'admin',
+    input: OfStore.extend({ confirm: z.literal(true) }),
+    output: BrowserSession,
+  }),
+  resetAllBrowsers: operation({
+    method: 'POST',
+    path: '/browsers/reset',
+    summary: 'Factory reset: wipe every profile that shopmux made',
+    access: 'admin',
+    input: z.object({ confirm: z.literal(true) }),
+    output: Nothing,
+  }),
+};

@@ -1,0 +1,36 @@
+import { z } from 'zod';
+import { Nothing, operation } from './operation.ts';
+
+export const Status = z.object({
+  running: z.boolean(),
+  pid: z.int().nullable(),
+  url: z.string().nullable(),
+  version: z.string(),
+  wrapperFormat: z.int(),
+});
+export type Status = z.infer<typeof Status>;
+
+export const Check = z.object({ name: z.string(), ok: z.boolean(), detail: z.string(), fix: z.string().nullable() });
+export type Check = z.infer<typeof Check>;
+
+export const systemOperations = {
+  health: operation({
+    method: 'GET',
+    path: '/health',
+    summary: 'Answers once the server is ready',
+    access: 'public',
+    input: Nothing,
+    output: z.object({ ok: z.literal(true) }),
+  }),
+  getStatus: operation({
+    method: 'GET',
+    path: '/status',
+    summary: 'The server’s version, what is wrong with it, and whether there is an upgrade',
+    access: 'member',
+    input: Nothing,
+    output: Status.extend({
+      problems: z.array(Check),
+      upgrade: z.string().nullable().describe('A newer version or commit'),
+    }),
+  }),
+};

@@ -1,0 +1,45 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import type { Endpoint } from '../platform/endpoint.ts';
+
+export interface StoreIdentity {
+  id: string;
+  slug: string;
+}
+
+/** Where a task's processes run, and what they can reach. */
+export interface CellRequest {
+  taskId: string;
+  /** Null for a task that coordinates: its wrapper drives a signed-out browser. */
+  store: StoreIdentity | null;
+  /** The lease's token, or null where the task has no browser and the wrapper must refuse. */
+  token: string | null;
+  workspace: string;
+  /** Folders to show read-only, such as the skills and the agent's executable. */
+  readable: string[];
+  /** Our loopback services that it may reach, beside the mux. */
+  endpoints: Endpoint[];
+  /** An agent is refused where no jail can start, unless `jail.optional` is set. */
+  kind: 'agent' | 'script';
+  /** The jail's proxy refused an address. */
+  blocked(text: string): void;
+}
+
+/** One jail, holding one command and the task's engine. It ends when the command does. */
+export interface Cell {
+  /** PATH, with the wrapper first and the guard second; HOME, inside the workspace; and what the wrapper needs. */
+  readonly env: Record<string, string>;
+  readonly wrapper: string;
+  /** Starts the command in the workspace, with exactly this environment. Only once. */
+  spawn(command: string, args: string[], env: Record<string, string>): ChildProcessWithoutNullStreams;
+  /** Kills every process in it, detached ones too, and removes its temporary files. */
+  close(): Promise<void>;
+}
+
+/** The wrapper was called outside any task, with a store's token. */
+export interface OutsideCalls {
+  /**
+   * Starts a task of kind `client`, or throws an AppError that the caller will read. The engine keeps it for that
+   * caller's later calls until `ended` is aborted.
+   */
+  open(storeId: string): Promise<{ taskId: string; token: string; workspace: string; ended: AbortSignal }>;
+}

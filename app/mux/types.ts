@@ -1,0 +1,74 @@
+import type { Box } from '../contract/events.ts';
+import type { LiveInput, LiveOutput } from '../contract/live.ts';
+import type { DomainRules, SiteRule, SiteStatus } from '../contract/sites.ts';
+
+export interface UsableSecret {
+  name: string;
+  sites: string[];
+  /** The password, or the TOTP seed. */
+  value: string;
+  /** What to type now: the password, or the current code. */
+  current(): string;
+}
+
+/** All that the mux knows of a store. */
+export interface StoreAccess extends DomainRules {
+  paused: boolean;
+  secrets: UsableSecret[];
+}
+
+/** What the mux needs from the rest of the server. Answers are kept until `Mux.refresh`. */
+export interface MuxHost {
+  accessOf(storeId: string): StoreAccess;
+  siteRules(): SiteRule[];
+  /** The console's and the relay's ports, which no browser may reach. */
+  ownPorts(): number[];
+  /** A tab of the store's own browser has loaded a page. `site` is there when a site rule recognises it. */
+  pageSeen(storeId: string, url: string, site: SiteStatus | undefined): void;
+  browserChanged(storeId: string): void;
+}
+
+export interface LeaseRequest {
+  taskId: string;
+  /** Null gives only a signed-out browser. */
+  storeId: string | null;
+  workspace: string;
+  /** An outside client is not an agent: it runs with its owner's powers, on the same disk as the server. */
+  outside: boolean;
+  /** The page to reopen if the task has no tab when it next connects, as after a restart. */
+  resumeAt?: string;
+  /** Something that the operator should see: a refusal, or a tab or browser that was closed. */
+  notice(level: 'info' | 'warning' | 'blocked', text: string): void;
+  /** Whether a person has approved reading cookie values. Saying no should ask one. */
+  mayReadCookies(): boolean;
+}
+
+export interface Picture {
+  jpeg: Buffer;
+  url: string;
+  /** The element last clicked or filled. */
+  highlight: Box | null;
+}
+
+export interface Viewer {
+  input(input: LiveInput): void;
+  close(): void;
+}
+
+/** A task's hold on its browser: its token, connections, tabs and downloads. No browser starts until it connects. */
+export interface Lease {
+  readonly token: string;
+  readonly cdpUrl: string;
+  /** When a client last sent anything, in epoch milliseconds. */
+  readonly lastActiveAt: number;
+  /** The page that the task is on. */
+  readonly currentUrl: string | undefined;
+  /** The current tab, or undefined if the task has done nothing in the browser since the last picture. */
+  picture(): Promise<Picture | undefined>;
+  /** Opens the task's tab for a person to see, if it has none. While a viewer has control, the task is held. */
+  watch(send: (output: LiveOutput) => void): Viewer;
+  /** Resolves at once unless a person has control, and otherwise when they give it back. */
+  released(): Promise<void>;
+  /** Nothing that a client sends is obeyed after this call. Resolves once its tabs are closed. */
+  end(): Promise<void>;
+}

@@ -1,0 +1,89 @@
+import { constants } from 'node:fs';
+import { type FileHandle, mkdir, open, readdir, realpath, stat } from 'node:fs/promises';
+import { extname, join, relative, resolve, sep } from 'node:path';
+import type { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { AppError } from '../contract/errors.ts';
+import { hasCode } from './files.ts';
+
+// An agent can rearrange its workspace at any moment, so a path is checked after it has been opened, not before.
+
+const MAX_NAME_BYTES = 200;
+const MAX_LISTED = 5000;
+
+/** The name as one visible path segment that every system accepts. */
+export function safeFileName(name: string): string {
+  const clean = name.replace(/[\p{Cc}\p{Cf}/\\:*?"<>|]/gu, '_').replace(/^[.\s]+|[.\s]+$/g, '') || 'file';
+  const extension = extname(clean).length <= 12 ? extname(clean) : '';
+  const stem = Array.from(clean.slice(0, clean.length - extension.length)).slice(0, MAX_NAME_BYTES);
+  while (Buffer.byteLength(stem.join('') + extension) > MAX_NAME_BYTES) stem.pop();
+  return stem.join('') + extension;
+}
+
+/** A path that names what the handle has open, whatever happens to the folders above it. macOS has no such path. */
+function pathOf(handle: FileHandle, openedAs: string): string {
+  return process.platform === 'linux' ? `/proc/self/fd/${handle.fd}` : openedAs;
+}
+
+async function openChecked(workspace: string, path: string, kind: 'isFile' | 'isDirectory'): Promise<FileHandle> {
+  const full = resolve(workspace, path);
+  const refusal = new AppError('not_found', `${path} is not a file in this task's workspace.`);
+  // Without O_NONBLOCK, opening a named pipe would wait for ever.
+  const handle = await open(full, constants.O_RDONLY | constants.O_NONBLOCK).catch(() => Promise.reject(refusal));
+  const inside = await Promise.all([realpath(workspace), realpath(pathOf(handle, full)), handle.stat()]).then(
+    ([root, real, info]) => info[kind]() && (real + sep).startsWith(root + sep),
+    () => false,
+  );
+  if (inside) return handle;
+  await handle.close();
+  throw refusal;
+}
+
+/** Opens a regular file for reading, provided that it lies in the workspace once symlinks are resolved. */
+export function openInside(workspace: string, path: string): Promise<FileHandle> {
+  return openChecked(workspace, path, 'isFile');
+}
+
+/** Saves under the name made safe, numbered if it is taken, in a direct subfolder. Returns the file's path. */
+export async function saveInside(workspace: string, folder: string, name: string, content: Readable): Promise<string> {
+  const folderPath = join(workspace, folder);
+  await mkdir(folderPath, { recursive: true });
+  const parent = await openChecked(workspace, folder, 'isDirectory');
+  try {
+    const safe = safeFileName(name);
+    const extension = extname(safe);
+    for (let copy = 1; ; copy++) {
+      const candidate = copy === 1 ? safe : `${safe.slice(0, safe.length - extension.length)} (${copy})${extension}`;
+      const file = await open(join(pathOf(parent, folderPath), candidate), 'wx', 0o600).catch((error: unknown) => {
+        if (!hasCode(error, 'EEXIST')) throw error;
+      });
+      if (!file) continue;
+      await pipeline(content, file.createWriteStream());
+      return join(folderPath, candidate);
+    }
+  } finally {
+    await parent.close();
+  }
+}
+
+export interface WorkspaceFile {
+  /** Relative to the workspace. */
+  path: string;
+  bytes: number;
+}
+
+/** The regular files, without hidden ones, symlinks, or anything behind either. */
+export async function listInside(workspace: string): Promise<WorkspaceFile[]> {
+  const found: WorkspaceFile[] = [];
+  const folders = [workspace];
+  for (const folder of folders) {
+    for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
+      if (entry.name.startsWith('.') || found.length + folders.length > MAX_LISTED) continue;
+      const path = join(folder, entry.name);
+      if (entry.isDirectory()) folders.push(path);
+      const info = entry.isFile() && (await stat(path).catch(() => undefined));
+      if (info) found.push({ path: relative(workspace, path), bytes: info.size });
+    }
+  }
+  return found.sort((a, b) => a.path.localeCompare(b.path));
+}

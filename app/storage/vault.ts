@@ -1,0 +1,40 @@
+import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { AppError } from '../contract/errors.ts';
+import { writeAtomically } from '../platform/files.ts';
+import type { Home } from './home.ts';
+
+const IV_BYTES = 12;
+const TAG_BYTES = 16;
+
+/** Encrypts values at rest with AES-256-GCM, under a key that is kept apart from the database. */
+export class Vault {
+  private readonly keyPath: string;
+  private readonly key: Buffer;
+
+  constructor(home: Home) {
+    this.keyPath = home.path('vault.key');
+    if (!existsSync(this.keyPath)) writeAtomically(this.keyPath, randomBytes(32));
+    this.key = readFileSync(this.keyPath);
+  }
+
+  seal(value: string): Buffer {
+    const iv = randomBytes(IV_BYTES);
+    const cipher = createCipheriv('aes-256-gcm', this.key, iv);
+    const body = Buffer.concat([cipher.update(value, 'utf8'), cipher.final()]);
+    return Buffer.concat([iv, cipher.getAuthTag(), body]);
+  }
+
+  open(sealed: Buffer): string {
+    try {
+      const decipher = createDecipheriv('aes-256-gcm', this.key, sealed.subarray(0, IV_BYTES));
+      decipher.setAuthTag(sealed.subarray(IV_BYTES, IV_BYTES + TAG_BYTES));
+      return Buffer.concat([decipher.update(sealed.subarray(IV_BYTES + TAG_BYTES)), decipher.final()]).toString();
+    } catch {
+      throw new AppError(
+        'conflict',
+        `${this.keyPath} does not fit a saved key or secret. Restore it, or save that again.`,
+      );
+    }
+  }
+}
