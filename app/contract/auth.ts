@@ -13,6 +13,17 @@ export const User = z.object({
 });
 export type User = z.infer<typeof User>;
 
+/** Who is asking, as of this request. */
+export type Caller = User;
+
+/** The server itself, or whoever can read the home's owner token. */
+export const OWNER: Caller = { id: 'owner', name: 'owner', role: 'admin', stores: [] };
+
+/** The one rule for store limits. */
+export function mayUse(caller: Caller, storeId: string): boolean {
+  return caller.role === 'admin' || caller.stores.includes(storeId);
+}
+
 export const ApiToken = z.object({
   id: z.string(),
   name: z.string(),

@@ -3,7 +3,7 @@ import { Limits } from './limits.ts';
 import { Id, Instant, Name, Nothing, operation } from './operation.ts';
 import { DomainRules, SiteStatus } from './sites.ts';
 
-const StoreFields = DomainRules.extend({
+export const StoreFields = DomainRules.extend({
   name: Name,
   tags: z.array(Name).max(50),
   /** What every agent is told about the store. */
@@ -13,6 +13,8 @@ const StoreFields = DomainRules.extend({
   model: Name.nullable(),
   limits: Limits,
 });
+
+export type StoreFields = z.infer<typeof StoreFields>;
 
 export const Store = StoreFields.extend({
   id: z.string(),

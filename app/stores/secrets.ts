@@ -1,0 +1,85 @@
+import { Secret as Seed, TOTP, URI } from 'otpauth';
+import { AppError } from '../contract/errors.ts';
+import type { Secret } from '../contract/stores.ts';
+import { parsePattern } from '../policy/domains.ts';
+import type { Database } from '../storage/database.ts';
+import type { Vault } from '../storage/vault.ts';
+
+interface Row {
+  name: string;
+  sealed: Buffer;
+  sites: string;
+  totp: number;
+  updated_at: string;
+}
+
+export interface OpenSecret extends Secret {
+  /** The password, or the TOTP seed in base32. */
+  value: string;
+  /** What to type now. */
+  current(): string;
+}
+
+const MIN_SEED_BYTES = 10;
+
+/** Takes the key as sites show it, in spaced base32, or the `otpauth://` address that their QR code holds. */
+function parseTotp(text: string): TOTP {
+  try {
+    const value = text.trim();
+    const totp = /^otpauth:/i.test(value)
+      ? URI.parse(value)
+      : new TOTP({ secret: Seed.fromBase32(value.replace(/[\s-]/g, '')) });
+    if (totp instanceof TOTP && totp.secret.bytes.length >= MIN_SEED_BYTES) return totp;
+  } catch {
+    // The library's message quotes the value.
+  }
+  throw new AppError(
+    'invalid',
+    'That is not a TOTP seed. Give the set-up key (16 or more of A-Z and 2-7) or its otpauth://totp/ address, not a code.',
+  );
+}
+
+function described(row: Row): Secret {
+  return { name: row.name, sites: JSON.parse(row.sites), totp: row.totp === 1, updatedAt: row.updated_at };
+}
+
+/** Passwords and TOTP seeds, sealed by the vault. */
+export class Secrets {
+  constructor(
+    private readonly database: Database,
+    private readonly vault: Vault,
+  ) {}
+
+  list(storeId: string): Secret[] {
+    return this.rows(storeId).map(described);
+  }
+
+  /** With their values: for the mux and for redaction, never for a response. */
+  open(storeId: string): OpenSecret[] {
+    return this.rows(storeId).map((row) => {
+      const value = this.vault.open(row.sealed);
+      if (!row.totp) return { ...described(row), value, current: () => value };
+      const totp = parseTotp(value);
+      return { ...described(row), value: totp.secret.base32, current: () => totp.generate() };
+    });
+  }
+
+  set(storeId: string, { name, value, sites, totp }: Omit<Secret, 'updatedAt'> & { value: string }): Secret {
+    for (const site of sites) parsePattern(site);
+    if (totp) parseTotp(value);
+    const updatedAt = new Date().toISOString();
+    this.database
+      .prepare('INSERT OR REPLACE INTO secrets VALUES (?, ?, ?, ?, ?, ?)')
+      .run(storeId, name, this.vault.seal(value), JSON.stringify(sites), Number(totp), updatedAt);
+    return { name, sites, totp, updatedAt };
+  }
+
+  remove(storeId: string, name: string): void {
+    const { changes } = this.database.prepare('DELETE FROM secrets WHERE store_id = ? AND name = ?').run(storeId, name);
+    if (!changes) throw new AppError('not_found', `The store has no secret "${name}".`);
+  }
+
+  private rows(storeId: string): Row[] {
+    return this.database.prepare<[string], Row>('SELECT * FROM secrets WHERE store_id = ? ORDER BY name').all(storeId);
+  }
+}

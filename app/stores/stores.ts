@@ -1,0 +1,129 @@
+import { randomUUID } from 'node:crypto';
+import { type Caller, mayUse, OWNER } from '../contract/auth.ts';
+import { AppError } from '../contract/errors.ts';
+import { nameKey } from '../contract/names.ts';
+import type { Store, StoreFields } from '../contract/stores.ts';
+import type { Feed } from '../platform/feed.ts';
+import { parsePattern } from '../policy/domains.ts';
+import type { Database } from '../storage/database.ts';
+import type { Home } from '../storage/home.ts';
+import { freeSlug, slugStem } from './slug.ts';
+
+interface Row {
+  id: string;
+  slug: string;
+  name: string;
+  fields: string;
+  paused: number;
+  created_at: string;
+}
+
+const DEFAULTS: Omit<StoreFields, 'name'> = {
+  tags: [],
+  context: '',
+  provider: null,
+  model: null,
+  limits: {},
+  allowDomains: [],
+  blockDomains: [],
+  blockIpAddresses: false,
+};
+
+/** The stores' records. What else a change sets off is in `upkeep/store-life.ts`. */
+export class Stores {
+  constructor(
+    private readonly database: Database,
+    private readonly home: Home,
+    private readonly feed: Feed,
+  ) {}
+
+  list(caller: Caller = OWNER): Store[] {
+    return this.select('ORDER BY rowid').filter((store) => mayUse(caller, store.id));
+  }
+
+  /** By id, for the server's own use. */
+  find(id: string): Store | undefined {
+    return this.select('WHERE id = ?', id)[0];
+  }
+
+  /** By id, slug or name. A store that the caller may not use is reported as missing. */
+  resolve(caller: Caller, reference: string): Store {
+    const key = nameKey(reference);
+    const matches = this.select('WHERE id = ? OR slug = ? OR name_key = ?', reference, key, key);
+    // No store's name may read as another's slug or id, so there is at most one.
+    const store = matches.find((each) => mayUse(caller, each.id));
+    if (store) return store;
+    throw new AppError('not_found', `There is no store "${reference}". \`shopmux store list\` shows yours.`);
+  }
+
+  async add({ name, ...fields }: Partial<StoreFields> & { name: string }): Promise<Store> {
+    const stem = await slugStem(name);
+    const id = randomUUID();
+    const json = this.checked(id, { ...DEFAULTS, ...fields, name });
+    const taken = this.database.prepare(
+      'SELECT 1 FROM slugs WHERE slug = @slug UNION SELECT 1 FROM stores WHERE name_key = @slug',
+    );
+    const slug = freeSlug(stem, (candidate) => taken.get({ slug: candidate }) !== undefined);
+    this.database.transaction(() => {
+      this.database.prepare('INSERT INTO slugs VALUES (?)').run(slug);
+      this.database
+        .prepare('INSERT INTO stores (id, slug, name, name_key, fields, created_at) VALUES (?, ?, ?, ?, ?, ?)')
+        .run(id, slug, name, nameKey(name), json, new Date().toISOString());
+    })();
+    return this.changed(id);
+  }
+
+  edit(id: string, changes: Partial<StoreFields>): Store {
+    const fields = { ...this.resolve(OWNER, id), ...changes };
+    this.database
+      .prepare('UPDATE stores SET name = ?, name_key = ?, fields = ? WHERE id = ?')
+      .run(fields.name, nameKey(fields.name), this.checked(id, fields), id);
+    return this.changed(id);
+  }
+
+  setPaused(id: string, paused: boolean): Store {
+    this.database.prepare('UPDATE stores SET paused = ? WHERE id = ?').run(Number(paused), id);
+    return this.changed(id);
+  }
+
+  remove(id: string): void {
+    this.database.prepare('DELETE FROM stores WHERE id = ?').run(id);
+    this.feed.publish({ topic: 'stores', storeId: null });
+  }
+
+  /** Gives what the `fields` column holds. */
+  private checked(id: string, fields: StoreFields): string {
+    const key = nameKey(fields.name);
+    if (!key) throw new AppError('invalid', 'A store’s name needs at least one visible character.');
+    const [other] = this.select('WHERE id != ? AND ? IN (id, slug, name_key)', id, key);
+    if (other) {
+      throw new AppError(
+        'conflict',
+        `"${fields.name}" already means the store "${other.name}" (${other.slug}). Choose another name.`,
+      );
+    }
+    const { tags, context, provider, model, limits, allowDomains, blockDomains, blockIpAddresses } = fields;
+    for (const pattern of [...allowDomains, ...blockDomains]) parsePattern(pattern);
+    const rules = { allowDomains, blockDomains, blockIpAddresses };
+    return JSON.stringify({ tags: [...new Set(tags)], context, provider, model, limits, ...rules });
+  }
+
+  private changed(id: string): Store {
+    this.feed.publish({ topic: 'stores', storeId: id });
+    return this.resolve(OWNER, id);
+  }
+
+  private select(clause: string, ...values: string[]): Store[] {
+    const rows = this.database.prepare<string[], Row>(`SELECT * FROM stores ${clause}`).all(...values);
+    return rows.map(({ id, name, slug, fields, paused, created_at }) => ({
+      id,
+      name,
+      slug,
+      wrapper: this.home.wrapper(slug),
+      paused: paused === 1,
+      createdAt: created_at,
+      ...DEFAULTS,
+      ...JSON.parse(fields),
+    }));
+  }
+}
