@@ -17,6 +17,8 @@ export interface StoreAccess extends DomainRules {
   secrets: UsableSecret[];
 }
 
+export type CallingTask = Pick<LeaseRequest, 'taskId' | 'storeId' | 'workspace'>;
+
 /** What the mux needs from the rest of the server. Answers are kept until `Mux.refresh`. */
 export interface MuxHost {
   accessOf(storeId: string): StoreAccess;
@@ -26,6 +28,8 @@ export interface MuxHost {
   /** A tab of the store's own browser has loaded a page. `site` is there when a site rule recognises it. */
   pageSeen(storeId: string, url: string, site: SiteStatus | undefined): void;
   browserChanged(storeId: string): void;
+  /** What a task's Python can ask the server to do without a browser, such as reading a table. */
+  calls: Record<string, (input: unknown, task: CallingTask) => Promise<unknown>>;
 }
 
 export interface LeaseRequest {

@@ -1,0 +1,145 @@
+import { spawn } from 'node:child_process';
+import { mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Duplex } from 'node:stream';
+import { allowedEnvironment } from '../platform/environment.ts';
+import type { Browser } from './browser.ts';
+
+export interface ChromeLaunch {
+  executable: string;
+  profile: string;
+  scratch: string;
+  /** Nothing on these ports can be reached, WebSockets included. */
+  closedPorts: number[];
+}
+
+const CLOSE_GRACE_MS = 10_000;
+const DESKTOP_VARIABLES = [
+  'DISPLAY',
+  'WAYLAND_DISPLAY',
+  'XAUTHORITY',
+  'DBUS_SESSION_BUS_ADDRESS',
+  /^XDG_/,
+  /_IM_MODULE$/,
+];
+
+const DISABLED_FEATURES = [
+  // A page kept for Back would keep a typed password.
+  'BackForwardCache',
+  // These fetch or connect ahead of a navigation, unseen by the request guard.
+  'Prerender2',
+  'PreconnectToSearch',
+  // One task's hung page must not share a process with another's.
+  'ProcessPerSiteUpToMainFrameThreshold',
+  // Each task tab is a window, and each window would start renderers for these.
+  'WebUIOmniboxPopup',
+  'WebUIOmniboxAimPopup',
+  'Translate',
+  'MediaRouter',
+  'OptimizationHints',
+  'AutofillServerCommunication',
+];
+
+function argumentsFor({ profile, closedPorts }: ChromeLaunch, headed: boolean): string[] {
+  return [
+    '--remote-debugging-pipe',
+    `--user-data-dir=${profile}`,
+    ...(headed ? [] : ['--headless', '--screen-info={1920x1080}']),
+    ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+    '--no-startup-window',
+    '--window-size=1366,900',
+    // Keeps session cookies. The tabs that it would reopen are deleted before each start.
+    '--restore-last-session',
+    '--hide-crash-restore-bubble',
+    // With the desktop's keyring, cookies would be unreadable under a service or after a restore.
+    '--password-store=basic',
+    '--use-mock-keychain',
+    '--no-first-run',
+    '--no-default-browser-check',
+    '--disable-background-networking',
+    '--disable-component-update',
+    '--disable-sync',
+    '--disable-breakpad',
+    '--disable-dev-shm-usage',
+    '--disable-popup-blocking',
+    '--disable-background-timer-throttling',
+    '--disable-backgrounding-occluded-windows',
+    '--disable-renderer-backgrounding',
+    `--disable-features=${DISABLED_FEATURES.join(',')}`,
+    '--enable-features=CDPScreenshotNewSurface',
+    `--host-resolver-rules=${closedPorts.map((port) => `MAP *:${port} ~NOTFOUND`).join(',')}`,
+  ];
+}
+
+/** Splits the pipe's bytes at each NUL, copying a message only if it spans reads. */
+function splitMessages(listener: (messages: Buffer[]) => void): (chunk: Buffer) => void {
+  let unfinished: Buffer[] = [];
+  return (chunk) => {
+    const messages: Buffer[] = [];
+    let start = 0;
+    for (let end = chunk.indexOf(0); end >= 0; end = chunk.indexOf(0, start)) {
+      const piece = chunk.subarray(start, end);
+      messages.push(unfinished.length ? Buffer.concat([...unfinished, piece]) : piece);
+      unfinished = [];
+      start = end + 1;
+    }
+    if (start < chunk.length) unfinished.push(chunk.subarray(start));
+    if (messages.length) listener(messages);
+  };
+}
+
+/** Starts Chrome over a pipe: it opens no port, and it exits when the server does. */
+export function launchChrome(launch: ChromeLaunch): Browser & { pid: number | undefined } {
+  const headed = process.platform === 'darwin' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
+  rmSync(join(launch.profile, 'Default', 'Sessions'), { recursive: true, force: true });
+  rmSync(launch.scratch, { recursive: true, force: true });
+  for (const folder of [launch.profile, launch.scratch]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+
+  const child = spawn(launch.executable, argumentsFor(launch, headed), {
+    // Chrome keeps a socket in TMPDIR, whose path must be short.
+    env: { ...allowedEnvironment(...DESKTOP_VARIABLES), TMPDIR: '/tmp' },
+    stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
+    // Ctrl-C is for the server, which then closes the browser in order.
+    detached: true,
+  });
+  const [input, output] = child.stdio.slice(3) as [Duplex, Duplex];
+  // A broken pipe is reported by the exit that follows it.
+  for (const pipe of [input, output]) pipe.on('error', () => {});
+  let lastWords = '';
+  child.stderr?.on('data', (chunk: Buffer) => {
+    lastWords = (lastWords + chunk.toString()).slice(-600);
+  });
+  const closed = new Promise<string>((resolve) => {
+    child.once('error', (error) => resolve(error.message));
+    child.once('exit', (status, signal) => {
+      input.destroy();
+      resolve(
+        signal ? `it was ended by ${signal}` : status ? `it exited with ${status}: ${lastWords}` : 'it was closed',
+      );
+    });
+  });
+
+  let outbox = '';
+  const flush = (): void => {
+    input.write(outbox);
+    outbox = '';
+  };
+  const send = (message: string): void => {
+    if (!outbox) queueMicrotask(flush);
+    outbox += `${message}\0`;
+  };
+  return {
+    pid: child.pid,
+    headed,
+    scratch: launch.scratch,
+    closed,
+    send,
+    onMessages: (listener) => output.on('data', splitMessages(listener)),
+    async close() {
+      send('{"id":0,"method":"Browser.close"}');
+      const timer = setTimeout(() => child.kill('SIGKILL'), CLOSE_GRACE_MS);
+      await closed;
+      clearTimeout(timer);
+    },
+  };
+}

@@ -1,0 +1,65 @@
+import ipaddr from 'ipaddr.js';
+import type { DomainRules } from '../contract/sites.ts';
+import type { Verdict } from '../contract/stores.ts';
+import { hostOf, isAddress, matches, type Pattern, parsePattern, portOf } from './patterns.ts';
+
+export { parsePattern };
+
+export const NO_RULES: DomainRules = { allowDomains: [], blockDomains: [], blockIpAddresses: false };
+
+/** Whether the address is on the internet, as against this computer, its network or a reserved range. */
+export function isPublicAddress(address: string): boolean {
+  return ipaddr.process(address.replace(/^\[|\]$/g, '')).range() === 'unicast';
+}
+
+function isLocal(host: string): boolean {
+  return isAddress(host) ? !isPublicAddress(host) : host === 'localhost' || host.endsWith('.localhost');
+}
+
+/** A store's lists, parsed once. Each check gives the reason to refuse, or undefined. */
+export class DomainPolicy {
+  readonly blocked: Pattern[];
+  readonly blocksAddresses: boolean;
+  private readonly allowed: Pattern[];
+
+  constructor(
+    rules: DomainRules,
+    private readonly ownPorts: number[] = [],
+  ) {
+    this.allowed = rules.allowDomains.map(parsePattern);
+    this.blocked = rules.blockDomains.map(parsePattern);
+    this.blocksAddresses = rules.blockIpAddresses;
+  }
+
+  /** For anything that a page fetches. */
+  refusesRequest(url: URL): string | undefined {
+    if (url.protocol === 'file:') return 'local files never load';
+    if (!/^(http|ws)s?:$/.test(url.protocol)) return undefined;
+    const host = hostOf(url);
+    if (isLocal(host) && this.ownPorts.includes(portOf(url))) return 'it is shopmux’s own address';
+    if (
+      isLocal(host) &&
+      /^\/(json(\/(list|version|new|close|activate|protocol)\b.*|\/?)|devtools\/.*)$/.test(url.pathname)
+    ) {
+      return 'it is a browser’s debugging address';
+    }
+    if (this.blocksAddresses && isAddress(host)) return 'this store blocks IP addresses';
+    const block = this.blocked.find((pattern) => matches(pattern, url, 'block'));
+    return block && `it matches ${block.text} in this store’s block list`;
+  }
+
+  /** For a top-level page, or a frame that a client navigates. */
+  refusesPage(address: string): string | undefined {
+    if (/^about:blank([?#]|$)/.test(address)) return undefined;
+    const url = URL.parse(address);
+    if (!url) return 'it is not a full address, such as https://shop.example/';
+    if (!/^https?:$/.test(url.protocol)) return 'only http, https and about:blank pages can be opened';
+    const isListed = !this.allowed.length || this.allowed.some((pattern) => matches(pattern, url, 'allow'));
+    return this.refusesRequest(url) ?? (isListed ? undefined : 'it is not in this store’s allow list');
+  }
+}
+
+export function checkPage(rules: DomainRules, address: string, ownPorts: number[] = []): Verdict {
+  const refusal = new DomainPolicy(rules, ownPorts).refusesPage(address);
+  return { allowed: !refusal, reason: refusal ?? 'no rule of this store forbids it' };
+}
