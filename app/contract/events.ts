@@ -8,6 +8,39 @@ export function hasEnded(status: TaskStatus): boolean {
   return status !== 'queued' && status !== 'running' && status !== 'waiting';
 }
 
+/** Why a task is queued or waits, or how it ended. */
+export const TaskReason = z.enum([
+  // Queued
+  'paused',
+  'marketplace_busy',
+  // Waiting
+  'question',
+  'plan',
+  'approval',
+  'sign_in',
+  'subtasks',
+  // Partial or failed
+  'step_limit',
+  'time_limit',
+  'spend_limit',
+  'daily_cap',
+  'no_outcome',
+  'unverified',
+  'provider_error',
+  'agent_error',
+  'script_error',
+  'cannot_start',
+  'approval_required',
+  'interrupted',
+  // Stopped
+  'stopped_by_person',
+  'plan_denied',
+  'parent_ended',
+  'store_removed',
+  'idle',
+]);
+export type TaskReason = z.infer<typeof TaskReason>;
+
 export const InboxKind = z.enum(['question', 'plan', 'approval', 'sign_in', 'failure']);
 export type InboxKind = z.infer<typeof InboxKind>;
 
@@ -16,7 +49,7 @@ export const Box = z.object({ x: z.number(), y: z.number(), width: z.number(), h
 export type Box = z.infer<typeof Box>;
 
 export const EventBody = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('status'), status: TaskStatus, reason: z.string().nullable() }),
+  z.object({ type: z.literal('status'), status: TaskStatus, reason: TaskReason.nullable() }),
   /** From a person: the goal, then each follow-up. Attachments are paths in the workspace. */
   z.object({ type: z.literal('message'), by: z.string(), text: z.string(), attachments: z.array(z.string()) }),
   /** The agent's prose. */

@@ -6,6 +6,8 @@ export const InboxItem = z.object({
   id: z.string(),
   kind: InboxKind,
   task: z.string(),
+  /** The start of the task's goal. */
+  goal: z.string(),
   storeId: z.string().nullable(),
   storeName: z.string().nullable(),
   summary: z.string(),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { TaskEvent, TaskStatus } from './events.ts';
+import { TaskEvent, TaskReason, TaskStatus } from './events.ts';
 import { Limits } from './limits.ts';
 import { Id, Instant, Name, Nothing, operation, streamRoute } from './operation.ts';
 
@@ -18,7 +18,7 @@ export const Task = z.object({
   goal: z.string(),
   status: TaskStatus,
   /** A short code for why it waits or how it ended, such as `step_limit`; `detail` says it in words. */
-  reason: z.string().nullable(),
+  reason: TaskReason.nullable(),
   detail: z.string().nullable(),
   result: z.string().nullable(),
   /** The result in the JSON schema that the task asked for. */

@@ -1,0 +1,92 @@
+import { Agent, EnvHttpProxyAgent, fetch, type Response } from 'undici';
+import { z } from 'zod';
+import { AppError, messageOf } from '../contract/errors.ts';
+import type { Price } from '../contract/providers.ts';
+
+const AUTH_STYLES = ['x-api-key', 'bearer'] as const;
+export type AuthStyle = (typeof AUTH_STYLES)[number];
+
+/** One model at one provider, with its key. */
+export interface Upstream {
+  name: string;
+  baseUrl: string;
+  model: string;
+  key: string;
+  auth: AuthStyle;
+  price?: Price;
+}
+
+const CHECK_SECONDS = 30;
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+const patience = { headersTimeout: 600_000, bodyTimeout: 600_000 };
+const direct = new Agent(patience);
+let proxied: EnvHttpProxyAgent | undefined;
+
+/** A redirect is not followed, since it would take the key along. */
+export function post(
+  upstream: Upstream,
+  request: { path: string; body: object; headers?: Record<string, string>; signal: AbortSignal },
+): Promise<Response> {
+  const url = new URL(upstream.baseUrl + request.path);
+  const key = upstream.auth === 'bearer' ? ['authorization', `Bearer ${upstream.key}`] : ['x-api-key', upstream.key];
+  return fetch(url, {
+    method: 'POST',
+    headers: {
+      'anthropic-version': '2023-06-01',
+      ...request.headers,
+      'content-type': 'application/json',
+      ...Object.fromEntries([key]),
+    },
+    body: JSON.stringify({ ...request.body, model: upstream.model }),
+    redirect: 'manual',
+    signal: request.signal,
+    dispatcher: LOOPBACK.test(url.hostname) ? direct : (proxied ??= new EnvHttpProxyAgent(patience)),
+  });
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+const Refusal = z.object({ error: z.object({ message: z.string() }) });
+
+export function describeRefusal({ name, key, model }: Upstream, status: number, body: string): string {
+  const said = (Refusal.safeParse(parseJson(body)).data?.error.message ?? body).replaceAll(key, '<key>').slice(0, 300);
+  const advice: Record<number, string> = {
+    401: 'Check the key.',
+    402: 'Check the account’s balance.',
+    403: 'Check the key, and that it may use this model from here.',
+    404: `Check the base URL, and that it has a model named ${model}.`,
+  };
+  return `${name} answered ${status}${said && ` (${said.trim()})`}. ${advice[status] ?? ''}`.trim();
+}
+
+export function describeOutage({ name, baseUrl }: Upstream, error: unknown): string {
+  const cause = messageOf((error instanceof Error && error.cause) || error) || messageOf(error);
+  return `${name} could not be reached at ${baseUrl} (${cause}). Check the base URL, the network and any proxy.`;
+}
+
+/** Makes the smallest request that proves the address, key and model, and finds which header the key goes in. */
+export async function check(candidate: Omit<Upstream, 'auth'>): Promise<AuthStyle> {
+  const body = { max_tokens: 16, messages: [{ role: 'user', content: 'Say ok.' }] };
+  const refusals: string[] = [];
+  for (const auth of AUTH_STYLES) {
+    const upstream = { ...candidate, auth };
+    const signal = AbortSignal.timeout(CHECK_SECONDS * 1000);
+    const { status, text } = await post(upstream, { path: '/v1/messages', body, signal })
+      .then(async (response) => ({ status: response.status, text: await response.text() }))
+      .catch((error: unknown) => Promise.reject(new AppError('invalid', describeOutage(upstream, error))));
+    if (status === 200) {
+      if (/"content"\s*:\s*\[/.test(text)) return auth;
+      throw new AppError('invalid', `${candidate.baseUrl} did not answer as an Anthropic Messages API. Check the URL.`);
+    }
+    const isAboutKey = status === 401 || status === 403;
+    refusals[isAboutKey ? 'push' : 'unshift'](describeRefusal(upstream, status, text));
+    if (!isAboutKey) break;
+  }
+  throw new AppError('invalid', `${refusals[0]} Nothing was saved.`);
+}
