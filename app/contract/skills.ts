@@ -8,6 +8,36 @@ export const Skill = z.object({
 });
 export type Skill = z.infer<typeof Skill>;
 
+/** A skill's `done.json`: what must hold before a task that used the skill can end `done`. */
+export const DoneRule = z.strictObject({
+  /** For the reviewing agent. */
+  criteria: z.array(z.string().min(1).max(1000)).min(1).max(20),
+  /** The result cites a file that this run downloaded. */
+  evidence: z.boolean().default(false),
+  /** What the site lists, such as `campaign`. The result covers every listed id. */
+  covers: z.string().min(1).max(100).optional(),
+  /** The evidence is for the period, and the marketplace, that were asked for. */
+  period: z.boolean().default(false),
+  marketplace: z.boolean().default(false),
+});
+export type DoneRule = z.infer<typeof DoneRule>;
+
+const Slug = z.string().regex(/^[a-z0-9][a-z0-9-]{0,63}$/, 'Use up to 64 lower-case letters, digits and hyphens');
+const Markdown = z.string().trim().min(1).max(100_000);
+
+/** Prose only, so that an agent can write neither site rules nor done-checks. */
+export const Draft = z.object({
+  name: Slug,
+  description: z.string().trim().min(1).max(1000).describe('What the skill does, and when to use it'),
+  instructions: Markdown.describe('The body of SKILL.md, without front matter'),
+  references: z
+    .array(z.object({ name: Slug, text: Markdown }))
+    .max(20)
+    .optional()
+    .describe('Details to load on demand, each saved as references/<name>.md'),
+});
+export type Draft = z.infer<typeof Draft>;
+
 export const SyncStatus = z.object({
   /** Null where it is not known what this copy came from. */
   source: z.string().nullable(),
@@ -18,6 +48,8 @@ export const SyncStatus = z.object({
   lastCheck: z
     .object({ at: Instant, outcome: z.enum(['updated', 'current', 'refused', 'failed']), message: z.string() })
     .nullable(),
+  /** Why a synced version or one of the user's own files is not in use. */
+  problems: z.array(z.string()),
 });
 export type SyncStatus = z.infer<typeof SyncStatus>;
 
@@ -30,14 +62,19 @@ export type Note = z.infer<typeof Note>;
 export const NoteVersion = z.object({ at: Instant, by: z.string(), text: z.string().nullable() });
 export type NoteVersion = z.infer<typeof NoteVersion>;
 
+export const NoteInput = z.object({
+  topic: z.string().trim().min(1).max(80),
+  text: z.string().trim().max(20_000).describe('Replaces the note on this topic; empty removes it'),
+});
+
 const OfFile = z.object({ path: z.string().min(1).max(500) });
-const OfNote = z.object({ store: Id, topic: z.string().trim().min(1).max(80) });
+const OfNote = z.object({ store: Id, topic: NoteInput.shape.topic });
 
 export const skillOperations = {
   listSkills: operation({
     method: 'GET',
     path: '/skills',
-    summary: 'The skills in use, and the drafts',
+    summary: 'The skills in use; for an admin, the drafts too',
     access: 'member',
     input: Nothing,
     output: z.array(Skill),
@@ -62,6 +99,22 @@ export const skillOperations = {
     method: 'POST',
     path: '/skills/rollback',
     summary: 'Go back to the version before',
+    access: 'admin',
+    input: Nothing,
+    output: SyncStatus,
+  }),
+  pinSkills: operation({
+    method: 'PUT',
+    path: '/skills/pin',
+    summary: 'Stay on a commit; left out, on the one in use',
+    access: 'admin',
+    input: z.object({ commit: z.string().trim().min(1).max(64).optional() }),
+    output: SyncStatus,
+  }),
+  unpinSkills: operation({
+    method: 'DELETE',
+    path: '/skills/pin',
+    summary: 'Follow the source again',
     access: 'admin',
     input: Nothing,
     output: SyncStatus,
@@ -127,7 +180,7 @@ export const skillOperations = {
     path: '/stores/:store/note',
     summary: 'Write or correct a note; empty text removes it',
     access: 'member',
-    input: OfNote.extend({ text: z.string().max(20_000) }),
+    input: NoteInput.extend({ store: Id }),
     output: Nothing,
   }),
   getNoteHistory: operation({

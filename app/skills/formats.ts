@@ -1,0 +1,98 @@
+import semver from 'semver';
+import { parse as parseYaml } from 'yaml';
+import { z } from 'zod';
+import { messageOf } from '../contract/errors.ts';
+import { type SiteRule, SiteRules } from '../contract/sites.ts';
+import { DoneRule } from '../contract/skills.ts';
+import { parsePattern } from '../policy/domains.ts';
+import type { Files } from './trees.ts';
+
+export const REQUIRES = 'skills/requires.json';
+
+const Range = z.string().refine((range) => semver.validRange(range) !== null, 'Not a semver range');
+const Requires = z.object({ shopmux: Range, engine: Range });
+const FrontMatter = z.object({ description: z.string().trim().min(1).max(2000) });
+
+export function textOf(content: Buffer): string {
+  return new TextDecoder().decode(content);
+}
+
+function parseDescription(content: Buffer): string {
+  const header = /^---\r?\n(.*?)\r?\n---\s*$/ms.exec(textOf(content));
+  if (header?.index !== 0) throw new Error('it must begin with a `description:` between two `---` lines');
+  return FrontMatter.parse(parseYaml(header[1] ?? '', { logLevel: 'error' })).description;
+}
+
+function parseSiteRules(content: Buffer): SiteRule[] {
+  const { sites } = SiteRules.parse(JSON.parse(textOf(content)));
+  for (const pattern of sites.flatMap((site) => site.match)) parsePattern(pattern);
+  return sites;
+}
+
+const parseDoneRule = (content: Buffer): DoneRule => DoneRule.parse(JSON.parse(textOf(content)));
+const parseRequires = (content: Buffer) => Requires.parse(JSON.parse(textOf(content)));
+
+const PARSERS = new Map<string | undefined, (content: Buffer) => unknown>([
+  ['SKILL.md', parseDescription],
+  ['site-rules.json', parseSiteRules],
+  ['done.json', parseDoneRule],
+]);
+
+/** For a path in a skill's folder: the skill's name, and the rest of the path. */
+export function placeOf(path: string): { skill: string; file: string } | undefined {
+  const [, skill, file] = /^(?:skills|drafts)\/([^/]+)\/(.+)$/.exec(path) ?? [];
+  return skill && file ? { skill, file } : undefined;
+}
+
+/** What is wrong with a file that the server itself reads. */
+export function faultIn(path: string, content: Buffer): string | undefined {
+  try {
+    (path === REQUIRES ? parseRequires : PARSERS.get(placeOf(path)?.file))?.(content);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof z.ZodError)) return messageOf(error).split('\n')[0];
+    return error.issues.map((issue) => [...issue.path, issue.message].join(': ')).join('; ');
+  }
+}
+
+function bySkill<T>(files: Files, name: string, parse: (content: Buffer) => T): Map<string, T> {
+  const found = new Map<string, T>();
+  for (const [path, content] of files) {
+    const place = placeOf(path);
+    if (place?.file === name) found.set(place.skill, parse(content));
+  }
+  return found;
+}
+
+export function descriptionsIn(files: Files): Map<string, string> {
+  return bySkill(files, 'SKILL.md', parseDescription);
+}
+
+export function siteRulesIn(files: Files): SiteRule[] {
+  return [...bySkill(files, 'site-rules.json', parseSiteRules).values()].flat();
+}
+
+export function doneRulesIn(files: Files): Map<string, DoneRule> {
+  return bySkill(files, 'done.json', parseDoneRule);
+}
+
+export interface Installed {
+  shopmux: string;
+  /** The version of browser-harness, or undefined while there is no working engine. */
+  engine: string | undefined;
+}
+
+/** Why these skills cannot run here, worded to follow "they". */
+export function incompatibility(files: Files, installed: Installed): string | undefined {
+  const content = files.get(REQUIRES);
+  if (!content) return 'have no requires.json to say which versions they work with';
+  const ranges = parseRequires(content);
+  for (const part of ['shopmux', 'engine'] as const) {
+    const version = installed[part];
+    if (version === undefined) return 'cannot be checked against the engine until it works (see `shopmux doctor`)';
+    if (!semver.satisfies(semver.coerce(version) ?? version, ranges[part])) {
+      return `need ${part} ${ranges[part]}, and this copy has ${version}`;
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,68 @@
+import { type SimpleGit, type SimpleGitOptions, simpleGit } from 'simple-git';
+import { allowedEnvironment, NETWORK_VARIABLES } from '../platform/environment.ts';
+
+const CONFIG = {
+  'core.hooksPath': '/dev/null',
+  'core.fsmonitor': 'false',
+  'fetch.recurseSubmodules': 'false',
+  // Otherwise git may leave a process behind to tidy up.
+  'gc.autoDetach': 'false',
+  'maintenance.autoDetach': 'false',
+};
+
+type Options = Partial<Pick<SimpleGitOptions, 'abort' | 'input'>> & { config?: Record<string, string> };
+
+function git(baseDir: string, inherited: object, own: Record<string, string>, options: Options): SimpleGit {
+  const config = { ...CONFIG, ...options.config };
+  return simpleGit({
+    ...options,
+    baseDir,
+    config: Object.entries(config).map(([key, value]) => `${key}=${value}`),
+    allowConfig: Object.keys(config),
+    allowEnvironment: Object.keys({ ...inherited, ...own }),
+  }).env({ ...inherited, ...own, LC_ALL: 'C' });
+}
+
+/** For a repository of ours. Nothing that the user has configured applies, and nothing is fetched. */
+export function localGit(dir: string, options: Options = {}): SimpleGit {
+  const own = {
+    GIT_CONFIG_GLOBAL: '/dev/null',
+    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_TEMPLATE_DIR: '',
+    GIT_ALLOW_PROTOCOL: '',
+  };
+  return git(dir, { ...allowedEnvironment(), HOME: '/dev/null' }, own, options);
+}
+
+/** For reaching a remote with the user's proxy, keys and saved credentials, but never asking for any. */
+export function remoteGit(dir: string, abort?: AbortSignal, options: Options = {}): SimpleGit {
+  const inherited = allowedEnvironment(
+    ...NETWORK_VARIABLES,
+    'SSH_AUTH_SOCK',
+    'XDG_CONFIG_HOME',
+    'DBUS_SESSION_BUS_ADDRESS',
+    /^GIT_SSL_CA/,
+  );
+  const own = {
+    GIT_ALLOW_PROTOCOL: 'file:git:http:https:ssh',
+    GIT_TERMINAL_PROMPT: '0',
+    GIT_ASKPASS: '',
+    GCM_INTERACTIVE: 'never',
+    GIT_SSH_COMMAND: 'ssh -o BatchMode=yes -o ConnectTimeout=30',
+  };
+  return git(dir, inherited, own, { ...options, abort });
+}
+
+/** Drops the password, token and query from each URL in the text. An SSH user's name is no secret, and stays. */
+export function withoutCredentials(text: string): string {
+  return text
+    .replace(/(ssh:\/\/[^\s/:@]+):\S*@/gi, '$1@')
+    .replace(/((?:https?|git):\/\/)\S*@/gi, '$1')
+    .replace(/(https?:\/\/[^\s?]*)\?[^\s'#]*/gi, '$1');
+}
+
+/** Reads a URL as npm writes it too: `git+https://host/repo.git#branch`. */
+export function splitGitUrl(text: string): { url: string; ref: string | undefined } {
+  const [, url = '', ref] = /^(?:git\+)?(.*?)(?:#([^#@]+))?$/s.exec(text.trim()) ?? [];
+  return { url, ref };
+}

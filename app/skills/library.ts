@@ -1,0 +1,68 @@
+import { AppError } from '../contract/errors.ts';
+import type { LibraryFile, Skill } from '../contract/skills.ts';
+import { descriptionsIn, placeOf, textOf } from './formats.ts';
+import type { OwnFiles } from './own-files.ts';
+import type { Shipped } from './sync.ts';
+import type { Files } from './trees.ts';
+
+const foldersOf = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+
+/** The library at one moment: the user's files laid over the shipped ones, file by file. */
+export class Library {
+  /** What a task gets. */
+  readonly files: Files;
+  readonly problems: string[];
+  private readonly own: Files;
+  private readonly drafts: Files;
+
+  constructor(
+    readonly shipped: Shipped,
+    ownFiles: OwnFiles,
+  ) {
+    this.problems = shipped.problem ? [shipped.problem] : [];
+    this.own = new Map([...ownFiles.read('skills', this.problems), ...ownFiles.read('knowledge', this.problems)]);
+    this.drafts = ownFiles.read('drafts', []);
+    const all = new Map([...[...shipped.files].filter(this.uncovered()), ...this.own]);
+    const inUse = (path: string) => path.startsWith('knowledge/') || all.has(`skills/${placeOf(path)?.skill}/SKILL.md`);
+    this.files = new Map([...all].filter(([path]) => inUse(path)));
+    const orphans = new Set([...this.own.keys()].filter((path) => !inUse(path)).map((path) => placeOf(path)?.skill));
+    for (const skill of orphans) this.problems.push(`Your files in skills/${skill} are not used: it has no SKILL.md.`);
+  }
+
+  skills(withDrafts: boolean): Skill[] {
+    const list = (files: Files, folder: string): Skill[] =>
+      [...descriptionsIn(files)]
+        .map(([name, description]) => ({ name, description, source: this.sourceOf(`${folder}/${name}/SKILL.md`) }))
+        .sort((a, b) => a.name.localeCompare(b.name));
+    return [...list(this.files, 'skills'), ...(withDrafts ? list(this.drafts, 'drafts') : [])];
+  }
+
+  list(withDrafts: boolean): LibraryFile[] {
+    return [...this.visible(withDrafts).keys()].sort().map((path) => ({ path, source: this.sourceOf(path) }));
+  }
+
+  read(path: string, withDrafts: boolean): LibraryFile & { text: string } {
+    const content = this.visible(withDrafts).get(path);
+    if (!content) throw new AppError('not_found', `The library has no ${path}.`);
+    return { path, source: this.sourceOf(path), text: textOf(content) };
+  }
+
+  private sourceOf(path: string): Skill['source'] {
+    if (path.startsWith('drafts/')) return 'draft';
+    return this.own.has(path) ? 'user' : this.shipped.origin;
+  }
+
+  private visible(withDrafts: boolean): Files {
+    return new Map([...this.files, ...this.own, ...(withDrafts ? this.drafts : [])]);
+  }
+
+  /** A shipped file also gives way where both could not be on one disk: in another letter case, or as a folder. */
+  private uncovered(): (entry: [string, Buffer]) => boolean {
+    const files = new Set([...this.own.keys()].map((path) => path.toLowerCase()));
+    const folders = new Set([...files].flatMap(foldersOf));
+    return ([path]) => {
+      const key = path.toLowerCase();
+      return !folders.has(key) && ![key, ...foldersOf(key)].some((each) => files.has(each));
+    };
+  }
+}

@@ -1,0 +1,22 @@
+import { AppError } from '../contract/errors.ts';
+import { isPlainPath, listFolder, MANIFEST } from './trees.ts';
+
+export function manifestOf(folder: string): string {
+  const refuse = (path: string, why: string): never => {
+    throw new Error(`${folder}/${path} cannot be shipped: ${why}.`);
+  };
+  return listFolder(folder, refuse)
+    .filter((path) => path !== 'DEPRECATED.md')
+    .map((path) => `${path}\n`)
+    .join('');
+}
+
+export function parseManifest(tree: string, text: string): string[] {
+  const paths = new Set(text.split(/\r?\n/).filter((line) => line.trim() !== '' && line !== MANIFEST));
+  for (const path of paths) {
+    if (isPlainPath(path)) continue;
+    const shown = JSON.stringify(path.slice(0, 200));
+    throw new AppError('invalid', `${tree}/${MANIFEST} lists ${shown}, which is not a plain path inside the tree`);
+  }
+  return [...paths];
+}

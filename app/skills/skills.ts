@@ -1,0 +1,175 @@
+import { once } from 'node:events';
+import { mkdirSync } from 'node:fs';
+import { basename } from 'node:path';
+import { type FSWatcher, watch } from 'chokidar';
+import { AppError } from '../contract/errors.ts';
+import type { SiteRule } from '../contract/sites.ts';
+import type { LibraryFile, SyncStatus } from '../contract/skills.ts';
+import type { Feed } from '../platform/feed.ts';
+import { log } from '../platform/log.ts';
+import { productRoot } from '../platform/paths.ts';
+import { Drafts } from './drafts.ts';
+import { siteRulesIn } from './formats.ts';
+import { Library } from './library.ts';
+import { Notes } from './notes.ts';
+import { OWN_FOLDERS, OwnFiles } from './own-files.ts';
+import { type Snapshot, Snapshots } from './snapshots.ts';
+import { Sync, type SyncOptions } from './sync.ts';
+import { isIgnored } from './trees.ts';
+import { Turns } from './turns.ts';
+
+export type { Snapshot };
+
+const SETTLE_MS = 100;
+
+export interface SkillsOptions extends Omit<SyncOptions, 'root'> {
+  root?: string;
+  feed: Feed;
+  siteRulesChanged: () => void;
+}
+
+/** The skills, knowledge, drafts and notes of one home. */
+export class Skills {
+  readonly drafts: Drafts;
+  readonly notes: Notes;
+  private readonly sync: Sync;
+  private readonly own: OwnFiles;
+  private readonly snapshots: Snapshots;
+  private readonly turns = new Turns();
+  private readonly closed = new AbortController();
+  private watcher: FSWatcher | undefined;
+  private settling: NodeJS.Timeout | undefined;
+  /** The site rules as they were last given out. */
+  private rulesGiven: string | undefined;
+
+  private constructor(private readonly options: SkillsOptions) {
+    const { home, feed, root = productRoot } = options;
+    this.sync = new Sync({ ...options, root });
+    this.own = new OwnFiles(home);
+    this.snapshots = new Snapshots(home.path('snapshots'));
+    this.drafts = new Drafts(home, this.own, () => this.changed());
+    this.notes = new Notes(home, feed);
+  }
+
+  static async start(options: SkillsOptions): Promise<Skills> {
+    const skills = new Skills(options);
+    await skills.sync.recover();
+    await skills.watch();
+    return skills;
+  }
+
+  /** Read from disk each time, so that an edit is there for the very next task. */
+  library(): Library {
+    return new Library(this.sync.shipped(), this.own);
+  }
+
+  siteRules(): SiteRule[] {
+    const rules = siteRulesIn(this.library().files);
+    this.rulesGiven = JSON.stringify(rules);
+    return rules;
+  }
+
+  status(): SyncStatus {
+    const { shipped, problems } = this.library();
+    return { ...this.sync.status(), active: { origin: shipped.origin, commit: shipped.commit }, problems };
+  }
+
+  /** The task's skills. Until it is released it gets the same ones, also after a restart. */
+  hold(taskId: string): Snapshot {
+    return this.snapshots.hold(taskId, () => this.library());
+  }
+
+  release(taskId: string): void {
+    this.snapshots.release(taskId);
+  }
+
+  releaseAllBut(taskIds: string[]): void {
+    this.snapshots.releaseAllBut(taskIds);
+  }
+
+  /** Starts a check in the background, unless there has been one within a day. */
+  checkDaily(): void {
+    this.turns
+      .take(async () => {
+        if (this.closed.signal.aborted || !this.sync.isDue()) return;
+        await this.sync.check(this.closed.signal);
+        this.changed();
+      })
+      .catch((error: unknown) => log.warn({ err: error }, 'The daily check for skills failed'));
+  }
+
+  syncNow(): Promise<SyncStatus> {
+    return this.change(async () => {
+      if (!this.options.settings.get('skills.sync')) {
+        throw new AppError('conflict', 'Sync is off. Switch it on with `shopmux config set skills.sync true`.');
+      }
+      await this.sync.check(this.closed.signal);
+    });
+  }
+
+  rollBack(): Promise<SyncStatus> {
+    return this.change(() => this.sync.rollBack());
+  }
+
+  /** The pin is saved only once its commit is in use. */
+  pin(commit?: string): Promise<SyncStatus> {
+    return this.change(async () => {
+      const pin = commit ?? this.sync.shipped().commit;
+      if (!pin) throw new AppError('conflict', 'This build’s commit is not known. Name a commit, or switch sync off.');
+      const { outcome, message } = await this.sync.check(this.closed.signal, pin);
+      if (outcome === 'refused') throw new AppError('invalid', message);
+      if (outcome === 'failed') throw new AppError('unavailable', message);
+      this.options.settings.set('skills.pin', pin);
+    });
+  }
+
+  unpin(): Promise<SyncStatus> {
+    return this.change(() => this.options.settings.set('skills.pin', ''));
+  }
+
+  saveFile(path: string, text: string): LibraryFile {
+    this.own.write(path, Buffer.from(text));
+    this.changed();
+    return { path, source: path.startsWith('drafts/') ? 'draft' : 'user' };
+  }
+
+  removeFile(path: string): void {
+    this.own.remove(path);
+    this.changed();
+  }
+
+  async close(): Promise<void> {
+    this.closed.abort();
+    await this.watcher?.close();
+    clearTimeout(this.settling);
+    await this.turns.take(() => undefined);
+  }
+
+  private change(work: () => void | Promise<void>): Promise<SyncStatus> {
+    return this.turns.take(async () => {
+      await work();
+      this.changed();
+      return this.status();
+    });
+  }
+
+  private changed(): void {
+    if (this.closed.signal.aborted) return;
+    this.options.feed.publish({ topic: 'skills', storeId: null });
+    const before = this.rulesGiven;
+    if (before !== undefined && before !== JSON.stringify(this.siteRules())) this.options.siteRulesChanged();
+  }
+
+  private async watch(): Promise<void> {
+    const folders = OWN_FOLDERS.map((folder) => this.options.home.path(folder));
+    for (const folder of folders) mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const ignored = (path: string) => isIgnored(basename(path));
+    this.watcher = watch(folders, { ignoreInitial: true, followSymlinks: false, depth: 10, ignored })
+      .on('error', (error) => log.warn({ err: error }, 'Edits to skills will be seen only when a task starts'))
+      .on('all', () => {
+        clearTimeout(this.settling);
+        this.settling = setTimeout(() => this.changed(), SETTLE_MS);
+      });
+    await once(this.watcher, 'ready').catch(() => undefined);
+  }
+}

@@ -1,0 +1,218 @@
+import { createHash } from 'node:crypto';
+import { AppError, messageOf } from '../contract/errors.ts';
+import type { SyncStatus } from '../contract/skills.ts';
+import type { Home } from '../storage/home.ts';
+import type { SettingsFile } from '../storage/settings.ts';
+import { type Build, readBuild } from './build-record.ts';
+import { downloadTrees } from './download.ts';
+import { incompatibility } from './formats.ts';
+import { splitGitUrl, withoutCredentials } from './git.ts';
+import { Mirror, type Source } from './mirror.ts';
+import { digestOf, type Files, LIVE_TREE, readBundled, remove } from './trees.ts';
+import { type Version, Versions } from './versions.ts';
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+const CHECK_MINUTES = 5;
+const UNCHANGED = 'The skills in use are unchanged.';
+
+type Check = NonNullable<SyncStatus['lastCheck']>;
+type Verdict = [outcome: Check['outcome'], message: string];
+
+export interface SyncOptions {
+  home: Home;
+  settings: SettingsFile;
+  /** The folder that holds the bundled trees and the build's record. */
+  root: string;
+  engineVersion: () => string | undefined;
+}
+
+/** The skills and knowledge that are not the user's own. */
+export interface Shipped {
+  origin: 'bundled' | 'synced';
+  commit: string | null;
+  files: Files;
+  /** Why the bundled copy serves although a version was synced. */
+  problem?: string;
+}
+
+const short = (commit: string): string => commit.slice(0, 10);
+const stamped = ([outcome, message]: Verdict): Check => ({ at: new Date().toISOString(), outcome, message });
+
+/** Decides which version of the shipped trees is in use. Its changes must be made one at a time. */
+export class Sync {
+  private readonly build: Build;
+  private readonly versions: Versions;
+  private readonly mirrorDir: string;
+
+  constructor(private readonly options: SyncOptions) {
+    this.build = readBuild(options.root);
+    this.versions = new Versions(options.home.path('sync'));
+    this.mirrorDir = options.home.path('sync', 'source.git');
+  }
+
+  /** At boot: clears up after a kill, and drops what is damaged or what an upgrade has overtaken. */
+  async recover(): Promise<void> {
+    const { state } = this.versions;
+    const build = `${LIVE_TREE} ${this.build.skillsCommit} ${this.build.skillsTime}`;
+    const versions: Version[] = [];
+    for (const version of state.versions) {
+      if (!this.versions.isIntact(version) || !state.build.startsWith(`${LIVE_TREE} `)) continue;
+      const mirror = new Mirror(this.mirrorDir, { url: '', branch: undefined });
+      if (state.build === build || !(await this.isOlder(mirror, version.commit).catch(() => true)))
+        versions.push(version);
+    }
+    let { lastCheck } = state;
+    if (state.checking) {
+      remove(this.mirrorDir);
+      lastCheck = stamped(['failed', `The last sync was interrupted. ${UNCHANGED}`]);
+    }
+    const [first] = state.versions;
+    if (first && first !== versions[0]) {
+      const why = state.build === build ? 'was damaged on disk' : 'is not known to be newer than this build';
+      lastCheck = stamped(['refused', `Synced commit ${short(first.commit)} ${why}, and is no longer used.`]);
+    }
+    const due = lastCheck !== state.lastCheck || state.build !== build;
+    this.versions.save({ versions, build, lastCheck, checking: false, checked: due ? '' : state.checked });
+  }
+
+  shipped(): Shipped {
+    const { first, files } = this.versions;
+    const unfit = files && this.incompatibility(files);
+    if (first && files && !unfit) return { origin: 'synced', commit: first.commit, files };
+    const problem = unfit && `The bundled skills serve, because the synced ones ${unfit}.`;
+    return { origin: 'bundled', commit: this.build.commit, files: readBundled(this.options.root), problem };
+  }
+
+  status(): Omit<SyncStatus, 'active' | 'problems'> {
+    const { settings } = this.options;
+    const source = this.source();
+    return {
+      source: source ? withoutCredentials(source.url) : null,
+      enabled: settings.get('skills.sync'),
+      pinned: settings.get('skills.pin') || null,
+      canRollBack: this.versions.first !== undefined && !settings.get('skills.pin'),
+      lastCheck: this.versions.state.lastCheck,
+    };
+  }
+
+  isDue(): boolean {
+    const { lastCheck, checked } = this.versions.state;
+    if (!this.source() || !this.options.settings.get('skills.sync')) return false;
+    const stale = !lastCheck || Math.abs(Date.now() - Date.parse(lastCheck.at)) >= DAY_MS;
+    return stale || checked !== this.request(this.options.settings.get('skills.pin'));
+  }
+
+  /** Moves to the pinned commit, or else to the newest. What the source gets wrong is an outcome, not an error. */
+  async check(closed: AbortSignal, pin: string = this.options.settings.get('skills.pin')): Promise<Check> {
+    const source = this.source();
+    if (!source) {
+      throw new AppError(
+        'conflict',
+        'It is not known which repository this copy came from, so the bundled skills serve. ' +
+          'Name one with `shopmux config set skills.source URL`.',
+      );
+    }
+    const deadline = new AbortController();
+    const abort = () => deadline.abort();
+    const timer = setTimeout(abort, CHECK_MINUTES * 60_000);
+    closed.addEventListener('abort', abort);
+    this.versions.save({ checking: true });
+    const verdict = await this.follow(new Mirror(this.mirrorDir, source, deadline.signal), pin).catch(
+      (error: unknown): Verdict => {
+        if (error instanceof AppError) return ['refused', `${error.message}. ${UNCHANGED}`];
+        const cause = deadline.signal.aborted ? `it took over ${CHECK_MINUTES} minutes` : messageOf(error).trim();
+        const reason = withoutCredentials(`Could not sync from ${source.url} (${cause.slice(0, 2000)} )`);
+        return ['failed', `${reason.replace(/\s+/g, ' ').replace(/ \)$/, ')')}. ${UNCHANGED}`];
+      },
+    );
+    clearTimeout(timer);
+    closed.removeEventListener('abort', abort);
+    const lastCheck = stamped(verdict);
+    if (!closed.aborted) this.versions.save({ lastCheck, checked: this.request(pin), checking: false });
+    return lastCheck;
+  }
+
+  rollBack(): void {
+    const [from, ...versions] = this.versions.state.versions;
+    if (this.options.settings.get('skills.pin')) {
+      throw new AppError('conflict', 'The skills are pinned. Run `shopmux skills unpin` first, or pin another commit.');
+    }
+    if (!from) throw new AppError('conflict', 'The bundled skills are in use, and there is nothing before them.');
+    const lastCheck = stamped(['updated', `Rolled back from ${short(from.commit)}. Sync waits for a newer commit.`]);
+    this.versions.save({ versions, rolledBack: [...this.versions.state.rolledBack, from.digest], lastCheck });
+  }
+
+  private async follow(mirror: Mirror, pin: string): Promise<Verdict> {
+    const inUse = this.shipped();
+    const tip = pin ? await this.resolve(mirror, pin, inUse) : await mirror.update();
+    if (pin && tip === inUse.commit) return ['current', `Pinned to ${short(tip)}.`];
+    if (pin && tip === this.build.commit) {
+      this.versions.save({ versions: [] });
+      return ['updated', `Pinned to ${short(tip)}, the bundled skills.`];
+    }
+    const commit = pin ? tip : (await mirror.lastChange(tip))?.commit;
+    if (!commit) throw new AppError('invalid', `The source has no ${LIVE_TREE} folder`);
+    const refuse = (why: string): never => {
+      throw new AppError('invalid', `Commit ${short(commit)} was refused: ${why}`);
+    };
+
+    const older = await this.isOlder(mirror, tip);
+    if (older) refuse('it is older than the skills in this build, or lacks their changes');
+    const files = await downloadTrees(mirror, commit).catch((error: unknown) =>
+      error instanceof AppError ? refuse(error.message) : Promise.reject(error),
+    );
+    const digest = digestOf(files);
+    if (digest === digestOf(inUse.files))
+      return ['current', pin ? `Pinned to ${short(tip)}.` : 'The skills are up to date.'];
+    const unfit = this.incompatibility(files);
+    if (unfit) refuse(`its skills ${unfit}`);
+    if (!pin) {
+      const override = `\`shopmux skills pin ${short(commit)}\` takes it all the same`;
+      if (this.versions.state.rolledBack.includes(digest)) {
+        return ['current', `You rolled back from ${short(commit)}, and there is nothing newer. ${override}.`];
+      }
+      const past =
+        inUse.origin === 'synced' && inUse.commit ? await mirror.historyOf(inUse.commit).catch(() => []) : [];
+      if (past.slice(1).some((each) => each === commit)) refuse(`it is older than the skills in use; ${override}`);
+    }
+    this.versions.switchTo(commit, files);
+    return ['updated', `${pin ? 'Pinned' : 'Updated'} to ${short(commit)}.`];
+  }
+
+  /** The commit in use and the build's own need no network. */
+  private async resolve(mirror: Mirror, pin: string, inUse: Shipped): Promise<string> {
+    if (!/^[0-9a-f]{7,64}$/i.test(pin)) throw new AppError('invalid', 'A pin is a commit id of 7 or more hex digits');
+    const matches = (commit: string | null) => commit?.startsWith(pin.toLowerCase());
+    const found =
+      [inUse.commit, this.build.commit].find(matches) ?? (await mirror.historyOf(await mirror.update())).find(matches);
+    if (!found) throw new AppError('invalid', `The source's branch has no commit ${pin}`);
+    return found;
+  }
+
+  /** Ancestry decides where the source shares the build's history. For an unrelated repository only dates can. */
+  private async isOlder(mirror: Mirror, commit: string): Promise<boolean> {
+    const history = new Set<string | null>(await mirror.historyOf(commit));
+    if (history.has(this.build.skillsCommit)) return false;
+    return (
+      history.has(this.build.firstCommit) || ((await mirror.lastChange(commit))?.time ?? 0) < this.build.skillsTime
+    );
+  }
+
+  private incompatibility(files: Files): string | undefined {
+    return incompatibility(files, { shopmux: this.build.version, engine: this.options.engineVersion() });
+  }
+
+  private source(): Source | undefined {
+    const { settings } = this.options;
+    const { url, ref } = splitGitUrl(settings.get('skills.source'));
+    const branch = settings.get('skills.branch').trim() || ref;
+    if (url) return { url, branch };
+    return this.build.origin ? { url: this.build.origin, branch: branch ?? this.build.branch ?? undefined } : undefined;
+  }
+
+  private request(pin: string): string {
+    return createHash('sha256')
+      .update(JSON.stringify([this.source(), pin]))
+      .digest('hex');
+  }
+}
