@@ -16,12 +16,19 @@ export type User = z.infer<typeof User>;
 /** Who is asking, as of this request. */
 export type Caller = User;
 
-/** The server itself, or whoever can read the home's owner token. */
+/** The server itself. */
 export const OWNER: Caller = { id: 'owner', name: 'owner', role: 'admin', stores: [] };
 
 /** The one rule for store limits. */
 export function mayUse(caller: Caller, storeId: string): boolean {
   return caller.role === 'admin' || caller.stores.includes(storeId);
+}
+
+/** A browser sends a cookie to every port of a host, so the cookie counts only together with its `proof`. */
+const SignedIn = User.extend({ proof: z.string().describe('Add it to the query of every later request') });
+
+export function withProof(path: string, proof: string): string {
+  return `${path}${path.includes('?') ? '&' : '?'}proof=${encodeURIComponent(proof)}`;
 }
 
 export const ApiToken = z.object({
@@ -48,7 +55,7 @@ export const authOperations = {
     summary: 'Sign in with a one-time link',
     access: 'public',
     input: z.object({ code: Id, password: Password.optional() }),
-    output: User,
+    output: SignedIn,
   }),
   signIn: operation({
     method: 'POST',
@@ -56,7 +63,7 @@ export const authOperations = {
     summary: 'Sign in with a password',
     access: 'public',
     input: z.object({ name: Name, password: z.string().max(1000) }),
-    output: User,
+    output: SignedIn,
   }),
   signOut: operation({
     method: 'POST',
