@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { writeAtomically } from '../platform/files.ts';
 import { productRoot } from '../platform/paths.ts';
 import { remoteGit, splitGitUrl, withoutCredentials } from './git.ts';
-import { SYNCED_TREES } from './trees.ts';
+import { lastChangeQuery } from './mirror.ts';
 
 const Text = z.string().nullable().default(null);
 const BuildRecord = z.object({
@@ -37,7 +37,7 @@ async function fromCheckout(root: string): Promise<BuildRecord> {
   const remote = (head && (await ask('config', `branch.${head}.remote`))) ?? 'origin';
   const url = await ask('config', `remote.${remote}.url`);
   const upstream = head && (await ask('config', `branch.${head}.merge`));
-  const touched = await ask('rev-list', '-1', '--timestamp', 'HEAD', '--', ...Object.values(SYNCED_TREES));
+  const touched = await ask(...lastChangeQuery('HEAD'));
   const [time = 0, skillsCommit = null] = touched?.split(' ') ?? [];
   return {
     commit: await ask('rev-parse', 'HEAD'),

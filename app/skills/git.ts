@@ -1,4 +1,5 @@
 import { type SimpleGit, type SimpleGitOptions, simpleGit } from 'simple-git';
+import { messageOf } from '../contract/errors.ts';
 import { allowedEnvironment, NETWORK_VARIABLES } from '../platform/environment.ts';
 
 const CONFIG = {
@@ -59,6 +60,17 @@ export function withoutCredentials(text: string): string {
     .replace(/(ssh:\/\/[^\s/:@]+):\S*@/gi, '$1@')
     .replace(/((?:https?|git):\/\/)\S*@/gi, '$1')
     .replace(/(https?:\/\/[^\s?]*)\?[^\s'#]*/gi, '$1');
+}
+
+/** A failure of git's as one line that is safe to show. */
+export function causeOf(error: unknown): string {
+  const text = withoutCredentials(messageOf(error));
+  if (text.includes('spawn git ENOENT')) return 'git is not installed';
+  return text
+    .replace(/^(fatal|error): |^warning: .*/gm, '')
+    .replace(/\s+/g, ' ')
+    .replace(/^ |[. ]+$/g, '')
+    .slice(0, 500);
 }
 
 /** Reads a URL as npm writes it too: `git+https://host/repo.git#branch`. */

@@ -1,8 +1,8 @@
 import { AppError } from '../contract/errors.ts';
 import type { LibraryFile, Skill } from '../contract/skills.ts';
+import type { Shipped } from './choice.ts';
 import { descriptionsIn, placeOf, textOf } from './formats.ts';
 import type { OwnFiles } from './own-files.ts';
-import type { Shipped } from './sync.ts';
 import type { Files } from './trees.ts';
 
 const foldersOf = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));

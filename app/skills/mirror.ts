@@ -20,6 +20,11 @@ export interface Entry {
 
 const linesOf = (text: string): string[] => text.split('\n').filter(Boolean);
 
+/** Git's arguments for the time and id of the newest commit, up to this one, that changed the synced trees. */
+export function lastChangeQuery(commit: string): string[] {
+  return ['rev-list', '-1', '--first-parent', '--timestamp', commit, '--', ...TREES];
+}
+
 /** A bare copy of the source's history. It holds files only once they are asked for, and nothing is checked out. */
 export class Mirror {
   constructor(
@@ -41,9 +46,8 @@ export class Mirror {
     return linesOf(await this.ask('rev-list', commit));
   }
 
-  /** The newest commit, up to this one, that changed the synced trees. */
   async lastChange(commit: string): Promise<{ commit: string; time: number } | undefined> {
-    const line = await this.ask('rev-list', '-1', '--first-parent', '--timestamp', commit, '--', ...TREES);
+    const line = await this.ask(...lastChangeQuery(commit));
     const [time, changed] = line.trim().split(' ');
     return changed ? { commit: changed, time: Number(time) } : undefined;
   }

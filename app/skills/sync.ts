@@ -1,14 +1,14 @@
 import { createHash } from 'node:crypto';
-import { AppError, messageOf } from '../contract/errors.ts';
+import { AppError } from '../contract/errors.ts';
 import type { SyncStatus } from '../contract/skills.ts';
 import type { Home } from '../storage/home.ts';
 import type { SettingsFile } from '../storage/settings.ts';
 import { type Build, readBuild } from './build-record.ts';
-import { downloadTrees } from './download.ts';
+import { choose, isOlder, type Shipped, short } from './choice.ts';
 import { incompatibility } from './formats.ts';
-import { splitGitUrl, withoutCredentials } from './git.ts';
+import { causeOf, splitGitUrl, withoutCredentials } from './git.ts';
 import { Mirror, type Source } from './mirror.ts';
-import { digestOf, type Files, LIVE_TREE, readBundled, remove } from './trees.ts';
+import { type Files, LIVE_TREE, readBundled, remove } from './trees.ts';
 import { type Version, Versions } from './versions.ts';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -26,16 +26,6 @@ export interface SyncOptions {
   engineVersion: () => string | undefined;
 }
 
-/** The skills and knowledge that are not the user's own. */
-export interface Shipped {
-  origin: 'bundled' | 'synced';
-  commit: string | null;
-  files: Files;
-  /** Why the bundled copy serves although a version was synced. */
-  problem?: string;
-}
-
-const short = (commit: string): string => commit.slice(0, 10);
 const stamped = ([outcome, message]: Verdict): Check => ({ at: new Date().toISOString(), outcome, message });
 
 /** Decides which version of the shipped trees is in use. Its changes must be made one at a time. */
@@ -58,7 +48,7 @@ export class Sync {
     for (const version of state.versions) {
       if (!this.versions.isIntact(version) || !state.build.startsWith(`${LIVE_TREE} `)) continue;
       const mirror = new Mirror(this.mirrorDir, { url: '', branch: undefined });
-      if (state.build === build || !(await this.isOlder(mirror, version.commit).catch(() => true)))
+      if (state.build === build || !(await isOlder(mirror, version.commit, this.build).catch(() => true)))
         versions.push(version);
     }
     let { lastCheck } = state;
@@ -117,14 +107,11 @@ export class Sync {
     const timer = setTimeout(abort, CHECK_MINUTES * 60_000);
     closed.addEventListener('abort', abort);
     this.versions.save({ checking: true });
-    const verdict = await this.follow(new Mirror(this.mirrorDir, source, deadline.signal), pin).catch(
-      (error: unknown): Verdict => {
-        if (error instanceof AppError) return ['refused', `${error.message}. ${UNCHANGED}`];
-        const cause = deadline.signal.aborted ? `it took over ${CHECK_MINUTES} minutes` : messageOf(error).trim();
-        const reason = withoutCredentials(`Could not sync from ${source.url} (${cause.slice(0, 2000)} )`);
-        return ['failed', `${reason.replace(/\s+/g, ' ').replace(/ \)$/, ')')}. ${UNCHANGED}`];
-      },
-    );
+    const verdict = await this.follow(source, pin, deadline.signal).catch((error: unknown): Verdict => {
+      if (error instanceof AppError) return ['refused', `${error.message}. ${UNCHANGED}`];
+      const cause = deadline.signal.aborted ? `It took over ${CHECK_MINUTES} minutes` : causeOf(error);
+      return ['failed', `Could not sync from ${withoutCredentials(source.url)}: ${cause}. ${UNCHANGED}`];
+    });
     clearTimeout(timer);
     closed.removeEventListener('abort', abort);
     const lastCheck = stamped(verdict);
@@ -142,60 +129,18 @@ export class Sync {
     this.versions.save({ versions, rolledBack: [...this.versions.state.rolledBack, from.digest], lastCheck });
   }
 
-  private async follow(mirror: Mirror, pin: string): Promise<Verdict> {
-    const inUse = this.shipped();
-    const tip = pin ? await this.resolve(mirror, pin, inUse) : await mirror.update();
-    if (pin && tip === inUse.commit) return ['current', `Pinned to ${short(tip)}.`];
-    if (pin && tip === this.build.commit) {
-      this.versions.save({ versions: [] });
-      return ['updated', `Pinned to ${short(tip)}, the bundled skills.`];
-    }
-    const commit = pin ? tip : (await mirror.lastChange(tip))?.commit;
-    if (!commit) throw new AppError('invalid', `The source has no ${LIVE_TREE} folder`);
-    const refuse = (why: string): never => {
-      throw new AppError('invalid', `Commit ${short(commit)} was refused: ${why}`);
-    };
-
-    const older = await this.isOlder(mirror, tip);
-    if (older) refuse('it is older than the skills in this build, or lacks their changes');
-    const files = await downloadTrees(mirror, commit).catch((error: unknown) =>
-      error instanceof AppError ? refuse(error.message) : Promise.reject(error),
-    );
-    const digest = digestOf(files);
-    if (digest === digestOf(inUse.files))
-      return ['current', pin ? `Pinned to ${short(tip)}.` : 'The skills are up to date.'];
-    const unfit = this.incompatibility(files);
-    if (unfit) refuse(`its skills ${unfit}`);
-    if (!pin) {
-      const override = `\`shopmux skills pin ${short(commit)}\` takes it all the same`;
-      if (this.versions.state.rolledBack.includes(digest)) {
-        return ['current', `You rolled back from ${short(commit)}, and there is nothing newer. ${override}.`];
-      }
-      const past =
-        inUse.origin === 'synced' && inUse.commit ? await mirror.historyOf(inUse.commit).catch(() => []) : [];
-      if (past.slice(1).some((each) => each === commit)) refuse(`it is older than the skills in use; ${override}`);
-    }
-    this.versions.switchTo(commit, files);
-    return ['updated', `${pin ? 'Pinned' : 'Updated'} to ${short(commit)}.`];
-  }
-
-  /** The commit in use and the build's own need no network. */
-  private async resolve(mirror: Mirror, pin: string, inUse: Shipped): Promise<string> {
-    if (!/^[0-9a-f]{7,64}$/i.test(pin)) throw new AppError('invalid', 'A pin is a commit id of 7 or more hex digits');
-    const matches = (commit: string | null) => commit?.startsWith(pin.toLowerCase());
-    const found =
-      [inUse.commit, this.build.commit].find(matches) ?? (await mirror.historyOf(await mirror.update())).find(matches);
-    if (!found) throw new AppError('invalid', `The source's branch has no commit ${pin}`);
-    return found;
-  }
-
-  /** Ancestry decides where the source shares the build's history. For an unrelated repository only dates can. */
-  private async isOlder(mirror: Mirror, commit: string): Promise<boolean> {
-    const history = new Set<string | null>(await mirror.historyOf(commit));
-    if (history.has(this.build.skillsCommit)) return false;
-    return (
-      history.has(this.build.firstCommit) || ((await mirror.lastChange(commit))?.time ?? 0) < this.build.skillsTime
-    );
+  private async follow(source: Source, pin: string, signal: AbortSignal): Promise<Verdict> {
+    const choice = await choose(new Mirror(this.mirrorDir, source, signal), {
+      pin,
+      build: this.build,
+      inUse: this.shipped(),
+      rolledBack: this.versions.state.rolledBack,
+      incompatibility: (files) => this.incompatibility(files),
+    });
+    if (choice.take === 'nothing') return ['current', choice.message];
+    if (choice.take === 'bundled') this.versions.save({ versions: [] });
+    else this.versions.switchTo(choice.commit, choice.files);
+    return ['updated', `${pin ? 'Pinned' : 'Updated'} to ${short(choice.commit)}.`];
   }
 
   private incompatibility(files: Files): string | undefined {

@@ -1,0 +1,95 @@
+import type { Command } from 'commander';
+import type { Client } from '../../contract/client.ts';
+import { AppError } from '../../contract/errors.ts';
+import type { SyncStatus } from '../../contract/skills.ts';
+import { connect } from '../connection.ts';
+import { columns, confirm, note, print } from '../io.ts';
+
+const DESCRIPTION_WIDTH = 80;
+
+const api = async (): Promise<Client> => (await connect()).client;
+
+function printStatus(status: SyncStatus): void {
+  const { source, enabled, pinned, active, lastCheck, problems } = status;
+  const lines = [
+    `In use:     ${active.origin} ${active.commit?.slice(0, 10) ?? ''}`.trimEnd(),
+    `Source:     ${source ?? 'not known; set one with `shopmux config set skills.source URL`'}`,
+    `Sync:       ${enabled ? 'on' : 'off'}${pinned ? `, pinned to ${pinned.slice(0, 10)}` : ''}`,
+    `Last check: ${lastCheck ? `${new Date(lastCheck.at).toLocaleString()}. ${lastCheck.message}` : 'never'}`,
+  ];
+  print(status, [...lines, ...problems].join('\n'));
+}
+
+async function list(): Promise<void> {
+  const client = await api();
+  const skills = await client.listSkills({});
+  const rows = skills.map(({ name, source, description }) => [
+    name,
+    source,
+    description.length > DESCRIPTION_WIDTH ? `${description.slice(0, DESCRIPTION_WIDTH - 1)}…` : description,
+  ]);
+  print(skills, columns(['NAME', 'SOURCE', 'DESCRIPTION'], rows, 'There are no skills.'));
+  for (const problem of (await client.getSyncStatus({})).problems) note(problem);
+}
+
+async function sync(): Promise<void> {
+  const status = await (await api()).syncSkills({});
+  if (status.lastCheck?.outcome === 'refused') throw new AppError('invalid', status.lastCheck.message);
+  if (status.lastCheck?.outcome === 'failed') throw new AppError('unavailable', status.lastCheck.message);
+  printStatus(status);
+}
+
+async function filesOf(client: Client, folder: 'skills' | 'drafts', name: string) {
+  const paths = (await client.listLibrary({})).filter(({ path }) => path.startsWith(`${folder}/${name}/`));
+  if (paths.length === 0)
+    throw new AppError('not_found', `There is no ${name} among the ${folder}. See \`shopmux skills list\`.`);
+  const files = await Promise.all(paths.map(({ path }) => client.readLibraryFile({ path })));
+  return { files, text: files.map(({ path, source, text }) => `=== ${path} (${source})\n${text}`).join('\n') };
+}
+
+async function accept(name: string, options: { yes?: boolean }): Promise<void> {
+  const client = await api();
+  note((await filesOf(client, 'drafts', name)).text);
+  const replaces = (await client.listSkills({})).some((skill) => skill.name === name && skill.source !== 'draft');
+  await confirm(`Give this to every store’s tasks${replaces ? `, in place of the present ${name}` : ''}?`, options.yes);
+  print(await client.acceptDraft({ name }), `${name} is now one of your own skills.`);
+}
+
+export function register(program: Command): void {
+  const skills = program.command('skills').description('The skills that agents use, and their sync from git');
+  skills.command('list').description('The skills in use, and the drafts').action(list);
+  skills
+    .command('show <name>')
+    .description('Print a skill’s files')
+    .option('--draft', 'the draft of that name')
+    .action(async (name: string, options: { draft?: boolean }) => {
+      const { files, text } = await filesOf(await api(), options.draft ? 'drafts' : 'skills', name);
+      print(files, text);
+    });
+  skills
+    .command('status')
+    .description('Which version is in use, and how the last check went')
+    .action(async () => printStatus(await (await api()).getSyncStatus({})));
+  skills.command('sync').description('Look for newer skills now').action(sync);
+  skills
+    .command('rollback')
+    .description('Go back to the version before, until the source has a newer one')
+    .action(async () => printStatus(await (await api()).rollBackSkills({})));
+  skills
+    .command('pin [commit]')
+    .description('Stay on a commit; by default, the one in use')
+    .action(async (commit?: string) => printStatus(await (await api()).pinSkills({ commit })));
+  skills
+    .command('unpin')
+    .description('Follow the source again')
+    .action(async () => printStatus(await (await api()).unpinSkills({})));
+  skills
+    .command('accept <name>')
+    .description('Read an agent’s draft, and make it one of your own skills')
+    .option('-y, --yes', 'do not ask')
+    .action(accept);
+  skills
+    .command('discard <name>')
+    .description('Discard an agent’s draft')
+    .action(async (name: string) => print(await (await api()).discardDraft({ name }), `Discarded ${name}.`));
+}
