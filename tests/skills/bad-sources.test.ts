@@ -16,7 +16,7 @@ async function serve(listener: RequestListener): Promise<string> {
   vi.stubEnv('no_proxy', '127.0.0.1');
   const server = createServer(listener).listen(0, '127.0.0.1');
   await once(server, 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return `127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
