@@ -1,0 +1,48 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import type { AddressInfo } from 'node:net';
+import { ACCOUNTS, type Account } from './accounts.ts';
+import { sessionToken } from './session.ts';
+import { createSite, shipped } from './site.ts';
+import { State } from './state.ts';
+
+export { ACCOUNTS, type Account } from './accounts.ts';
+export { salesTotals } from './figures.ts';
+
+export interface Practice {
+  url: string;
+  port: number;
+  accounts: typeof ACCOUNTS;
+  state: State;
+  /** A link that signs in with no password, then goes to `path`. */
+  signInUrl(account: Account, path?: string): string;
+  close(): Promise<void>;
+}
+
+/** `queueMs` is how long a report or an upload takes. */
+export async function startPractice({ port, queueMs = 1500 }: { port: number; queueMs?: number }): Promise<Practice> {
+  const state = new State(queueMs);
+  const server = createSite(state).listen(port, '127.0.0.1');
+  await once(server, 'listening');
+  const chosen = (server.address() as AddressInfo).port;
+  const url = `http://127.0.0.1:${chosen}`;
+  return {
+    url,
+    port: chosen,
+    accounts: ACCOUNTS,
+    state,
+    signInUrl: (account, path = '/home') =>
+      `${url}/ap/link?${new URLSearchParams({ token: sessionToken({ account, stage: 'US' }), next: path }).toString()}`,
+    async close() {
+      const closed = once(server.close(), 'close');
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}
+
+/** Python that exports the account's sales report and prints its totals. It signs in with the store's secrets. */
+export function firstRunScript(url: string, account: Account): string {
+  const settings = `SITE = ${JSON.stringify(url)}\nEMAIL = ${JSON.stringify(account.email)}\n\n`;
+  return settings + readFileSync(shipped('sales-report.script.py'), 'utf8');
+}

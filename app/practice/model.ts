@@ -1,0 +1,148 @@
+import type { Account } from './accounts.ts';
+
+// Money is in cents. Days are `YYYY-MM-DD`, in UTC.
+
+export const COUNTRIES = {
+  US: { name: 'United States', currency: 'USD', locale: 'en-US', channel: 'Amazon.com', taxRate: 0.07 },
+  DE: { name: 'Germany', currency: 'EUR', locale: 'de-DE', channel: 'Amazon.de', taxRate: 0.19 },
+} as const;
+export type Country = keyof typeof COUNTRIES;
+
+export interface Product {
+  sku: string;
+  asin: string;
+  title: string;
+  price: number;
+  available: number;
+  inbound: number;
+  reserved: number;
+  status: 'Active' | 'Suppressed';
+}
+
+export interface OrderItem {
+  sku: string;
+  quantity: number;
+  /** Of the whole line. German prices include the tax. */
+  price: number;
+  tax: number;
+}
+
+export interface Order {
+  id: string;
+  /** ISO 8601. */
+  purchasedAt: string;
+  status: 'Shipped' | 'Pending' | 'Cancelled';
+  buyer: string;
+  city: string;
+  region: string;
+  postalCode: string;
+  items: OrderItem[];
+  refunded: boolean;
+}
+
+export type AdState = 'enabled' | 'paused' | 'archived';
+
+/** Of the 30 days up to yesterday. */
+export interface Metrics {
+  impressions: number;
+  clicks: number;
+  spend: number;
+  sales: number;
+  orders: number;
+}
+
+export interface Campaign {
+  id: string;
+  adGroupId: string;
+  name: string;
+  sku: string;
+  state: AdState;
+  budget: number;
+  startDate: string;
+}
+
+export interface Keyword extends Metrics {
+  id: string;
+  campaignId: string;
+  text: string;
+  matchType: 'exact' | 'phrase' | 'broad';
+  state: AdState;
+  bid: number;
+}
+
+export interface NegativeKeyword {
+  id: string;
+  campaignId: string;
+  level: 'campaign' | 'ad group';
+  text: string;
+  matchType: 'negativeExact' | 'negativePhrase';
+}
+
+export interface Message {
+  id: string;
+  orderId: string;
+  buyer: string;
+  day: string;
+  subject: string;
+  text: string;
+  replies: string[];
+}
+
+export interface Period {
+  from: string;
+  to: string;
+}
+
+export interface ExportedFile {
+  name: string;
+  body: string | Buffer;
+}
+
+export interface Report extends Period {
+  id: string;
+  type: string;
+  requestedAt: number;
+  readyAt: number;
+  /** Missing where the marketplace has not published that period yet. */
+  file: ExportedFile | undefined;
+}
+
+export interface Upload {
+  id: string;
+  kind: 'bulk sheet' | 'price and quantity';
+  name: string;
+  readyAt: number;
+  processed: number;
+  failed: number;
+  report: ExportedFile;
+}
+
+/** One account in one country. */
+export interface Market {
+  account: Account;
+  country: Country;
+  today: string;
+  products: Product[];
+  orders: Order[];
+  campaigns: Campaign[];
+  keywords: Keyword[];
+  negatives: NegativeKeyword[];
+  messages: Message[];
+  reports: Report[];
+  uploads: Upload[];
+}
+
+/** The site refuses a request, and says why. */
+export class Refusal extends Error {
+  constructor(
+    message: string,
+    readonly status = 400,
+  ) {
+    super(message);
+  }
+}
+
+export function found<T>(item: T | undefined, what: string): T {
+  if (item === undefined) throw new Refusal(`There is no such ${what} in this marketplace.`, 404);
+  return item;
+}

@@ -1,0 +1,53 @@
+import { addDays, lastDays } from './calendar.ts';
+import { searchTermReport } from './exports/ads.ts';
+import { transactionReport } from './exports/payments.ts';
+import { allOrders, businessReport } from './exports/sales.ts';
+import { fbaInventory, removalOrders, restock, storageFees } from './exports/stock.ts';
+import { type ExportedFile, type Market, type Period, Refusal, type Report } from './model.ts';
+
+const REPORTS_KEPT = 50;
+
+type Writer = (market: Market, period: Period, id: string, everywhere: () => Market[]) => ExportedFile | undefined;
+
+export const REPORTS = new Map<string, Writer>([
+  ['All Orders', allOrders],
+  ['Business Report by Child Item', businessReport],
+  ['Date Range Transactions', transactionReport],
+  ['Manage FBA Inventory', fbaInventory],
+  ['Restock Inventory', restock],
+  ['Removal Orders', removalOrders],
+  ['Monthly Storage Fees', storageFees],
+  [
+    'Advertising Search Terms',
+    (market, period, _, everywhere) => {
+      const kept = lastDays(market.today, 30);
+      if (period.from !== kept.from || period.to !== kept.to)
+        throw new Refusal('Choose "Last 30 days" for this report.');
+      return searchTermReport(everywhere());
+    },
+  ],
+]);
+
+export function enqueue(
+  market: Market,
+  type: string,
+  period: Period,
+  queueMs: number,
+  write: (id: string) => ExportedFile | undefined,
+): Report {
+  const id = String(Number(market.reports.at(-1)?.id ?? 0) + 17);
+  const report = { id, type, ...period, requestedAt: Date.now(), readyAt: Date.now() + queueMs, file: write(id) };
+  if (market.reports.push(report) > REPORTS_KEPT) market.reports.shift();
+  return report;
+}
+
+/** Old reports, ready to be mistaken for a new one. */
+export function seedHistory(market: Market): Report[] {
+  return [20, 6].map((age, place) => {
+    const day = addDays(market.today, -age);
+    const period = lastDays(day, 30);
+    const id = String(50_210_000 + place);
+    const at = Date.parse(`${day}T09:30:00Z`);
+    return { id, type: 'All Orders', ...period, requestedAt: at, readyAt: at, file: allOrders(market, period, id) };
+  });
+}

@@ -1,0 +1,40 @@
+import { element } from './dom.js';
+import './grid.js';
+import './widgets.js';
+
+const REFRESH_MS = 400;
+const BEACON_MS = 15_000;
+
+document.addEventListener('submit', (event) => {
+  const form = event.target;
+  const { confirm: question, twice } = form.dataset;
+  if (question && !confirm(question)) event.preventDefault();
+  if (twice) {
+    event.preventDefault();
+    delete form.dataset.twice;
+    form.after(element('p', { role: 'status' }, twice));
+  }
+});
+
+for (const editor of document.querySelectorAll('.editor')) {
+  editor
+    .closest('form')
+    .addEventListener('formdata', ({ formData }) => formData.set(editor.dataset.name, editor.innerText));
+}
+
+async function refreshPending() {
+  const pending = document.querySelectorAll('[data-pending]');
+  if (pending.length === 0) return;
+  await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
+  const fresh = new DOMParser().parseFromString(await (await fetch(location.href)).text(), 'text/html');
+  for (const section of pending) {
+    const next = fresh.getElementById(section.id);
+    if (next && !next.isEqualNode(section)) section.replaceWith(next);
+  }
+  await refreshPending();
+}
+
+const beacon = () => navigator.sendBeacon('/metrics/beacon', JSON.stringify({ page: location.pathname }));
+beacon();
+setInterval(beacon, BEACON_MS);
+void refreshPending();
