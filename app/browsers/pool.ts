@@ -81,7 +81,9 @@ export class Browsers {
 
   private inTurn<T>(key: string, work: () => Promise<T>): Promise<T> {
     const result = (this.turns.get(key) ?? Promise.resolve()).then(work);
-    const over = (): void => void (this.turns.get(key) === turn && this.turns.delete(key));
+    const over = (): void => {
+      if (this.turns.get(key) === turn) this.turns.delete(key);
+    };
     const turn = result.then(over, over);
     this.turns.set(key, turn);
     return result;

@@ -1,0 +1,137 @@
+import type { Link } from './link.ts';
+import { CdpError, type Command, type Params } from './protocol.ts';
+import type { Outcome, Session } from './router.ts';
+import { NOT_SHARED_WORKERS, type Tab, type Tabs } from './tabs.ts';
+import { filterOf, type TargetView } from './target-view.ts';
+import type { Tenant } from './tenant.ts';
+
+export type Handler = (params: Params, session: Session) => Outcome;
+
+export interface BrowserParts {
+  link: Link;
+  tabs: Tabs;
+  view: TargetView;
+  /** Throws if the task may not open the address. */
+  checkPage(url: unknown, tenant: Tenant): void;
+  contextCreated(browserContextId: string): Promise<void>;
+  disconnect(session: Session): void;
+}
+
+const forward: Handler = () => undefined;
+
+/** The commands that reach beyond one tab, on any kind of session. What is not listed here is refused. */
+export class BrowserCommands {
+  /** Contexts that clients have made, by the browser session whose end disposes of them. */
+  private readonly contexts = new Map<string, Session>();
+  private readonly windows = new WeakMap<Tenant, Set<unknown>>();
+  private readonly handlers: Map<string, Handler>;
+
+  constructor(private readonly parts: BrowserParts) {
+    const { link, tabs, view } = parts;
+    const inOwnContext: Handler = (params, session) => void this.ownContext(session, params.browserContextId);
+    const inSharedOrOwnContext: Handler = (params, session) =>
+      params.browserContextId === undefined ? undefined : inOwnContext(params, session);
+    const onOwnWindow: Handler = ({ windowId }, { peer }) => {
+      if (!this.windows.get(peer.tenant)?.has(windowId)) throw new CdpError('Browser window not found');
+    };
+    const handlers: Record<string, Handler> = {
+      'Browser.getVersion': forward,
+      'Browser.close': (_, session) => {
+        queueMicrotask(() => parts.disconnect(session));
+        return {};
+      },
+      'Browser.getWindowForTarget': (params, session) => this.windowOf(session, params.targetId ?? session.targetId),
+      'Browser.getWindowBounds': onOwnWindow,
+      'Browser.setWindowBounds': onOwnWindow,
+      'Browser.setContentsSize': onOwnWindow,
+      'Browser.grantPermissions': (params, session) => this.permit(params, session),
+      'Browser.setPermission': (params, session) => this.permit(params, session),
+      'Browser.resetPermissions': inOwnContext,
+      'Storage.getCookies': inSharedOrOwnContext,
+      'Storage.setCookies': inSharedOrOwnContext,
+      'Storage.clearCookies': inOwnContext,
+      'Target.getTargets': (params, session) => view.list(session, params),
+      'Target.getTargetInfo': ({ targetId }, session) => {
+        if (targetId !== undefined) view.owned(session, targetId);
+      },
+      'Target.setDiscoverTargets': (params, session) => view.setDiscover(session, params),
+      'Target.setAutoAttach': (params, session) => {
+        if (!session.tab) return view.setAutoAttach(session, params);
+        Object.assign(params, { flatten: true, filter: [...NOT_SHARED_WORKERS, ...(filterOf(params) ?? [{}])] });
+      },
+      'Target.attachToTarget': (params, session) => {
+        const { tab } = view.owned(session, params.targetId);
+        if (params.flatten !== true) throw new CdpError('shopmux needs "flatten": true.');
+        if (session.tab && session.tab !== tab) throw new CdpError('Attach to another tab from the browser session.');
+      },
+      'Target.attachToBrowserTarget': (_, session) => {
+        if (session.tab) throw new CdpError('Attach to the browser from the browser session.');
+      },
+      // Chrome looks for the session among the caller's own children.
+      'Target.detachFromTarget': forward,
+      'Target.createTarget': async ({ url, browserContextId }, session) => {
+        parts.checkPage(url || 'about:blank', session.peer.tenant);
+        const context = browserContextId === undefined ? undefined : this.ownContext(session, browserContextId);
+        const tab = await tabs.open(session.peer.tenant, typeof url === 'string' ? url : '', context);
+        tabs.use(tab);
+        return { targetId: tab.id };
+      },
+      'Target.closeTarget': async ({ targetId }, session) => {
+        await tabs.close(view.owned(session, targetId).tab);
+        return { success: true };
+      },
+      // Every task tab renders as if it were in front, and none may take a person's focus.
+      'Target.activateTarget': ({ targetId }, session) => {
+        tabs.use(view.owned(session, targetId).tab);
+        return {};
+      },
+      'Target.getBrowserContexts': (_, { peer }) => ({
+        browserContextIds: [...this.contexts].filter(([, by]) => by.peer.tenant === peer.tenant).map(([id]) => id),
+      }),
+      'Target.createBrowserContext': async (params, session) => {
+        if (params.proxyServer || params.originsWithUniversalNetworkAccess) {
+          throw new CdpError('A context cannot have a proxy or network rights of its own.');
+        }
+        const made = await link.call('Target.createBrowserContext', { disposeOnDetach: true }, session.id);
+        this.contexts.set(made.browserContextId, session);
+        await parts.contextCreated(made.browserContextId);
+        return made;
+      },
+      'Target.disposeBrowserContext': ({ browserContextId }, session) =>
+        void this.contexts.delete(this.ownContext(session, browserContextId)),
+    };
+    this.handlers = new Map(Object.entries(handlers));
+  }
+
+  handlerOf({ method }: Command): Handler | undefined {
+    return this.handlers.get(method);
+  }
+
+  /** Whether the tab is in a context that a client made, apart from the store's sign-ins. */
+  isApart(tab: Tab): boolean {
+    return this.contexts.has(this.parts.tabs.get(tab.id)?.info.browserContextId ?? '');
+  }
+
+  ended(session: Session): void {
+    for (const [id, by] of this.contexts) if (by === session) this.contexts.delete(id);
+  }
+
+  private ownContext(session: Session, id: unknown): string {
+    if (typeof id === 'string' && this.contexts.get(id)?.peer.tenant === session.peer.tenant) return id;
+    throw new CdpError('The store’s own context is shared with other tasks; this works only in one that you created.');
+  }
+
+  private permit(params: Params, session: Session): undefined {
+    this.ownContext(session, params.browserContextId);
+    if (/clipboard/i.test(JSON.stringify(params)))
+      throw new CdpError('The clipboard belongs to the person at this computer.');
+  }
+
+  private async windowOf(session: Session, targetId: unknown): Promise<object> {
+    const { tab } = this.parts.view.owned(session, targetId);
+    const found = await this.parts.link.call('Browser.getWindowForTarget', { targetId: tab.id });
+    const { tenant } = session.peer;
+    this.windows.set(tenant, (this.windows.get(tenant) ?? new Set()).add(found.windowId));
+    return found;
+  }
+}

@@ -1,0 +1,110 @@
+import type { Protocol } from 'devtools-protocol';
+import type { BrowserCommands, Handler } from './browser-commands.ts';
+import { extensionsOf } from './extensions.ts';
+import { CdpError, type Command } from './protocol.ts';
+import type { Outcome, Rules, Session } from './router.ts';
+import { COOKIE_READS, screen } from './screening.ts';
+import type { Station } from './station.ts';
+import { HOUSEKEEPING, objectionTo, staysInTab } from './tab-commands.ts';
+import type { Tab } from './tabs.ts';
+
+const PLACEHOLDER = /(<|%3C)secret(:|%3A)/i;
+
+function mentionsPlaceholder(value: unknown): boolean {
+  if (typeof value === 'string') return PLACEHOLDER.test(value);
+  return typeof value === 'object' && value !== null && Object.values(value).some(mentionsPlaceholder);
+}
+
+/** Puts each command before the rule that governs it. Every check of a client passes through here. */
+export class Dispatcher implements Rules {
+  private readonly extensions: Map<string, Handler>;
+
+  constructor(
+    private readonly station: Station,
+    private readonly browserCommands: BrowserCommands,
+  ) {
+    this.extensions = extensionsOf(station);
+  }
+
+  handle(command: Command, session: Session): Outcome {
+    const { method, params } = command;
+    const { tenant } = session.peer;
+    if (tenant.ended) throw new CdpError('This task has ended.');
+    const extension = this.extensions.get(method);
+    if (extension) return extension(params, session);
+    if (!HOUSEKEEPING.has(method)) this.station.assertFree(tenant);
+    if (mentionsPlaceholder(params)) {
+      throw new CdpError(
+        '<secret:name> only stands for a secret. To enter one, click its field and call type_secret(name).',
+      );
+    }
+    if (COOKIE_READS.has(method) && !tenant.seesCookies) {
+      tenant.seesCookies = tenant.request.mayReadCookies();
+      if (!tenant.seesCookies)
+        tenant.notice('blocked', 'Cookie values were hidden: reading them needs a person’s approval.');
+    }
+    if (method === 'Runtime.runIfWaitingForDebugger') {
+      this.station.view.resumed(session);
+      if (!session.tab) return {};
+    }
+    if (method.endsWith('.setDownloadBehavior')) return this.station.files.listen(params, session);
+    if (method === 'Browser.cancelDownload') return this.station.files.cancel(params, session);
+    const { tab } = session;
+    if (tab?.owner === tenant && method === 'Page.bringToFront') return {};
+    if (tab?.owner === tenant && staysInTab(method)) {
+      const checked = this.station.secrets.check(command, session, tab);
+      return checked ? checked.then(() => this.inTab(command, session, tab)) : this.inTab(command, session, tab);
+    }
+    const handler = this.browserCommands.handlerOf(command);
+    if (handler) return handler(params, session);
+    throw new CdpError(
+      `shopmux does not allow ${method.slice(0, 100)} here: a task may only work in its own tabs.`,
+      -32601,
+    );
+  }
+
+  screen(message: Buffer, subject: string, { peer: { tenant }, tab }: Session): Buffer {
+    const { secrets, redact } = this.station.rules();
+    return screen(message, subject, {
+      hidesCookies: !tenant.seesCookies,
+      hidesBodies: tenant.controller !== undefined || (tab !== undefined && this.station.secrets.isExposed(tab)),
+      redact: secrets.length ? redact : undefined,
+    });
+  }
+
+  admit(event: Protocol.Target.AttachedToTargetEvent, parent: Session): ReturnType<Rules['admit']> {
+    return this.station.view.admit(event, parent);
+  }
+
+  ended(session: Session): void {
+    for (const part of [this.station.view, this.station.files, this.browserCommands]) part.ended(session);
+  }
+
+  private inTab({ method, params }: Command, session: Session, tab: Tab): Outcome {
+    const { tenant } = session.peer;
+    const objection = objectionTo(method, params);
+    if (objection) throw new CdpError(objection);
+    if (method !== 'Network.disable') this.station.tabs.use(tab);
+    if (!HOUSEKEEPING.has(method)) tenant.acted = true;
+    switch (method) {
+      case 'Page.navigate':
+        this.station.guard.checkPage(params.url, tenant);
+        this.station.guard.steer(
+          tab,
+          typeof params.frameId === 'string' ? params.frameId : (session.targetId ?? tab.id),
+        );
+        return undefined;
+      case 'DOM.setFileInputFiles':
+        return this.station.files.stageUpload(params, tenant);
+      case 'Network.getRequestPostData':
+        if (tenant.wasControlled)
+          throw new CdpError('A person has typed in this task’s tabs, so request bodies are hidden.');
+        return undefined;
+      case 'Page.captureScreenshot':
+      case 'Page.printToPDF':
+        return this.station.mask(tab);
+      default:
+        return undefined;
+    }
+  }
+}

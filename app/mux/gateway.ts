@@ -1,0 +1,127 @@
+import { timingSafeEqual } from 'node:crypto';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { type WebSocket, WebSocketServer } from 'ws';
+import { z } from 'zod';
+import { messageOf } from '../contract/errors.ts';
+import { CdpError, MAX_COMMAND_BYTES, parseCommand } from './protocol.ts';
+import { type Peer, reject } from './router.ts';
+import type { Station } from './station.ts';
+import type { Tenant } from './tenant.ts';
+import type { MuxHost } from './types.ts';
+
+/** A client that has stopped reading is dropped at this backlog, so that it cannot fill the server's memory. */
+const MAX_BACKLOG_BYTES = 256 * 1024 * 1024;
+const MAX_CONNECTIONS = 64;
+const Call = z.object({ name: z.string(), input: z.unknown() });
+
+export interface GatewaySetup {
+  find(taskId: string): { token: string; tenant: Tenant } | undefined;
+  open(tenant: Tenant, signedOut: boolean): Promise<Station>;
+  calls(): MuxHost['calls'];
+}
+
+/** The mux's sockets: who may connect, and the bytes between each client and its router. */
+export class Gateway {
+  readonly server: Server = createServer((request, response) => void this.call(request, response));
+  private readonly sockets = new WebSocketServer({
+    noServer: true,
+    perMessageDeflate: false,
+    maxPayload: MAX_COMMAND_BYTES,
+  });
+  private readonly counts = new WeakMap<Tenant, number>();
+
+  constructor(private readonly setup: GatewaySetup) {
+    this.server.on('upgrade', (request, socket, head) => {
+      socket.on('error', () => socket.destroy());
+      const caller = this.identify(request);
+      if (!caller || (this.counts.get(caller.tenant) ?? 0) >= MAX_CONNECTIONS) {
+        socket.end(`HTTP/1.1 ${caller ? '429 Too Many Requests' : '403 Forbidden'}\r\nConnection: close\r\n\r\n`);
+      } else {
+        this.sockets.handleUpgrade(request, socket, head, (client) => void this.serve(client, socket, caller));
+      }
+    });
+  }
+
+  close(): void {
+    for (const client of this.sockets.clients) client.terminate();
+    this.server.close();
+    this.server.closeAllConnections();
+  }
+
+  /** A web page can reach loopback too. It cannot leave out Origin, and under a rebound name it sends that Host. */
+  private identify({ url, headers }: IncomingMessage): { tenant: Tenant; signedOut: boolean } | undefined {
+    if (headers.origin !== undefined || !/^(127\.0\.0\.1|localhost):\d+$/.test(headers.host ?? '')) return undefined;
+    const address = URL.parse(url ?? '', 'http://mux');
+    const lease = this.setup.find(/^\/client-([\w-]+)\/?$/.exec(address?.pathname ?? '')?.[1] ?? '');
+    const [given, wanted] = [Buffer.from(address?.searchParams.get('token') ?? ''), Buffer.from(lease?.token ?? '')];
+    if (!lease || given.length !== wanted.length || !timingSafeEqual(given, wanted)) return undefined;
+    lease.tenant.lastActiveAt = Date.now();
+    return { tenant: lease.tenant, signedOut: address?.searchParams.get('session') === 'aux' };
+  }
+
+  private async serve(
+    client: WebSocket,
+    socket: Duplex,
+    { tenant, signedOut }: { tenant: Tenant; signedOut: boolean },
+  ): Promise<void> {
+    const count = (change: number): unknown => this.counts.set(tenant, (this.counts.get(tenant) ?? 0) + change);
+    count(1);
+    client.on('close', () => count(-1)).on('error', () => client.terminate());
+    const peer = peerOf(client, socket, tenant);
+    // Commands wait in the socket while the browser starts.
+    client.pause();
+    try {
+      const { router } = await this.setup.open(tenant, signedOut);
+      const root = await router.connect(peer);
+      const leave = (): void => router.disconnect(root, tenant.ended ? 'This task has ended.' : 'The client has gone.');
+      if (tenant.ended || client.readyState !== client.OPEN) leave();
+      client.on('close', leave).on('message', (data: Buffer) => {
+        tenant.lastActiveAt = Date.now();
+        router.fromClient(root, data.toString(), tenant.lastActiveAt);
+      });
+    } catch (error) {
+      client.once('message', (data: Buffer) => {
+        reject(peer, { ...parseCommand(data.toString()), error: new CdpError(messageOf(error)) });
+        peer.close(messageOf(error));
+      });
+    }
+    client.resume();
+  }
+
+  private async call(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const caller = request.method === 'POST' ? this.identify(request) : undefined;
+    if (!caller) return void response.writeHead(403, { connection: 'close' }).end();
+    try {
+      if (!(Number(request.headers['content-length']) <= MAX_COMMAND_BYTES)) {
+        throw new Error(`A call must state its length, of at most ${MAX_COMMAND_BYTES} bytes.`);
+      }
+      const { name, input } = Call.parse(JSON.parse(Buffer.concat(await request.toArray()).toString()));
+      const calls = this.setup.calls();
+      if (!Object.hasOwn(calls, name)) throw new Error(`There is no call named ${name}.`);
+      response.end(JSON.stringify({ result: await calls[name]?.(input, caller.tenant.request) }));
+    } catch (error) {
+      response.end(JSON.stringify({ error: error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error) }));
+    }
+  }
+}
+
+function peerOf(client: WebSocket, socket: Duplex, tenant: Tenant): Peer {
+  const uncork = (): void => socket.uncork();
+  return {
+    tenant,
+    send(message) {
+      if (client.bufferedAmount > MAX_BACKLOG_BYTES) return client.terminate();
+      // What one read of the browser brings goes out in one write.
+      if (!socket.writableCorked) {
+        socket.cork();
+        queueMicrotask(uncork);
+      }
+      client.send(message, { binary: false });
+    },
+    close(reason) {
+      client.close(1001, reason.replace(/[^ -~]/g, '').slice(0, 120));
+      setTimeout(() => client.terminate(), 1000).unref();
+    },
+  };
+}

@@ -1,0 +1,109 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { AppError } from '../contract/errors.ts';
+import type { LiveOutput } from '../contract/live.ts';
+import { type Endpoint, listenOnLoopback } from '../platform/endpoint.ts';
+import { writeAtomically } from '../platform/files.ts';
+import { Gateway } from './gateway.ts';
+import { LiveView } from './live-view.ts';
+import { pictureOf } from './picture.ts';
+import { PAUSED } from './rules.ts';
+import { Stations, type StationsSetup } from './stations.ts';
+import { Tenant } from './tenant.ts';
+import type { Lease, LeaseRequest, Viewer } from './types.ts';
+
+/** Gives each task its own view of a store's browser. */
+export class Mux {
+  endpoint!: Endpoint;
+  private readonly leases = new Map<string, { token: string; tenant: Tenant }>();
+  private readonly people = new Map<string, Tenant>();
+  private readonly stations: Stations;
+  private readonly gateway: Gateway;
+
+  private constructor(private readonly setup: StationsSetup) {
+    this.stations = new Stations(setup, () => this.endpoint.port);
+    this.gateway = new Gateway({
+      find: (taskId) => this.leases.get(taskId),
+      open: (tenant, signedOut) => this.stations.open(tenant, signedOut),
+      calls: () => setup.host.calls,
+    });
+  }
+
+  /** The port stays the same while it can, since that is how a leftover daemon is known to be this home's. */
+  static async start(setup: StationsSetup): Promise<Mux> {
+    const mux = new Mux(setup);
+    const { server } = mux.gateway;
+    const file = setup.home.run('mux-port');
+    const last = existsSync(file) ? Number(readFileSync(file, 'utf8')) : 0;
+    mux.endpoint = await listenOnLoopback(server, last).catch(() => listenOnLoopback(server));
+    writeAtomically(file, String(mux.endpoint.port));
+    return mux;
+  }
+
+  lease(request: LeaseRequest): Lease {
+    const { taskId } = request;
+    const { stations, leases } = this;
+    const entry = { token: randomBytes(32).toString('base64url'), tenant: new Tenant(request) };
+    const { token, tenant } = entry;
+    leases.set(taskId, entry);
+    return {
+      token,
+      cdpUrl: `ws://127.0.0.1:${this.endpoint.port}/client-${taskId}?token=${token}`,
+      get lastActiveAt() {
+        return tenant.controller ? Date.now() : tenant.lastActiveAt;
+      },
+      get currentUrl() {
+        const url = tenant.current?.url ?? tenant.lastUrl;
+        return url?.startsWith('http') ? url : undefined;
+      },
+      async picture() {
+        const [station, tab, acted] = [stations.holding(tenant), tenant.current, tenant.acted];
+        tenant.acted = false;
+        return station && tab && acted && !tenant.controller ? pictureOf(station, tenant, tab) : undefined;
+      },
+      watch: (send) => new LiveView(stations, tenant, send),
+      released: () => tenant.released(),
+      async end() {
+        tenant.ended = true;
+        tenant.release();
+        if (leases.get(taskId) === entry) leases.delete(taskId);
+        await stations.evict(tenant);
+      },
+    };
+  }
+
+  /** Call when a store's rules, secrets or pause have changed; with no store, when the site rules have. */
+  refresh(storeId?: string): Promise<void> {
+    return this.stations.refresh(storeId);
+  }
+
+  async openForPerson(storeId: string, url?: string): Promise<void> {
+    const person = this.personAt(storeId);
+    const station = await this.stations.open(person, false);
+    const { paused, domains } = station.rules();
+    const refusal = url && domains.refusesPage(url);
+    if (paused) throw new AppError('conflict', PAUSED);
+    if (refusal) throw new AppError('invalid', `That page cannot be opened: ${refusal}.`);
+    person.lastUrl = undefined;
+    const tab = await station.currentTab(person);
+    await station.link.tell('Target.activateTarget', { targetId: tab.id });
+    if (url && url !== tab.url) void station.link.tell('Page.navigate', { url }, tab.session);
+  }
+
+  watchPerson(storeId: string, send: (output: LiveOutput) => void): Viewer {
+    return new LiveView(this.stations, this.personAt(storeId), send);
+  }
+
+  async close(): Promise<void> {
+    this.gateway.close();
+    await this.stations.close();
+  }
+
+  private personAt(storeId: string): Tenant {
+    const request = { taskId: `person-${storeId}`, storeId, workspace: this.setup.home.store(storeId), outside: true };
+    const person =
+      this.people.get(storeId) ?? new Tenant({ ...request, notice: () => {}, mayReadCookies: () => false }, true);
+    this.people.set(storeId, person);
+    return person;
+  }
+}

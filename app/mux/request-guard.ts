@@ -1,0 +1,146 @@
+import type { Protocol } from 'devtools-protocol';
+import { hostsOf } from '../policy/patterns.ts';
+import type { Link } from './link.ts';
+import { CdpError } from './protocol.ts';
+import type { StoreRules } from './rules.ts';
+import type { Tab, Tabs } from './tabs.ts';
+import type { Tenant } from './tenant.ts';
+
+export const AGENT_IDENTITY = 'Agent/shopmux';
+const UNTHROTTLED = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
+const ADDRESS_HOSTS = ['([0-9.]+)', '(\\[[0-9a-f:]+\\])'];
+
+/** Without its query, which may be long or private. */
+function shown(address: string): string {
+  return address.replace(/[?#].*/s, '').slice(0, 200);
+}
+
+/** Decides, at the browser's own level and so for every client alike, which pages load and which requests leave. */
+export class RequestGuard {
+  /** Inner frames that a client has navigated, which the allow list governs from then on. */
+  private readonly steered = new WeakMap<Tab, Set<string>>();
+  private readonly sessions = new Set<string>();
+  private blocksSockets = false;
+
+  constructor(
+    private readonly link: Link,
+    private readonly tabs: Tabs,
+    private readonly rules: () => StoreRules,
+  ) {
+    link.on('Fetch.requestPaused', (event, session) => session === '' && this.decide(event));
+    link.on('Page.frameNavigated', ({ frame }, session) => this.arrived(frame, session));
+    link.on('Page.navigatedWithinDocument', ({ frameId, url }) => {
+      const tab = tabs.ofFrame(frameId);
+      if (tab?.id === frameId) this.blankIfRefused(Object.assign(tab, { url }));
+    });
+    link.on('Target.detachedFromTarget', ({ sessionId }) => this.sessions.delete(sessionId));
+    tabs.on('removed', ({ session }) => this.sessions.delete(session));
+  }
+
+  /** Pauses only the requests that the present rules could refuse or change. */
+  async apply(): Promise<void> {
+    const { domains, paused, ownPorts, sites } = this.rules();
+    const identified = sites.filter(({ rule }) => rule.identifyAgent).flatMap(({ patterns }) => patterns);
+    const watched = [
+      'file:*',
+      'http://*/json*',
+      ...ownPorts.map((port) => `*:${port}/*`),
+      ...identified.flatMap((pattern) => hostsOf(pattern, 'allow')).map((host) => `*${host}*`),
+    ];
+    const watchesAll = paused || domains.blocksAddresses || domains.blocked.length > 0;
+    const patterns: Protocol.Fetch.RequestPattern[] = watchesAll
+      ? [{ urlPattern: '*' }]
+      : [{ resourceType: 'Document' }, ...watched.map((urlPattern) => ({ urlPattern }))];
+    this.blocksSockets ||= watchesAll;
+    for (const session of this.sessions) this.prepare(session);
+    await this.link.call('Fetch.enable', { patterns });
+    for (const { info, tab } of this.tabs.all()) if (info.targetId === tab.id && tab.url) this.blankIfRefused(tab);
+  }
+
+  /** Interception does not see WebSockets, so each page and worker is put offline for the blocked hosts. */
+  prepare(session: string): void {
+    this.sessions.add(session);
+    if (!this.blocksSockets) return;
+    const { domains, paused } = this.rules();
+    const sockets = [
+      ...(paused ? ['*:*'] : []),
+      ...(domains.blocksAddresses ? ADDRESS_HOSTS.map((host) => `${host}:*`) : []),
+      ...domains.blocked
+        .filter(({ path }) => !path || /^\/\*?$/.test(path))
+        .flatMap((pattern) =>
+          hostsOf(pattern, 'block').map((host) => `${host.replaceAll(':', '\\:')}{.}?:${pattern.port ?? '*'}`),
+        ),
+    ];
+    const matchedNetworkConditions = sockets.map((at) => ({
+      urlPattern: `ws{s}?://${at}/*`,
+      offline: true,
+      ...UNTHROTTLED,
+    }));
+    void this.link.tell('Network.enable', { maxTotalBufferSize: 0, maxPostDataSize: 1 }, session);
+    void this.link.tell('Network.emulateNetworkConditionsByRule', { matchedNetworkConditions }, session);
+  }
+
+  checkPage(address: unknown, tenant: Tenant): void {
+    const url = typeof address === 'string' ? address : '';
+    const refusal = this.rules().domains.refusesPage(url);
+    if (!refusal) return;
+    const text = this.rules().redact(`Blocked ${shown(url)}: ${refusal}.`);
+    tenant.report('blocked', text);
+    throw new CdpError(text);
+  }
+
+  steer(tab: Tab, frameId: string): void {
+    this.steered.set(tab, (this.steered.get(tab) ?? new Set<string>()).add(frameId));
+  }
+
+  private decide({ requestId, request, frameId, resourceType }: Protocol.Fetch.RequestPausedEvent): void {
+    const rules = this.rules();
+    const tab = this.tabs.ofFrame(frameId);
+    const url = URL.parse(request.url);
+    const isWeb = url !== null && /^(https?|file):$/.test(url.protocol);
+    const isPage = resourceType === 'Document' && tab && (tab.id === frameId || this.steered.get(tab)?.has(frameId));
+    let refusal = isWeb
+      ? isPage
+        ? rules.domains.refusesPage(url.href)
+        : rules.domains.refusesRequest(url)
+      : undefined;
+    if (isWeb && rules.paused) refusal = 'the store is paused';
+    if (refusal || !url) {
+      // `Aborted` leaves the page that asked as it was, where an error page would replace it.
+      void this.link.tell('Fetch.failRequest', { requestId, errorReason: isPage ? 'Aborted' : 'BlockedByClient' });
+      tab?.owner?.notice('blocked', rules.redact(`Blocked ${shown(request.url)}: ${refusal ?? 'it is malformed'}.`));
+      return;
+    }
+    const isPersons = tab && (!tab.owner || tab.owner.isPerson);
+    const identifies = !isPersons && rules.sitesAt(url).some((site) => site.identifyAgent);
+    void this.link.tell('Fetch.continueRequest', {
+      requestId,
+      headers: identifies ? identified(request.headers) : undefined,
+    });
+  }
+
+  private arrived(frame: Protocol.Page.Frame, session: string): void {
+    const tab = this.tabs.ofSession(session);
+    if (tab?.id !== frame.id || frame.unreachableUrl) return;
+    // Sites show a label or an invoice as a PDF in a blob of their own origin.
+    const isOwnPdf = frame.url.startsWith('blob:') && frame.mimeType === 'application/pdf';
+    tab.url = isOwnPdf ? frame.url.slice('blob:'.length) : frame.url + (frame.urlFragment ?? '');
+    this.blankIfRefused(tab);
+  }
+
+  /** A page can appear without a request: from a blob, a service worker or the history. */
+  private blankIfRefused(tab: Tab): void {
+    const refusal = tab.owner && this.rules().domains.refusesPage(tab.url);
+    if (!refusal) return;
+    tab.owner?.notice('blocked', this.rules().redact(`Blocked ${shown(tab.url)}: ${refusal}. The tab is now blank.`));
+    void this.link.tell('Page.navigate', { url: 'about:blank' }, tab.session);
+  }
+}
+
+function identified(headers: Protocol.Network.Headers): Protocol.Fetch.HeaderEntry[] {
+  return Object.entries(headers).map(([name, value]) => ({
+    name,
+    value:
+      name.toLowerCase() === 'user-agent' && !value.includes(AGENT_IDENTITY) ? `${value} ${AGENT_IDENTITY}` : value,
+  }));
+}

@@ -1,0 +1,35 @@
+import type { SiteRule } from '../contract/sites.ts';
+import { DomainPolicy, NO_RULES } from '../policy/domains.ts';
+import { matches, type Pattern, parsePattern } from '../policy/patterns.ts';
+import { redactorFor } from '../policy/redaction.ts';
+import type { MuxHost, UsableSecret } from './types.ts';
+
+/** A store's rules as they stand, parsed once. */
+export class StoreRules {
+  readonly domains: DomainPolicy;
+  readonly paused: boolean;
+  readonly secrets: UsableSecret[];
+  readonly redact: (text: string) => string;
+  readonly sites: { rule: SiteRule; patterns: Pattern[] }[];
+
+  constructor(
+    host: MuxHost,
+    storeId: string | null,
+    readonly ownPorts: number[],
+  ) {
+    const access = storeId === null ? { ...NO_RULES, paused: false, secrets: [] } : host.accessOf(storeId);
+    this.domains = new DomainPolicy(access, ownPorts);
+    this.paused = access.paused;
+    this.secrets = access.secrets;
+    this.redact = redactorFor(access.secrets);
+    this.sites = host.siteRules().map((rule) => ({ rule, patterns: rule.match.map(parsePattern) }));
+  }
+
+  sitesAt(url: URL): SiteRule[] {
+    return this.sites
+      .filter(({ patterns }) => patterns.some((each) => matches(each, url, 'allow')))
+      .map(({ rule }) => rule);
+  }
+}
+
+export const PAUSED = 'This store is paused. Nothing reaches its sites until someone resumes it.';

@@ -1,0 +1,103 @@
+import type { Protocol } from 'devtools-protocol';
+import type { Link } from '../link.ts';
+import { documentOf, type Handle, handleFrom, nextLoad, valueFrom } from '../page.ts';
+import { CdpError } from '../protocol.ts';
+import type { Tab, Tabs } from '../tabs.ts';
+
+const RELOAD_MS = 20_000;
+
+const FOCUSED = `function () {
+  let element = this.activeElement;
+  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+  return element;
+}`;
+
+const INPUTS = `const inputs = (root) => [...root.querySelectorAll('*')].flatMap((element) =>
+  element.localName === 'input' && element.type !== 'hidden' ? [element] : element.shadowRoot ? inputs(element.shadowRoot) : []);`;
+
+const READ_FORM = `function () {
+  ${INPUTS}
+  const all = inputs(this.ownerDocument);
+  return { focus: all.indexOf(this), values: all.map((each) => (/^(text|email|tel)$/.test(each.type) ? each.value : '')) };
+}`;
+
+const RESTORE_FORM = `async function ({ focus, values }) {
+  ${INPUTS}
+  for (let tries = 0; tries < 50 && inputs(this).length !== values.length; tries++) await new Promise((done) => setTimeout(done, 100));
+  const all = inputs(this);
+  if (all.length !== values.length || !all[focus]) return false;
+  for (const [index, input] of all.entries()) {
+    if (!values[index] || input.value === values[index]) continue;
+    input.focus();
+    input.select();
+    this.execCommand('insertText', false, values[index]);
+  }
+  all[focus].focus();
+  return true;
+}`;
+
+// The check and the typing are one step, so the focus cannot move between them.
+const TYPE = `function (text, needsPasswordField) {
+  if (this.localName !== 'input') return 'Click the field first: no input has the focus.';
+  if (needsPasswordField && this.type !== 'password') return 'A password goes only into a password field, and this is not one.';
+  if (this.getRootNode().activeElement !== this) return 'The field lost the focus. Click it again.';
+  this.style.setProperty('-webkit-text-security', 'disc', 'important');
+  this.select();
+  return this.ownerDocument.execCommand('insertText', false, text) ? '' : 'The field does not accept text.';
+}`;
+
+export interface Field extends Handle {
+  /** Of the frame that holds it, as the browser reports it. */
+  url: string;
+  isInTopFrame: boolean;
+}
+
+function urlOf(tree: Protocol.Page.FrameTree, frameId: string): string | undefined {
+  if (tree.frame.id === frameId) return tree.frame.url;
+  return tree.childFrames?.map((child) => urlOf(child, frameId)).find(Boolean);
+}
+
+/** Follows the focus down through shadow roots and frames. */
+export async function focusedField(link: Link, tabs: Tabs, tab: Tab): Promise<Field> {
+  let [session, frameId] = [tab.session, tab.id];
+  for (;;) {
+    const element = await handleFrom(link, await documentOf(link, session, frameId), FOCUSED);
+    if (!element) throw new CdpError('Click the field first: nothing has the focus.');
+    const { node } = await link.call('DOM.describeNode', { objectId: element.objectId }, session);
+    if (!/^i?frame$/.test(node.localName) || !node.frameId) {
+      // Read after the handle was taken: a navigation in between kills the handle.
+      const { frameTree } = await link.call('Page.getFrameTree', {}, session);
+      return { ...element, url: urlOf(frameTree, frameId) ?? '', isInTopFrame: frameId === tab.id };
+    }
+    frameId = node.frameId;
+    session = tabs.get(frameId)?.session ?? session;
+  }
+}
+
+/** Loads the page afresh, by GET, and puts back the focus and the other fields' text. Says whether it could. */
+export async function reloadForm(link: Link, tab: Tab, field: Field): Promise<boolean> {
+  const form = await valueFrom(link, field, READ_FORM);
+  // By way of a blank page: going straight to an address with a fragment would keep the document.
+  for (const url of ['about:blank', tab.url]) {
+    const loaded = nextLoad(link, tab.session, RELOAD_MS);
+    await link.call('Page.navigate', { url }, tab.session);
+    await loaded;
+  }
+  return valueFrom(link, await documentOf(link, tab.session, tab.id), RESTORE_FORM, form);
+}
+
+export async function typeInto(link: Link, field: Field, text: string, isPassword: boolean): Promise<string> {
+  return valueFrom(link, field, TYPE, text, isPassword);
+}
+
+export function holdsText(link: Link, field: Handle): Promise<boolean> {
+  return valueFrom<boolean>(link, field, "function () { return this.isConnected && this.value !== ''; }").catch(
+    () => false,
+  );
+}
+
+/** Assigning the value also empties the undo history. */
+export async function empty(link: Link, field: Handle): Promise<void> {
+  const clear = "function () { this.value = ''; this.dispatchEvent(new Event('input', { bubbles: true })); }";
+  await valueFrom(link, field, clear).catch(() => {});
+}

@@ -1,0 +1,48 @@
+import type { Protocol } from 'devtools-protocol';
+import type { Link } from '../link.ts';
+import { valueFrom } from '../page.ts';
+import type { Tab, Tabs } from '../tabs.ts';
+
+type Redact = (text: string) => string;
+
+const MASK = `function () {
+  (this.style ? this : this.parentElement)?.style.setProperty('-webkit-text-security', 'disc', 'important');
+}`;
+
+// Pages are searched here and not in the browser, so that a secret never enters a page that does not already hold it.
+function snapshotsOf(
+  link: Link,
+  tabs: Tabs,
+  tab: Tab,
+): Promise<[string, Protocol.DOMSnapshot.CaptureSnapshotResponse][]> {
+  const frames = tabs.all().filter((each) => each.tab === tab && /^(page|iframe)$/.test(each.info.type));
+  return Promise.all(
+    frames.map(async ({ session }) => [
+      session,
+      await link.call('DOMSnapshot.captureSnapshot', { computedStyles: [] }, session),
+    ]),
+  );
+}
+
+/** Whether a secret is anywhere in the tab's addresses, text, attributes or fields. */
+export async function containsSecret(link: Link, tabs: Tabs, tab: Tab, redact: Redact): Promise<boolean> {
+  const snapshots = await snapshotsOf(link, tabs, tab);
+  return snapshots.some(([, { strings }]) => strings.some((text) => redact(text) !== text));
+}
+
+/** Turns to dots every text and field that shows a secret. */
+export async function maskSecrets(link: Link, tabs: Tabs, tab: Tab, redact: Redact): Promise<void> {
+  for (const [session, { strings, documents }] of await snapshotsOf(link, tabs, tab)) {
+    const secret = new Set(strings.flatMap((text, index) => (redact(text) === text ? [] : [index])));
+    for (const { nodes } of secret.size ? documents : []) {
+      const texts = (nodes.nodeValue ?? []).flatMap((value, node) => (secret.has(value) ? [node] : []));
+      const fields = [nodes.inputValue, nodes.textValue].flatMap(
+        (values) => values?.index.filter((_, at) => secret.has(values.value[at] ?? -1)) ?? [],
+      );
+      for (const node of [...texts, ...fields]) {
+        const { object } = await link.call('DOM.resolveNode', { backendNodeId: nodes.backendNodeId?.[node] }, session);
+        await valueFrom(link, { session, objectId: object.objectId ?? '' }, MASK);
+      }
+    }
+  }
+}

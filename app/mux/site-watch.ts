@@ -1,0 +1,39 @@
+import type { SiteRule, SiteStatus } from '../contract/sites.ts';
+import type { Link } from './link.ts';
+import { documentOf, valueFrom } from './page.ts';
+import type { StoreRules } from './rules.ts';
+import type { Tab, Tabs } from './tabs.ts';
+
+const READ = `function (selectors) {
+  return selectors.map((selector) => (selector && this.querySelector(selector)?.textContent.trim().slice(0, 200)) ?? null);
+}`;
+
+async function statusOf(link: Link, tab: Tab, rules: SiteRule[]): Promise<SiteStatus | undefined> {
+  for (const { name, signedIn, signedOut, account, marketplace } of rules) {
+    if (!signedIn && !signedOut) continue;
+    const document = await documentOf(link, tab.session, tab.id);
+    const selectors = [signedIn, signedOut, account, marketplace].map((selector) => selector ?? null);
+    const [isIn, isOut, who = null, where = null] = await valueFrom<(string | null)[]>(link, document, READ, selectors);
+    if (isOut !== null) return { site: name, signedIn: false, account: null, marketplace: null };
+    if (isIn !== null) return { site: name, signedIn: true, account: who, marketplace: where };
+  }
+  return undefined;
+}
+
+/** Reports each page that loads, with what the site rules can tell of its sign-in. */
+export function watchSites(
+  link: Link,
+  tabs: Tabs,
+  rules: () => StoreRules,
+  seen: (tab: Tab, url: string, status: SiteStatus | undefined) => void,
+): void {
+  const look = async (session: string): Promise<void> => {
+    const tab = tabs.ofSession(session);
+    const url = tab?.session === session && URL.parse(tab.url);
+    if (!tab || !url || !/^https?:$/.test(url.protocol)) return;
+    const status = await statusOf(link, tab, rules().sitesAt(url)).catch(() => undefined);
+    seen(tab, rules().redact(url.href), status);
+  };
+  link.on('Page.loadEventFired', (_, session) => void look(session));
+  link.on('Page.navigatedWithinDocument', (_, session) => void look(session));
+}

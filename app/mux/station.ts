@@ -1,0 +1,160 @@
+import type { Browser } from '../browsers/browser.ts';
+import type { SiteStatus } from '../contract/sites.ts';
+import { BrowserCommands } from './browser-commands.ts';
+import { Dispatcher } from './dispatcher.ts';
+import { Files } from './files.ts';
+import { Link, within } from './link.ts';
+import { nextLoad } from './page.ts';
+import { CdpError, Code } from './protocol.ts';
+import { RequestGuard } from './request-guard.ts';
+import { Router, type Session } from './router.ts';
+import { PAUSED, type StoreRules } from './rules.ts';
+import { SecretGuard } from './secrets/guard.ts';
+import { maskSecrets } from './secrets/masking.ts';
+import { watchSites } from './site-watch.ts';
+import { type Tab, Tabs } from './tabs.ts';
+import { TargetView } from './target-view.ts';
+import type { Tenant } from './tenant.ts';
+import { Watchdog } from './watchdog.ts';
+
+const START_MS = 60_000;
+const REOPEN_MS = 15_000;
+
+export interface StationSetup {
+  browser: Browser;
+  rules(): StoreRules;
+  personFolder: string;
+  pageSeen(url: string, status: SiteStatus | undefined): void;
+}
+
+/** One running browser, with everything that stands between it and its clients. */
+export class Station {
+  readonly browser: Browser;
+  readonly rules: () => StoreRules;
+  readonly link: Link;
+  readonly tabs: Tabs;
+  readonly view: TargetView;
+  readonly guard: RequestGuard;
+  readonly files: Files;
+  readonly secrets: SecretGuard;
+  readonly router: Router;
+  readonly watchdog: Watchdog;
+  private readonly opening = new Map<Tenant, Promise<Tab>>();
+
+  constructor(setup: StationSetup) {
+    const { browser, personFolder } = setup;
+    const rules = (): StoreRules => setup.rules();
+    const link = new Link((message) => browser.send(message));
+    const emit = (session: Session, method: string, params: object): void => this.router.emit(session, method, params);
+    const tabs = new Tabs(link, {
+      announce: (targets) => this.view.announce(targets),
+      prepare: (session, type, tab) => {
+        this.guard.prepare(session);
+        if (type === 'page' && tab?.owner)
+          void link.tell('Emulation.setFocusEmulationEnabled', { enabled: true }, session);
+      },
+    });
+    this.browser = browser;
+    this.rules = rules;
+    this.link = link;
+    this.tabs = tabs;
+    this.view = new TargetView(link, tabs, emit);
+    this.guard = new RequestGuard(link, tabs, rules);
+    this.files = new Files({
+      link,
+      tabs,
+      scratch: browser.scratch,
+      personFolder,
+      emit,
+      redact: (text) => rules().redact(text),
+    });
+    this.secrets = new SecretGuard(link, tabs, () => this.router.all(), rules);
+    const browserCommands = new BrowserCommands({
+      link,
+      tabs,
+      view: this.view,
+      checkPage: (url, tenant) => this.guard.checkPage(url, tenant),
+      contextCreated: (id) => this.files.catchDownloads(id),
+      disconnect: ({ peer }) =>
+        this.disconnect((session) => session.peer === peer, 'The client closed its connection.'),
+    });
+    this.router = new Router(link, new Dispatcher(this, browserCommands));
+    this.watchdog = new Watchdog(link, tabs, this.router);
+    watchSites(link, tabs, rules, (tab, url, status) => browserCommands.isApart(tab) || setup.pageSeen(url, status));
+    browser.onMessages((messages) => {
+      for (const message of messages) this.router.fromBrowser(message);
+    });
+    void browser.closed.then((reason) => this.browserGone(reason));
+  }
+
+  /** No client gets the browser until its guards are in place. */
+  async start(): Promise<void> {
+    const started = Promise.all([this.guard.apply(), this.files.catchDownloads(), this.tabs.start()]);
+    if (!(await within(START_MS, started))) throw new CdpError(`The browser did not answer in ${START_MS / 1000} s.`);
+  }
+
+  assertFree(tenant: Tenant): void {
+    if (this.rules().paused) throw new CdpError(PAUSED);
+    if (tenant.controller) throw new CdpError('A person has taken control. Nothing was done.', Code.held);
+  }
+
+  /** The tab that the task used last here; failing that, a new one, at the page where it lost its browser. */
+  currentTab(tenant: Tenant): Promise<Tab> {
+    const [used] = this.tabs.ownedBy(tenant);
+    const current = tenant.current && this.tabs.get(tenant.current.id) ? tenant.current : used;
+    const opening = this.opening.get(tenant);
+    if (opening || current) return opening ?? Promise.resolve(current as Tab);
+    const opened = this.reopen(tenant).finally(() => this.opening.delete(tenant));
+    this.opening.set(tenant, opened);
+    return opened;
+  }
+
+  /** Call before any picture of the tab is taken. */
+  mask(tab: Tab): Promise<undefined> | undefined {
+    const { secrets, redact } = this.rules();
+    return secrets.length ? maskSecrets(this.link, this.tabs, tab, redact).then(() => undefined) : undefined;
+  }
+
+  async evict(tenant: Tenant): Promise<void> {
+    this.disconnect(({ peer }) => peer.tenant === tenant, 'This task has ended.');
+    await Promise.all([...this.tabs.ownedBy(tenant).map((tab) => this.tabs.close(tab)), this.files.release(tenant)]);
+  }
+
+  /** Whether a task or a person is using the browser. */
+  isInUse(): boolean {
+    const isUsed = ({ owner }: Tab): boolean =>
+      owner && !owner.isPerson ? true : this.browser.headed || Boolean(owner?.viewers);
+    return this.router.all().length > 0 || this.tabs.all().some(({ tab }) => isUsed(tab));
+  }
+
+  private async reopen(tenant: Tenant): Promise<Tab> {
+    const url = tenant.lastUrl;
+    tenant.lastUrl = undefined;
+    const tab = await this.tabs.open(tenant, 'about:blank');
+    this.tabs.use(tab);
+    if (url && !this.rules().domains.refusesPage(url)) {
+      const loaded = nextLoad(this.link, tab.session, REOPEN_MS);
+      void this.link.tell('Page.navigate', { url }, tab.session);
+      await loaded;
+    }
+    return tab;
+  }
+
+  private disconnect(which: (session: Session) => boolean, reason: string): void {
+    for (const session of this.router.all())
+      if (!session.parent && which(session)) this.router.disconnect(session, reason);
+  }
+
+  private browserGone(reason: string): void {
+    const text = `The browser has gone: ${reason.trim()}. It starts again at the next call; nothing was repeated.`;
+    for (const owner of new Set(this.tabs.all().map(({ tab }) => tab.owner))) {
+      if (!owner?.current || owner.isPerson || !this.tabs.get(owner.current.id)) continue;
+      owner.lastUrl = owner.current.url;
+      owner.notice('warning', 'The browser closed. The task’s last page is loaded afresh at its next call.');
+    }
+    this.link.close(new CdpError(text));
+    this.disconnect(() => true, text);
+    this.tabs.clear();
+    this.files.clear();
+  }
+}

@@ -1,0 +1,229 @@
+import { EventEmitter } from 'node:events';
+import type { Protocol } from 'devtools-protocol';
+import { type Link, within } from './link.ts';
+import { CdpError } from './protocol.ts';
+import type { Tenant } from './tenant.ts';
+
+export const MAX_TABS = 12;
+const CLOSE_WAIT_MS = 1500;
+
+/** One of the browser's targets, with the mux's own session on it. */
+export interface Target {
+  info: Protocol.Target.TargetInfo;
+  session: string;
+  tab: Tab;
+}
+
+export interface Tab {
+  /** The page's target id, which is also its main frame's id. */
+  id: string;
+  /** The mux's own session on the page. */
+  session: string;
+  /** Undefined for a person's own tab. */
+  owner: Tenant | undefined;
+  /** Shared by a page and its popups, which can script one another. */
+  family: object;
+  url: string;
+  usedAt: number;
+}
+
+export interface TabHooks {
+  /** Sets up a page, frame or worker before it runs. `tab` is undefined for a worker that no one tab owns. */
+  prepare(session: string, type: string, tab: Tab | undefined): void;
+  /** Shows a new tab to its owner's clients. It stays paused until `resumed` settles. */
+  announce(targets: Target[]): Promise<{ resumed: Promise<unknown> }>;
+}
+
+/** These serve every tab of an origin, so they belong to no task. */
+export const SHARED_WORKERS = ['service_worker', 'shared_worker'];
+export const NOT_SHARED_WORKERS = SHARED_WORKERS.map((type) => ({ type, exclude: true }));
+const PAUSING = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
+
+/**
+ * Who owns which target. The mux alone discovers and auto-attaches in the browser, so no client is ever attached to,
+ * or can pause, a target that is not its own.
+ */
+export class Tabs extends EventEmitter<{ added: [Target]; changed: [Target]; removed: [Target] }> {
+  private readonly targets = new Map<string, Target>();
+  private readonly bySession = new Map<string, Target>();
+  private readonly frames = new Map<string, Tab>();
+  /** By session, the `tab` targets whose page has not appeared yet. */
+  private readonly shells = new Map<string, Protocol.Target.TargetInfo>();
+  private readonly creations = new Set<Promise<unknown>>();
+  private readonly claims = new Map<string, { owner: Tenant; settle(tab: Tab | undefined): void }>();
+  private clock = 0;
+
+  constructor(
+    private readonly link: Link,
+    private readonly hooks: TabHooks,
+  ) {
+    super();
+    this.setMaxListeners(0);
+    link.on('Target.attachedToTarget', (event, parent) => this.attached(event, parent));
+    link.on('Target.detachedFromTarget', ({ sessionId }) => this.detached(sessionId));
+    link.on('Target.targetDestroyed', ({ targetId }) => this.settleClaim(targetId, undefined));
+    link.on('Target.targetInfoChanged', ({ targetInfo }) => {
+      const target = this.targets.get(targetInfo.targetId);
+      if (target) this.emit('changed', Object.assign(target, { info: targetInfo }));
+    });
+    link.on('Page.frameAttached', ({ frameId }, session) => {
+      const tab = this.ofSession(session);
+      if (tab) this.frames.set(frameId, tab);
+    });
+    link.on('Page.frameDetached', ({ frameId, reason }) => reason === 'remove' && this.frames.delete(frameId));
+  }
+
+  async start(): Promise<void> {
+    const filter = ['tab', ...SHARED_WORKERS].map((type) => ({ type }));
+    await this.link.call('Target.setDiscoverTargets', { discover: true, filter: [{}] });
+    await this.link.call('Target.setAutoAttach', { ...PAUSING, filter });
+  }
+
+  get size(): number {
+    const tables = [this.targets, this.bySession, this.frames, this.shells, this.creations, this.claims];
+    return tables.reduce((sum, table) => sum + table.size, 0);
+  }
+
+  get(targetId: unknown): Target | undefined {
+    return this.targets.get(String(targetId));
+  }
+
+  ofSession(session: string): Tab | undefined {
+    return this.bySession.get(session)?.tab;
+  }
+
+  ofFrame(frameId: string): Tab | undefined {
+    return this.targets.get(frameId)?.tab ?? this.frames.get(frameId);
+  }
+
+  all(): Target[] {
+    return [...this.targets.values()];
+  }
+
+  /** Most recently used first. */
+  ownedBy(owner: Tenant | undefined): Tab[] {
+    const pages = this.all().filter(({ info, tab }) => info.targetId === tab.id && tab.owner === owner);
+    return pages.map(({ tab }) => tab).sort((a, b) => b.usedAt - a.usedAt);
+  }
+
+  use(tab: Tab): void {
+    tab.usedAt = ++this.clock;
+    if (tab.owner) tab.owner.current = tab;
+  }
+
+  /** A window of its own keeps a tab rendering while nobody looks; opened in the background, it takes no focus. */
+  async open(owner: Tenant, url: string, browserContextId?: string): Promise<Tab> {
+    const params = { url, browserContextId, newWindow: true, background: !owner.isPerson };
+    const creation = this.link.call('Target.createTarget', params).then(({ targetId }) => ({
+      admitted: new Promise<Tab | undefined>((settle) => this.claims.set(targetId, { owner, settle })),
+    }));
+    this.creations.add(creation);
+    const tab = await (await creation.finally(() => this.creations.delete(creation))).admitted;
+    if (!tab) throw new CdpError('The new tab was closed at once.');
+    return tab;
+  }
+
+  async close(tab: Tab): Promise<void> {
+    let removed: (target: Target) => void = () => {};
+    const gone = new Promise<void>((resolve) => {
+      removed = (target) => target.info.targetId === tab.id && resolve();
+    });
+    this.on('removed', removed);
+    await this.link.tell('Target.closeTarget', { targetId: tab.id });
+    if (this.targets.has(tab.id)) await within(CLOSE_WAIT_MS, gone);
+    this.off('removed', removed);
+  }
+
+  /** The browser has gone. */
+  clear(): void {
+    for (const targetId of this.claims.keys()) this.settleClaim(targetId, undefined);
+    for (const target of this.targets.values()) this.remove(target);
+    this.shells.clear();
+  }
+
+  private attached({ sessionId, targetInfo: info }: Protocol.Target.AttachedToTargetEvent, parent: string): void {
+    const shell = this.shells.get(parent);
+    if (info.type === 'tab') {
+      this.shells.set(sessionId, info);
+      void this.link.tell('Target.setAutoAttach', PAUSING, sessionId);
+    } else if (shell && info.type === 'page') {
+      void this.admit({ info: shell, session: parent }, { info, session: sessionId });
+    } else if (shell) {
+      // A part of the browser's own interface.
+      void this.resume(parent).then(() => this.link.tell('Target.detachFromTarget', { sessionId: parent }));
+    } else if (info.type !== 'page') {
+      const tab = this.ofSession(parent);
+      if (tab) this.add({ info, session: sessionId, tab });
+      this.watch(sessionId, info.type, tab);
+      void this.resume(sessionId);
+    }
+  }
+
+  private async admit(shell: Omit<Target, 'tab'>, page: Omit<Target, 'tab'>): Promise<void> {
+    const { targetId: id, openerId } = page.info;
+    const opener = this.get(openerId)?.tab;
+    // A target can be announced before the reply that says who created it.
+    if (!opener) await Promise.allSettled(this.creations);
+    if (!this.shells.delete(shell.session)) return this.settleClaim(id, undefined);
+    const owner = this.claims.get(id)?.owner ?? opener?.owner;
+    const tab = { id, session: page.session, owner, family: opener?.family ?? {}, url: '', usedAt: ++this.clock };
+    const targets = [shell, page].map((target) => this.add({ ...target, tab }));
+    this.watch(page.session, 'page', tab);
+    if (owner?.ended) void this.close(tab);
+    else if (owner && !owner.isPerson) this.trim(owner);
+    const { resumed } = await this.hooks.announce(targets);
+    this.settleClaim(id, this.targets.has(id) ? tab : undefined);
+    await resumed;
+    if (this.targets.has(id)) for (const { session } of targets) void this.resume(session);
+  }
+
+  private trim(owner: Tenant): void {
+    for (const tab of this.ownedBy(owner).slice(MAX_TABS)) {
+      owner.notice('info', `A task keeps at most ${MAX_TABS} tabs, so its least recently used one was closed.`);
+      void this.close(tab);
+    }
+  }
+
+  private watch(session: string, type: string, tab: Tab | undefined): void {
+    if (type === 'page' || type === 'iframe') void this.link.tell('Page.enable', {}, session);
+    if (tab) void this.link.tell('Target.setAutoAttach', { ...PAUSING, filter: [...NOT_SHARED_WORKERS, {}] }, session);
+    this.hooks.prepare(session, type, tab);
+  }
+
+  private resume(session: string): Promise<void> {
+    return this.link.tell('Runtime.runIfWaitingForDebugger', {}, session);
+  }
+
+  private settleClaim(targetId: string, tab: Tab | undefined): void {
+    this.claims.get(targetId)?.settle(tab);
+    this.claims.delete(targetId);
+  }
+
+  private add(target: Target): Target {
+    this.targets.set(target.info.targetId, target);
+    this.bySession.set(target.session, target);
+    this.emit('added', target);
+    return target;
+  }
+
+  private detached(session: string): void {
+    this.shells.delete(session);
+    const target = this.bySession.get(session);
+    if (!target) return;
+    const isWholeTab = target.info.type === 'tab' || target.info.type === 'page';
+    const lost = isWholeTab ? this.all().filter(({ tab }) => tab === target.tab) : [target];
+    for (const each of lost.reverse()) this.remove(each);
+  }
+
+  private remove(target: Target): void {
+    const { info, session, tab } = target;
+    if (this.targets.get(info.targetId) === target) this.targets.delete(info.targetId);
+    this.bySession.delete(session);
+    this.link.abandon(session);
+    if (info.targetId === tab.id) {
+      for (const [frameId, holder] of this.frames) if (holder === tab) this.frames.delete(frameId);
+      if (tab.owner?.current === tab) tab.owner.current = this.ownedBy(tab.owner)[0];
+    }
+    this.emit('removed', target);
+  }
+}

@@ -1,0 +1,70 @@
+import { EventEmitter } from 'node:events';
+import type { Box } from '../contract/events.ts';
+import type { Tab } from './tabs.ts';
+import type { LeaseRequest } from './types.ts';
+
+export interface Download {
+  guid: string;
+  url: string;
+  state: 'inProgress' | 'completed' | 'canceled';
+  path?: string;
+}
+
+/** A page can be refused hundreds of times a second; the record of it must not grow so. */
+const MAX_NOTICES = 200;
+
+/** What the mux knows of one task, or of the person who pressed Open, across browsers and connections. */
+export class Tenant extends EventEmitter<{ download: []; released: [] }> {
+  ended = false;
+  lastActiveAt = Date.now();
+  /** Whether it has sent a page anything since its last picture. */
+  acted = false;
+  current: Tab | undefined;
+  /** Where to go on if its tab is lost with the browser. */
+  lastUrl: string | undefined;
+  highlight: Box | null = null;
+  /** The viewer who has taken over. */
+  controller: object | undefined;
+  wasControlled = false;
+  viewers = 0;
+  seesCookies = false;
+  readonly downloads: Download[] = [];
+  private readonly unread = new Set<string>();
+  private readonly reported = new Set<string>();
+
+  constructor(
+    readonly request: LeaseRequest,
+    readonly isPerson = false,
+  ) {
+    super();
+    this.lastUrl = request.resumeAt;
+  }
+
+  /** For the operator, once, and for the end of the task's next output. */
+  notice(level: 'info' | 'warning' | 'blocked', text: string): void {
+    if (this.unread.size < 10) this.unread.add(text);
+    this.report(level, text);
+  }
+
+  /** For the operator alone: the task has read it in an error. */
+  report(level: 'info' | 'warning' | 'blocked', text: string): void {
+    if (this.ended || this.reported.has(text) || this.reported.size >= MAX_NOTICES) return;
+    this.reported.add(text);
+    this.request.notice(level, text);
+  }
+
+  takeNotices(): string[] {
+    const notices = [...this.unread];
+    this.unread.clear();
+    return notices;
+  }
+
+  release(): void {
+    this.controller = undefined;
+    this.emit('released');
+  }
+
+  async released(): Promise<void> {
+    while (this.controller) await new Promise<void>((resolve) => this.once('released', resolve));
+  }
+}

@@ -1,0 +1,69 @@
+import { type Link, within } from './link.ts';
+import { CdpError } from './protocol.ts';
+import type { Router } from './router.ts';
+import type { Tab, Tabs } from './tabs.ts';
+
+const PROBE_MS = 3000;
+const WAITS = /^Shopmux\.(wait|await)/;
+
+/** Cuts off commands that take too long. A page that has hung is closed, so that what is queued for it never runs. */
+export class Watchdog {
+  private readonly withDialog = new WeakSet<Tab>();
+  private readonly probed = new Set<Tab>();
+
+  constructor(
+    private readonly link: Link,
+    private readonly tabs: Tabs,
+    private readonly router: Router,
+  ) {
+    const tabIn = (session: string, act: (tab: Tab) => unknown): void => {
+      const tab = tabs.ofSession(session);
+      if (tab) act(tab);
+    };
+    link.on('Page.javascriptDialogOpening', (_, session) => tabIn(session, (tab) => this.withDialog.add(tab)));
+    link.on('Page.javascriptDialogClosed', (_, session) => tabIn(session, (tab) => this.withDialog.delete(tab)));
+    link.on('Target.targetCrashed', ({ targetId }) => {
+      const tab = tabs.get(targetId)?.tab;
+      if (tab?.id === targetId) void this.discard(tab, 'A page crashed, and its tab was closed.');
+    });
+  }
+
+  sweep(now: number, seconds: () => number): void {
+    let limit: number | undefined;
+    for (const session of this.router.all()) {
+      for (const pending of session.pending.values()) {
+        if (WAITS.test(pending.command.method)) continue;
+        limit ??= seconds();
+        if (now - pending.since < limit * 1000) break;
+        const { tab } = session;
+        const cutOff = (advice: string): void => {
+          const text = `${pending.command.method} was cut off after ${limit} s. ${advice}`;
+          this.router.fail(session, pending, new CdpError(text));
+        };
+        if (tab && this.withDialog.has(tab)) cutOff('A dialog is open: answer it with handle_dialog.');
+        else if (tab) void this.examine(tab, cutOff, limit);
+        else cutOff('The browser did not answer.');
+      }
+    }
+  }
+
+  private async examine(tab: Tab, cutOff: (advice: string) => void, seconds: number): Promise<void> {
+    if (this.probed.has(tab)) return;
+    this.probed.add(tab);
+    const unknown = 'It may or may not have taken effect, so look before you repeat it.';
+    // An answer that comes from stopping the load would hide that the command ran out of time.
+    cutOff(unknown);
+    await this.link.tell('Page.stopLoading', {}, tab.session);
+    const probe = this.link.tell('Runtime.evaluate', { expression: '0' }, tab.session).then(() => true);
+    if (!(await within(PROBE_MS, probe))) {
+      await this.discard(tab, `A page hung for ${seconds} s, and its tab was closed. Nothing was repeated.`);
+    }
+    this.probed.delete(tab);
+  }
+
+  private async discard(tab: Tab, text: string): Promise<void> {
+    if (!tab.owner) return;
+    tab.owner.notice('warning', text);
+    await this.tabs.close(tab);
+  }
+}
