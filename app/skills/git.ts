@@ -1,6 +1,9 @@
+import { randomUUID } from 'node:crypto';
+import psList from 'ps-list';
 import { type SimpleGit, type SimpleGitOptions, simpleGit } from 'simple-git';
 import { messageOf } from '../contract/errors.ts';
 import { allowedEnvironment, NETWORK_VARIABLES } from '../platform/environment.ts';
+import { killTree, recordOf } from '../platform/processes.ts';
 
 const CONFIG = {
   'core.hooksPath': '/dev/null',
@@ -9,6 +12,8 @@ const CONFIG = {
   // Otherwise git may leave a process behind to tidy up.
   'gc.autoDetach': 'false',
   'maintenance.autoDetach': 'false',
+  'http.lowSpeedLimit': '1',
+  'http.lowSpeedTime': '60',
 };
 
 type Options = Partial<Pick<SimpleGitOptions, 'abort' | 'input'>> & { config?: Record<string, string> };
@@ -18,6 +23,8 @@ function git(baseDir: string, inherited: object, own: Record<string, string>, op
   return simpleGit({
     ...options,
     baseDir,
+    // Left to itself, simple-git takes a killed git for one that succeeded.
+    errors: (error, { exitCode }) => error ?? (exitCode === null ? new Error('git was stopped') : undefined),
     config: Object.entries(config).map(([key, value]) => `${key}=${value}`),
     allowConfig: Object.keys(config),
     allowEnvironment: Object.keys({ ...inherited, ...own }),
@@ -51,7 +58,23 @@ export function remoteGit(dir: string, abort?: AbortSignal, options: Options = {
     GCM_INTERACTIVE: 'never',
     GIT_SSH_COMMAND: 'ssh -o BatchMode=yes -o ConnectTimeout=30',
   };
-  return git(dir, inherited, own, { ...options, abort });
+  const id = randomUUID();
+  const config = { ...options.config, 'shopmux.call': id };
+  return git(dir, inherited, own, { ...options, config, abort: abort && afterKilling(id, abort) });
+}
+
+/** simple-git ends only git itself, which would leave git's HTTP or SSH helper waiting on a silent server. */
+function afterKilling(id: string, signal: AbortSignal): AbortSignal {
+  if (signal.aborted) return signal;
+  const killed = new AbortController();
+  const kill = async () => {
+    const child = (await psList()).find(({ ppid, cmd }) => ppid === process.pid && cmd?.includes(id));
+    const record = child && (await recordOf(child.pid));
+    if (record) await killTree(record);
+  };
+  const done = () => killed.abort();
+  signal.addEventListener('abort', () => void kill().then(done, done), { once: true });
+  return killed.signal;
 }
 
 /** Drops the password, token and query from each URL in the text. An SSH user's name is no secret, and stays. */

@@ -113,14 +113,19 @@ it.each([
   expect(withoutCredentials(text)).toBe(shown);
 });
 
-it('lets a task start, and the server stop, while the source does not answer', async () => {
+it('lets a task start, and the server stop with no git left running, while the source does not answer', async () => {
   const { settings, skills, orders } = await onGoodTree();
-  let asked = false;
-  settings.set('skills.source', `http://${await serve(() => (asked = true))}/skills.git`);
+  let [asked, hungUp] = [false, false];
+  const host = await serve(({ socket }) => {
+    asked = true;
+    socket.on('close', () => (hungUp = true));
+  });
+  settings.set('skills.source', `http://${host}/skills.git`);
   skills.checkDaily();
   await expect.poll(() => asked).toBe(true);
   expect(orders()).toBe(skillText('good'));
   await skills.close();
+  await expect.poll(() => hungUp).toBe(true);
 });
 
 it('survives a kill in mid-sync with the last good tree, and syncs again', async () => {
