@@ -21,6 +21,11 @@ export function note(text: string): void {
   process.stderr.write(`${inert(text)}\n`);
 }
 
+/** More for a person to read, after the result: on stdout, unless that is for JSON. */
+export function say(text: string): void {
+  (program.opts().json ? process.stderr : process.stdout).write(`${inert(text)}\n`);
+}
+
 function widthOf(text: string): number {
   return (
     text.length + (text.match(/[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\u3000-\u303f\uff01-\uff60]/gu)?.length ?? 0)

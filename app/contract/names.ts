@@ -1,9 +1,13 @@
-/** Names that a person would take for the same have the same key: case, width, spacing and invisible marks aside. */
-export function nameKey(name: string): string {
+/** The name as it reads, without the differences that nobody can see. */
+export function visibleName(name: string): string {
   return name
-    .normalize('NFKC')
     .replace(/\p{Default_Ignorable_Code_Point}/gu, '')
+    .normalize('NFC')
     .replace(/[\s\p{Cc}]+/gu, ' ')
-    .trim()
-    .toLowerCase();
+    .trim();
+}
+
+/** Also without letter case and character width. */
+export function looseName(name: string): string {
+  return visibleName(name).normalize('NFKC').toLowerCase();
 }

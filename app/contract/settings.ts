@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { Nothing, operation } from './operation.ts';
 
+const HostName = z.string().regex(/^([\w.-]+|\[[\da-f:]+\])$/i, 'Give a host name alone, with no scheme or port');
+
 export const Settings = z.object({
   'browser.path': z.string().default('').describe('The Chrome executable; empty looks on PATH and in the usual places'),
   'browser.idleMinutes': z.number().positive().default(15).describe('A browser that nobody uses closes after this'),
@@ -18,10 +20,15 @@ export const Settings = z.object({
   'skills.branch': z.string().default('').describe('Empty follows the default branch'),
   'skills.sync': z.boolean().default(true).describe('Look for newer skills'),
   'skills.pin': z.string().default('').describe('A commit to stay on'),
-  'server.hosts': z.array(z.string()).default([]).describe('Further host names that the console answers to'),
+  'server.hosts': z.array(HostName).default([]).describe('Further host names that the console answers to'),
   'server.tlsCert': z.string().default('').describe('A PEM certificate; with the key, the console serves HTTPS'),
   'server.tlsKey': z.string().default('').describe('The certificate’s PEM key'),
-  'upgrade.graceSeconds': z.number().min(0).default(300).describe('Time for running tasks to finish before an upgrade'),
+  'upgrade.graceSeconds': z
+    .number()
+    .min(0)
+    .max(86_400)
+    .default(300)
+    .describe('Time for running tasks to finish before an upgrade'),
 });
 export type Settings = z.infer<typeof Settings>;
 export const SettingKey = Settings.keyof();

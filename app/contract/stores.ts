@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Limits } from './limits.ts';
 import { Id, Instant, Name, Nothing, operation } from './operation.ts';
 import { DomainRules, SiteStatus } from './sites.ts';
+import { Thresholds } from './tables.ts';
 
 export const StoreFields = DomainRules.extend({
   name: Name,
@@ -12,9 +13,22 @@ export const StoreFields = DomainRules.extend({
   provider: Id.nullable(),
   model: Name.nullable(),
   limits: Limits,
+  thresholds: Thresholds,
 });
 
 export type StoreFields = z.infer<typeof StoreFields>;
+
+export const STORE_DEFAULTS: Omit<StoreFields, 'name'> = {
+  tags: [],
+  context: '',
+  provider: null,
+  model: null,
+  limits: {},
+  thresholds: {},
+  allowDomains: [],
+  blockDomains: [],
+  blockIpAddresses: false,
+};
 
 export const Store = StoreFields.extend({
   id: z.string(),

@@ -13,6 +13,12 @@ export type Status = z.infer<typeof Status>;
 export const Check = z.object({ name: z.string(), ok: z.boolean(), detail: z.string(), fix: z.string().nullable() });
 export type Check = z.infer<typeof Check>;
 
+export const ServerStatus = Status.extend({
+  problems: z.array(Check),
+  upgrade: z.string().nullable().describe('A newer version or commit'),
+});
+export type ServerStatus = z.infer<typeof ServerStatus>;
+
 export const systemOperations = {
   health: operation({
     method: 'GET',
@@ -28,9 +34,14 @@ export const systemOperations = {
     summary: 'The server’s version, what is wrong with it, and whether there is an upgrade',
     access: 'member',
     input: Nothing,
-    output: Status.extend({
-      problems: z.array(Check),
-      upgrade: z.string().nullable().describe('A newer version or commit'),
-    }),
+    output: ServerStatus,
+  }),
+  drain: operation({
+    method: 'POST',
+    path: '/drain',
+    summary: 'Start no more tasks, and wait for the running ones for up to `seconds`; the step before a stop',
+    access: 'admin',
+    input: z.object({ seconds: z.number().min(0).max(86_400) }),
+    output: Nothing,
   }),
 };

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { type Caller, mayUse, OWNER } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
-import { nameKey } from '../contract/names.ts';
-import type { Store, StoreFields } from '../contract/stores.ts';
+import { looseName, visibleName } from '../contract/names.ts';
+import { STORE_DEFAULTS, type Store, type StoreFields } from '../contract/stores.ts';
 import type { Feed } from '../platform/feed.ts';
 import { parsePattern } from '../policy/domains.ts';
 import type { Database } from '../storage/database.ts';
@@ -18,18 +18,7 @@ interface Row {
   created_at: string;
 }
 
-const DEFAULTS: Omit<StoreFields, 'name'> = {
-  tags: [],
-  context: '',
-  provider: null,
-  model: null,
-  limits: {},
-  allowDomains: [],
-  blockDomains: [],
-  blockIpAddresses: false,
-};
-
-/** The stores' records. What else a change sets off is in `upkeep/store-life.ts`. */
+/** The stores' records. What else a change sets off is in `keeper.ts`. */
 export class Stores {
   constructor(
     private readonly database: Database,
@@ -48,18 +37,25 @@ export class Stores {
 
   /** By id, slug or name. A store that the caller may not use is reported as missing. */
   resolve(caller: Caller, reference: string): Store {
-    const key = nameKey(reference);
-    const matches = this.select('WHERE id = ? OR slug = ? OR name_key = ?', reference, key, key);
-    // No store's name may read as another's slug or id, so there is at most one.
-    const store = matches.find((each) => mayUse(caller, each.id));
-    if (store) return store;
+    const byId = this.find(reference);
+    if (byId && mayUse(caller, byId.id)) return byId;
+    const stores = this.list(caller);
+    const alike = (read: (name: string) => string): Store[] =>
+      stores.filter((store) => [store.slug, read(store.name)].includes(read(reference)));
+    const exact = alike(visibleName);
+    const matches = exact.length ? exact : alike(looseName);
+    if (matches.length > 1) {
+      const choices = matches.map((store) => `"${store.name}" (slug ${store.slug}, id ${store.id})`).join(' or ');
+      throw new AppError('conflict', `"${reference}" could mean ${choices}. Give the id, or rename one of them.`);
+    }
+    if (matches[0]) return matches[0];
     throw new AppError('not_found', `There is no store "${reference}". \`shopmux store list\` shows yours.`);
   }
 
   async add({ name, ...fields }: Partial<StoreFields> & { name: string }): Promise<Store> {
     const stem = await slugStem(name);
     const id = randomUUID();
-    const json = this.checked(id, { ...DEFAULTS, ...fields, name });
+    const json = this.checked(id, { ...STORE_DEFAULTS, ...fields, name });
     const taken = this.database.prepare(
       'SELECT 1 FROM slugs WHERE slug = @slug UNION SELECT 1 FROM stores WHERE name_key = @slug',
     );
@@ -68,7 +64,7 @@ export class Stores {
       this.database.prepare('INSERT INTO slugs VALUES (?)').run(slug);
       this.database
         .prepare('INSERT INTO stores (id, slug, name, name_key, fields, created_at) VALUES (?, ?, ?, ?, ?, ?)')
-        .run(id, slug, name, nameKey(name), json, new Date().toISOString());
+        .run(id, slug, name, visibleName(name), json, new Date().toISOString());
     })();
     return this.changed(id);
   }
@@ -77,7 +73,7 @@ export class Stores {
     const fields = { ...this.resolve(OWNER, id), ...changes };
     this.database
       .prepare('UPDATE stores SET name = ?, name_key = ?, fields = ? WHERE id = ?')
-      .run(fields.name, nameKey(fields.name), this.checked(id, fields), id);
+      .run(fields.name, visibleName(fields.name), this.checked(id, fields), id);
     return this.changed(id);
   }
 
@@ -93,19 +89,19 @@ export class Stores {
 
   /** Gives what the `fields` column holds. */
   private checked(id: string, fields: StoreFields): string {
-    const key = nameKey(fields.name);
+    const key = visibleName(fields.name);
     if (!key) throw new AppError('invalid', 'A store’s name needs at least one visible character.');
-    const [other] = this.select('WHERE id != ? AND ? IN (id, slug, name_key)', id, key);
+    const [other] = this.select('WHERE id != ? AND name_key = ?', id, key);
     if (other) {
       throw new AppError(
         'conflict',
-        `"${fields.name}" already means the store "${other.name}" (${other.slug}). Choose another name.`,
+        `There is a store named "${other.name}" already (${other.slug}). Choose another name.`,
       );
     }
-    const { tags, context, provider, model, limits, allowDomains, blockDomains, blockIpAddresses } = fields;
+    const { tags, context, provider, model, limits, thresholds, allowDomains, blockDomains, blockIpAddresses } = fields;
     for (const pattern of [...allowDomains, ...blockDomains]) parsePattern(pattern);
     const rules = { allowDomains, blockDomains, blockIpAddresses };
-    return JSON.stringify({ tags: [...new Set(tags)], context, provider, model, limits, ...rules });
+    return JSON.stringify({ tags: [...new Set(tags)], context, provider, model, limits, thresholds, ...rules });
   }
 
   private changed(id: string): Store {
@@ -122,7 +118,7 @@ export class Stores {
       wrapper: this.home.wrapper(slug),
       paused: paused === 1,
       createdAt: created_at,
-      ...DEFAULTS,
+      ...STORE_DEFAULTS,
       ...JSON.parse(fields),
     }));
   }

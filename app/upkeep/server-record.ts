@@ -1,29 +1,31 @@
+import { rmSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { writeAtomically } from '../platform/files.ts';
-import { isAlive } from '../platform/processes.ts';
+import { isAlive, type ProcessRecord, recordOf } from '../platform/processes.ts';
 import type { Home } from '../storage/home.ts';
 
-export const StartOptions = z.object({ port: z.int(), host: z.string(), practice: z.boolean() });
-export type StartOptions = z.infer<typeof StartOptions>;
+const Address = z.object({ port: z.int(), host: z.string() });
+export type Address = z.infer<typeof Address>;
 
 const ServerRecord = z.object({
   pid: z.int(),
   startedAt: z.string(),
-  /** What to start it with again. */
-  options: StartOptions,
+  address: Address,
   /** The CLI's way in: plain HTTP on loopback, whatever address and certificate the console has. */
   ownerPort: z.int(),
   ownerToken: z.string(),
 });
 export type ServerRecord = z.infer<typeof ServerRecord>;
 
-export function recordPath(home: Home): string {
+function recordPath(home: Home): string {
   return home.run('server.json');
 }
 
-export function writeRecord(home: Home, record: ServerRecord): void {
-  writeAtomically(recordPath(home), JSON.stringify(record));
+/** Tells the command line of this process, until what is returned is called. Only the owner can read the file. */
+export async function announce(home: Home, facts: Omit<ServerRecord, keyof ProcessRecord>): Promise<() => void> {
+  writeAtomically(recordPath(home), JSON.stringify({ ...(await recordOf(process.pid)), ...facts }));
+  return () => rmSync(recordPath(home), { force: true });
 }
 
 /** A record that is damaged, or whose process is gone or is now another, counts as none. */

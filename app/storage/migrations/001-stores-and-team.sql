@@ -3,7 +3,7 @@ CREATE TABLE stores (
   slug TEXT NOT NULL UNIQUE,
   name TEXT NOT NULL,
   name_key TEXT NOT NULL UNIQUE,
-  -- JSON: tags, context, provider, model, limits and domain rules.
+  -- JSON: tags, context, provider, model, limits, thresholds and domain rules.
   fields TEXT NOT NULL,
   paused INTEGER NOT NULL DEFAULT 0,
   last_url TEXT,

@@ -1,0 +1,69 @@
+import type { IncomingMessage } from 'node:http';
+import { isDeepStrictEqual } from 'node:util';
+import { type Auth, type Presented, sessionValue } from '../auth/auth.ts';
+import type { Caller } from '../contract/auth.ts';
+import { AppError } from '../contract/errors.ts';
+import type { Route } from '../contract/operation.ts';
+
+const NOBODY: Caller = { id: '', name: '', role: 'member', stores: [] };
+
+export function queryOf(request: IncomingMessage): URLSearchParams {
+  return new URLSearchParams(request.url?.replace(/^[^?]*/, ''));
+}
+
+/** Decides who a request is from and whether it may come in, for routes, streams and sockets alike. */
+export class Gate {
+  private readonly held = new Set<() => void>();
+
+  constructor(
+    private readonly auth: Auth,
+    /** Differs by home, so that two servers on one host do not replace each other's cookie. */
+    readonly cookieName: string,
+    private readonly answersTo: (hostName: string) => boolean,
+  ) {}
+
+  /** A foreign Host is DNS rebinding; a foreign Origin is another site's page. */
+  checkSource({ headers: { host = '', origin } }: IncomingMessage): void {
+    const name = host.toLowerCase().replace(/:\d+$/, '');
+    if (!this.answersTo(name)) {
+      throw new AppError('forbidden', `This server does not answer to "${name}". Add it to the setting server.hosts.`);
+    }
+    if (origin !== undefined && origin.replace(/^https?:\/\//, '') !== host) {
+      throw new AppError('forbidden', 'A page of another site may not use this server.');
+    }
+  }
+
+  presented(request: IncomingMessage): Presented | undefined {
+    const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
+    if (token) return { kind: 'token', value: token };
+    const cookie = new RegExp(`(?:^|; *)${this.cookieName}=([\\w-]+)`).exec(request.headers.cookie ?? '')?.[1];
+    const proof = queryOf(request).get('proof');
+    return cookie && proof ? { kind: 'session', value: sessionValue(cookie, proof) } : undefined;
+  }
+
+  admit(request: IncomingMessage, access: Route['access']): Caller {
+    if (access === 'public') return NOBODY;
+    const caller = this.identify(request);
+    if (!caller) throw new AppError('unauthenticated', 'Sign in, or send an API token as `Authorization: Bearer`.');
+    if (access === 'admin' && caller.role !== 'admin') throw new AppError('forbidden', 'Only an admin may do that.');
+    return caller;
+  }
+
+  /** Calls `cut` once the request's credential or its holder's rights are no longer what they were. */
+  hold(request: IncomingMessage, caller: Caller, cut: () => void): () => void {
+    const check = (): void => {
+      if (!isDeepStrictEqual(this.identify(request), caller)) cut();
+    };
+    this.held.add(check);
+    return () => this.held.delete(check);
+  }
+
+  recheck(): void {
+    for (const check of this.held) check();
+  }
+
+  private identify(request: IncomingMessage): Caller | undefined {
+    const presented = this.presented(request);
+    return presented && this.auth.identify(presented);
+  }
+}

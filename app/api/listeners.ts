@@ -1,0 +1,78 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer, type RequestListener, type Server } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
+import { type AddressInfo, isIPv6 } from 'node:net';
+import { hostname, networkInterfaces } from 'node:os';
+import { AppError, messageOf } from '../contract/errors.ts';
+import { listenOnLoopback } from '../platform/endpoint.ts';
+import { hasCode } from '../platform/files.ts';
+import type { SettingsFile } from '../storage/settings.ts';
+import type { Sockets } from './sockets.ts';
+
+const LOOPBACK_NAMES = ['127.0.0.1', 'localhost', '[::1]'];
+
+function asInUrl(host: string): string {
+  return isIPv6(host) ? `[${host}]` : host.toLowerCase();
+}
+
+function consoleServer(settings: SettingsFile): { server: Server; scheme: string } {
+  const [cert, key] = [settings.get('server.tlsCert'), settings.get('server.tlsKey')];
+  if (!cert && !key) return { server: createServer(), scheme: 'http' };
+  try {
+    if (!cert || !key) throw new Error('only one of them is set');
+    return { server: createSecureServer({ cert: readFileSync(cert), key: readFileSync(key) }), scheme: 'https' };
+  } catch (error) {
+    throw new AppError('invalid', `server.tlsCert and server.tlsKey must name two PEM files: ${messageOf(error)}.`);
+  }
+}
+
+/** The console's port, and a loopback one for the command line. Both answer 503 until `serve` is called. */
+export class Listeners {
+  private handle: RequestListener = (_request, response) => response.writeHead(503).end();
+
+  private constructor(
+    private readonly servers: Server[],
+    private readonly host: string,
+    private readonly settings: SettingsFile,
+    readonly url: string,
+    readonly port: number,
+    readonly ownerPort: number,
+  ) {
+    for (const server of servers) server.on('request', (request, response) => this.handle(request, response));
+  }
+
+  static async open(host: string, wantedPort: number, settings: SettingsFile): Promise<Listeners> {
+    const { server, scheme } = consoleServer(settings);
+    await once(server.listen(wantedPort, host), 'listening').catch((error: unknown) => {
+      const cause = hasCode(error, 'EADDRINUSE') ? 'another program is using it' : messageOf(error);
+      throw new AppError(
+        'unavailable',
+        `Cannot listen on port ${wantedPort} of ${host}: ${cause}. Try --port or --host.`,
+      );
+    });
+    const { port } = server.address() as AddressInfo;
+    const own = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : asInUrl(host);
+    const name = LOOPBACK_NAMES.includes(asInUrl(host)) ? own : (settings.get('server.hosts')[0] ?? own);
+    const owner = createServer();
+    const ownerPort = (await listenOnLoopback(owner)).port;
+    return new Listeners([server, owner], host, settings, `${scheme}://${name}:${port}`, port, ownerPort);
+  }
+
+  answersTo(name: string): boolean {
+    if (LOOPBACK_NAMES.includes(name)) return true;
+    const addresses = Object.values(networkInterfaces()).flatMap((list) => list?.map(({ address }) => address) ?? []);
+    const machine = LOOPBACK_NAMES.includes(asInUrl(this.host)) ? [] : [this.host, hostname(), ...addresses];
+    return [...machine, ...this.settings.get('server.hosts')].map(asInUrl).includes(name);
+  }
+
+  serve(app: RequestListener, sockets: Sockets): void {
+    this.handle = app;
+    for (const server of this.servers)
+      server.on('upgrade', (request, stream, head) => sockets.upgrade(request, stream, head));
+  }
+
+  close(): void {
+    for (const server of this.servers) server.close().closeAllConnections();
+  }
+}

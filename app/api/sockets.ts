@@ -1,0 +1,77 @@
+import { type IncomingMessage, STATUS_CODES } from 'node:http';
+import { unescape } from 'node:querystring';
+import type { Duplex } from 'node:stream';
+import { type WebSocket, WebSocketServer } from 'ws';
+import type { z } from 'zod';
+import type { Caller } from '../contract/auth.ts';
+import { AppError } from '../contract/errors.ts';
+import { liveRoutes } from '../contract/live.ts';
+import { answerTo } from './failure.ts';
+import type { Gate } from './gate.ts';
+import type { SocketHandlers } from './handlers.ts';
+import { parseInput } from './input.ts';
+
+type AnyHandler = (input: object, caller: Caller) => (socket: WebSocket) => void | Promise<void>;
+
+const MAX_MESSAGE_BYTES = 1024 * 1024;
+
+/** Hands over each message that fits the schema. One that does not closes the socket. */
+export function onMessage<T>(socket: WebSocket, schema: z.ZodType<T>, take: (message: T) => void): void {
+  socket.on('message', (data: Buffer) => {
+    try {
+      take(schema.parse(JSON.parse(data.toString())));
+    } catch {
+      socket.close(1008, 'That message is not one that this socket takes.');
+    }
+  });
+}
+
+/** The contract's WebSocket routes, behind the same gate as the rest. */
+export class Sockets {
+  private readonly server = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
+
+  constructor(
+    private readonly handlers: SocketHandlers<typeof liveRoutes>,
+    private readonly gate: Gate,
+  ) {}
+
+  upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
+    stream.on('error', () => stream.destroy());
+    try {
+      const { caller, take } = this.route(request);
+      this.server.handleUpgrade(request, stream, head, async (socket) => {
+        const cut = (): void => socket.removeAllListeners('message').terminate();
+        socket.on('error', cut).on('close', this.gate.hold(request, caller, cut));
+        try {
+          await take(socket);
+        } catch (error) {
+          socket.send(JSON.stringify({ type: 'error', message: answerTo(error).body.error.message }));
+          socket.close(1011);
+        }
+      });
+    } catch (error) {
+      const { status, body } = answerTo(error);
+      const heading = `HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nContent-Type: application/json\r\nConnection: close`;
+      stream.end(`${heading}\r\n\r\n${JSON.stringify(body)}`, () => stream.destroy());
+    }
+  }
+
+  close(): void {
+    for (const socket of this.server.clients) socket.terminate();
+  }
+
+  private route(request: IncomingMessage): { caller: Caller; take: ReturnType<AnyHandler> } {
+    this.gate.checkSource(request);
+    this.gate.admit(request, 'member');
+    for (const [name, route] of Object.entries(liveRoutes)) {
+      const pattern = new RegExp(`^/api${route.path.replace(/:(\w+)/g, '(?<$1>[^/?]+)')}(\\?|$)`);
+      const found = pattern.exec(request.url ?? '')?.groups;
+      if (!found) continue;
+      const caller = this.gate.admit(request, route.access);
+      const params = Object.fromEntries(Object.entries(found).map(([key, value]) => [key, unescape(value)]));
+      const handler = this.handlers[name as keyof typeof liveRoutes] as AnyHandler;
+      return { caller, take: handler(parseInput(route.input, request, params), caller) };
+    }
+    throw new AppError('not_found', 'There is no such socket. /api/openapi.json lists them.');
+  }
+}

@@ -1,0 +1,83 @@
+import { createHash, randomBytes, randomUUID } from 'node:crypto';
+import type { ApiToken, Caller } from '../contract/auth.ts';
+import { AppError } from '../contract/errors.ts';
+import type { Database } from '../storage/database.ts';
+
+export type CredentialKind = 'session' | 'token' | 'link';
+
+const DAY_MS = 86_400_000;
+export const SESSION_MS = 30 * DAY_MS;
+const LIFETIME_MS = { session: SESSION_MS, link: DAY_MS, token: null };
+const LAST_USE_PRECISION_MS = 60_000;
+
+export function randomSecret(): string {
+  return randomBytes(32).toString('base64url');
+}
+
+export function digestOf(value: string): string {
+  return createHash('sha256').update(value).digest('hex');
+}
+
+function inMs(ms: number): string {
+  return new Date(Date.now() + ms).toISOString();
+}
+
+/** Sign-ins, API tokens and one-time links. Only a digest of each is kept. */
+export class Credentials {
+  constructor(private readonly database: Database) {}
+
+  issue(kind: CredentialKind, userId: string, value: string, name = ''): { id: string; createdAt: string } {
+    const [id, createdAt, lifetime] = [randomUUID(), inMs(0), LIFETIME_MS[kind]];
+    this.database.prepare('DELETE FROM credentials WHERE expires_at <= ?').run(createdAt);
+    this.database
+      .prepare('INSERT INTO credentials VALUES (?, ?, ?, ?, ?, ?, NULL, ?)')
+      .run(id, kind, digestOf(value), userId, name, createdAt, lifetime && inMs(lifetime));
+    return { id, createdAt };
+  }
+
+  /** The id of the user whose credential this is, while it is valid. */
+  holderOf(kind: CredentialKind, value: string): string | undefined {
+    const row = this.database
+      .prepare<string[], { id: string; user_id: string; last_used_at: string | null }>(
+        'SELECT * FROM credentials WHERE kind = ? AND hash = ? AND (expires_at IS NULL OR expires_at > ?)',
+      )
+      .get(kind, digestOf(value), inMs(0));
+    if (row && (row.last_used_at ?? '') < inMs(-LAST_USE_PRECISION_MS)) {
+      this.database.prepare('UPDATE credentials SET last_used_at = ? WHERE id = ?').run(inMs(0), row.id);
+    }
+    return row?.user_id;
+  }
+
+  end(value: string): void {
+    this.database.prepare('DELETE FROM credentials WHERE hash = ?').run(digestOf(value));
+  }
+
+  /** Ends the user's links and sign-ins, except the one given. */
+  signOutElsewhere(userId: string, except = ''): void {
+    this.database
+      .prepare("DELETE FROM credentials WHERE user_id = ? AND kind != 'token' AND hash != ?")
+      .run(userId, digestOf(except));
+  }
+
+  createToken(caller: Caller, name: string): ApiToken & { value: string } {
+    const value = `smx_${randomSecret()}`;
+    return { ...this.issue('token', caller.id, value, name), name, user: caller.name, lastUsedAt: null, value };
+  }
+
+  listTokens(caller: Caller): ApiToken[] {
+    return this.database
+      .prepare<string[], ApiToken>(
+        `SELECT c.id, c.name, u.name AS user, created_at AS createdAt, last_used_at AS lastUsedAt
+         FROM credentials c JOIN users u ON u.id = user_id
+         WHERE kind = 'token' AND (user_id = ? OR ? = 'admin') ORDER BY c.rowid`,
+      )
+      .all(caller.id, caller.role);
+  }
+
+  revokeToken(caller: Caller, id: string): void {
+    if (!this.listTokens(caller).some((token) => token.id === id)) {
+      throw new AppError('not_found', `There is no token ${id}. \`shopmux token list\` shows their ids.`);
+    }
+    this.database.prepare('DELETE FROM credentials WHERE id = ?').run(id);
+  }
+}

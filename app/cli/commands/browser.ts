@@ -1,0 +1,83 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { Command } from 'commander';
+import { AppError } from '../../contract/errors.ts';
+import { Home } from '../../storage/home.ts';
+import { connect } from '../connection.ts';
+import { columns, confirm, print } from '../io.ts';
+
+async function runShell(store: string): Promise<void> {
+  const { slug } = await (await connect()).client.getStore({ store });
+  const [{ shellEnvironment }, { BASH_ARGUMENTS }] = await Promise.all([
+    import('../../engine/engine.ts'),
+    import('../../stores/shell.ts'),
+  ]);
+  // The wrapper refuses to run where one of these is set.
+  const own = Object.entries(process.env).filter(([name]) => !name.startsWith('BU_'));
+  const env = { ...Object.fromEntries(own), ...shellEnvironment(new Home(), slug) };
+  const [status] = await once(spawn('bash', BASH_ARGUMENTS, { env, stdio: 'inherit' }), 'exit');
+  process.exitCode = status ?? 1;
+}
+
+export function register(program: Command): void {
+  program.command('shell <store>').description('a shell with the store’s wrapper first on PATH').action(runShell);
+
+  program
+    .command('policy')
+    .description('ask what a store’s domain rules allow')
+    .command('check <store> <url>')
+    .description('whether the store may open a page; makes no request')
+    .action(async (store: string, url: string) => {
+      const verdict = await (await connect()).client.checkPolicy({ store, url });
+      print(verdict, `${verdict.allowed ? 'Allowed' : 'Blocked'}: ${verdict.reason}`);
+    });
+
+  const browser = program.command('browser').description('open, close and reset the stores’ browsers');
+
+  browser
+    .command('list')
+    .description('each store’s browser, sign-ins and last page')
+    .action(async () => {
+      const { client } = await connect();
+      const [stores, sessions] = await Promise.all([client.listStores({}), client.listSessions({})]);
+      const rows = sessions.map(({ storeId, state, sites, lastUrl }) => [
+        stores.find(({ id }) => id === storeId)?.slug ?? storeId,
+        state,
+        sites.flatMap(({ site, signedIn }) => (signedIn ? [site] : [])).join(', '),
+        lastUrl ?? '',
+      ]);
+      print(sessions, columns(['STORE', 'STATE', 'SIGNED IN', 'LAST PAGE'], rows, 'No stores yet.'));
+    });
+
+  browser
+    .command('open <store> [url]')
+    .description('open a tab for you, to sign in or look around; by default at the last page')
+    .action(async (store: string, url: string | undefined) => {
+      const session = await (await connect()).client.openBrowser({ store, url });
+      print(session, 'The browser is open. Where there is no display, use the store’s live view in the console.');
+    });
+
+  browser
+    .command('close <store>')
+    .description('close a browser, keeping its sign-ins')
+    .action(async (store: string) =>
+      print(await (await connect()).client.closeBrowser({ store }), 'The browser is closed.'),
+    );
+
+  browser
+    .command('reset [store]')
+    .description('wipe a store’s profile, and with it every sign-in')
+    .option('--all', 'a factory reset: every store’s')
+    .option('-y, --yes', 'do not ask')
+    .action(async (store: string | undefined, { all = false, yes }: { all?: boolean; yes?: boolean }) => {
+      if (all === (store !== undefined)) throw new AppError('invalid', 'Name one store, or give --all.');
+      const { client } = await connect();
+      const whose = store === undefined ? 'every store' : `"${(await client.getStore({ store })).name}"`;
+      await confirm(`Wipe the sign-ins of ${whose}?`, yes);
+      const wiped =
+        store !== undefined
+          ? client.resetBrowser({ store, confirm: true })
+          : client.resetAllBrowsers({ confirm: true });
+      print(await wiped, `Wiped the sign-ins of ${whose}.`);
+    });
+}

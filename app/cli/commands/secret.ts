@@ -1,0 +1,38 @@
+import type { Command } from 'commander';
+import { connect } from '../connection.ts';
+import { columns, print, readSecret, repeated } from '../io.ts';
+
+export function register(program: Command): void {
+  const secrets = program
+    .command('secret')
+    .description('keep passwords and TOTP seeds that an agent can use but not read');
+
+  secrets
+    .command('set <store> <name>')
+    .description('save a secret, from stdin or a hidden prompt')
+    .requiredOption('--site <pattern>', 'where it may be typed; without a scheme, https', repeated)
+    .option('--totp', 'the value is a TOTP seed, and its current code is typed')
+    .action(async (reference: string, name: string, { site, totp }: { site: string[]; totp?: boolean }) => {
+      const { client } = await connect();
+      const store = await client.getStore({ store: reference });
+      const value = await readSecret(totp ? 'TOTP seed' : 'Value');
+      const secret = await client.setSecret({ store: store.id, name, value, sites: site, totp });
+      print(secret, `Saved "${name}" for "${store.name}", to be typed on ${site.join(', ')}.`);
+    });
+
+  secrets
+    .command('list <store>')
+    .description('list a store’s secrets, without their values')
+    .action(async (store: string) => {
+      const list = await (await connect()).client.listSecrets({ store });
+      const rows = list.map(({ name, totp, sites }) => [name, totp ? 'TOTP' : 'password', sites.join(', ')]);
+      print(list, columns(['NAME', 'KIND', 'SITES'], rows, 'The store has no secrets.'));
+    });
+
+  secrets
+    .command('remove <store> <name>')
+    .description('remove a secret')
+    .action(async (store: string, name: string) => {
+      print(await (await connect()).client.removeSecret({ store, name }), `Removed "${name}".`);
+    });
+}

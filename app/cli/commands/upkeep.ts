@@ -1,0 +1,106 @@
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { AppError } from '../../contract/errors.ts';
+import { Home } from '../../storage/home.ts';
+import { SettingsFile } from '../../storage/settings.ts';
+import { type Address, runningServer } from '../../upkeep/server-record.ts';
+import { connect, connectionTo } from '../connection.ts';
+import { confirm, note, print, readSecret } from '../io.ts';
+import { withAddress } from './server.ts';
+
+const home = new Home();
+
+async function doctor(): Promise<void> {
+  const record = await runningServer(home);
+  const checks = await (await import('../../upkeep/doctor.ts')).examine(home, record && connectionTo(record).client);
+  const lines = checks.map(
+    ({ name, ok, detail, fix }) =>
+      `${ok ? 'ok  ' : 'FAIL'}  ${name.padEnd(10)}${detail}${fix ? `\n${' '.repeat(16)}Fix: ${fix}` : ''}`,
+  );
+  print(checks, lines.join('\n'));
+  const failed = checks.filter(({ ok }) => !ok).map(({ name }) => name);
+  if (failed.length) throw new AppError('unavailable', `These need mending: ${failed.join(', ')}.`);
+}
+
+async function upgrade(): Promise<void> {
+  const seconds = new SettingsFile(home).get('upgrade.graceSeconds');
+  const drain = async (): Promise<unknown> => {
+    note(`Running tasks have ${seconds} seconds to finish. Queued ones wait for the new version.`);
+    return (await connect(home)).client.drain({ seconds });
+  };
+  const result = await (await import('../../upkeep/upgrade.ts')).upgrade(home, { progress: note, drain });
+  const name = `${result.version} (${result.commit?.slice(0, 8)})`;
+  print(result, result.upgraded ? `Upgraded to ${name}.` : `${name} is the newest version.`);
+}
+
+async function newPassphrase(): Promise<string> {
+  const passphrase = await readSecret('Passphrase');
+  if (!process.stdin.isTTY || passphrase === (await readSecret('Passphrase again'))) return passphrase;
+  throw new AppError('invalid', 'The two passphrases differ. No backup was made.');
+}
+
+async function backup(path: string, flags: { passphrase?: boolean }): Promise<void> {
+  const file = resolve(path);
+  const passphrase = flags.passphrase ? await newPassphrase() : undefined;
+  const record = await runningServer(home);
+  if (record) await connectionTo(record).client.saveBrowsers({});
+  const skipped = await (await import('../../upkeep/backup.ts')).backUp(home, file, passphrase);
+  for (const link of skipped) note(`Left out, as it is a symbolic link: ${home.path(link)}`);
+  const warning = passphrase ? '' : ' It holds your sign-ins and keys unencrypted; --passphrase encrypts it.';
+  print({ file, encrypted: Boolean(passphrase), skipped }, `Wrote ${file}.${warning}`);
+}
+
+async function restore(path: string, { yes }: { yes?: boolean }): Promise<void> {
+  const [backups, { startInBackground, stopServer }] = await Promise.all([
+    import('../../upkeep/backup.ts'),
+    import('../../upkeep/background.ts'),
+  ]);
+  await confirm(`Replace the data in ${home.root} with this backup?`, yes);
+  const record = await runningServer(home);
+  const result = await backups.restore(home, resolve(path), {
+    askPassphrase: () => readSecret('The backup’s passphrase'),
+    stopServer: () => stopServer(home),
+  });
+  const lines = [
+    `Restored. What the home held before is in ${result.aside}.`,
+    ...result.paused.map((name) => `"${name}" is paused: it had unfinished tasks, which may have been done since.`),
+  ];
+  print(result, lines.join('\n'));
+  if (record) await startInBackground(home, record.address);
+}
+
+export function register(program: Command): void {
+  program.command('doctor').description('check everything, and say how to mend what is wrong').action(doctor);
+
+  program.command('upgrade').description('install the newest version from where this copy came from').action(upgrade);
+
+  program
+    .command('backup <file>')
+    .description('save everything, sign-ins and keys included')
+    .option('--passphrase', 'encrypt it with a passphrase, from stdin or a hidden prompt')
+    .action(backup);
+
+  program
+    .command('restore <file>')
+    .description('replace the data with a backup’s, keeping the present data aside')
+    .option('--passphrase', 'not needed: an encrypted backup asks for it')
+    .option('-y, --yes', 'do not ask')
+    .action(restore);
+
+  const service = program.command('service').description('start shopmux at login');
+
+  withAddress(service.command('install').description('start it at each login, with systemd or launchd')).action(
+    async (address: Address) => {
+      const file = await (await import('../../upkeep/service.ts')).installService(home, address);
+      print({ file }, `Wrote ${file}. shopmux starts at your next login; \`shopmux start\` starts it now.`);
+    },
+  );
+
+  service
+    .command('remove')
+    .description('no longer start it at login')
+    .action(async () => {
+      const file = await (await import('../../upkeep/service.ts')).removeService(home);
+      print({ file }, `Removed ${file}.`);
+    });
+}

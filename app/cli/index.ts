@@ -1,0 +1,61 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { program } from 'commander';
+import { messageOf } from '../contract/errors.ts';
+import { hasCode } from '../platform/files.ts';
+import { productRoot } from '../platform/paths.ts';
+import * as browser from './commands/browser.ts';
+import * as config from './commands/config.ts';
+import * as connect from './commands/connect.ts';
+import * as inbox from './commands/inbox.ts';
+import * as provider from './commands/provider.ts';
+import * as run from './commands/run.ts';
+import * as secret from './commands/secret.ts';
+import * as server from './commands/server.ts';
+import * as skills from './commands/skills.ts';
+import * as store from './commands/store.ts';
+import * as table from './commands/table.ts';
+import * as task from './commands/task.ts';
+import * as team from './commands/team.ts';
+import * as upkeep from './commands/upkeep.ts';
+import { note } from './io.ts';
+
+const { version, description } = JSON.parse(readFileSync(join(productRoot, 'package.json'), 'utf8'));
+
+program
+  .name('shopmux')
+  .description(description)
+  .version(version, '--version')
+  .option('--json', 'print one JSON value, and nothing else, on stdout')
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError('Add --help to see how the command is used.');
+
+const GROUPS = [
+  server,
+  store,
+  provider,
+  run,
+  task,
+  inbox,
+  connect,
+  browser,
+  secret,
+  skills,
+  table,
+  team,
+  config,
+  upkeep,
+];
+for (const group of GROUPS) group.register(program);
+
+for (const stream of [process.stdout, process.stderr]) {
+  // A reader such as `head` may go before we are done.
+  stream.on('error', (error) => {
+    if (!hasCode(error, 'EPIPE', 'EIO')) throw error;
+  });
+}
+
+await program.parseAsync().catch((error: unknown) => {
+  note(`shopmux: ${messageOf(error)}`);
+  process.exitCode = 1;
+});

@@ -1,0 +1,93 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { z } from 'zod';
+import { OWNER } from './contract/auth.ts';
+import { NewTask } from './contract/tasks.ts';
+import { hasCode, writeAtomically } from './platform/files.ts';
+import { ACCOUNTS, type Account, firstRunScript, type Practice, startPractice } from './practice/index.ts';
+import type { Home } from './storage/home.ts';
+import type { StoreKeeper } from './stores/keeper.ts';
+import type { Stores } from './stores/stores.ts';
+import type { Tasks } from './tasks/tasks.ts';
+
+interface Parts {
+  home: Home;
+  stores: Stores;
+  keeper: StoreKeeper;
+  tasks: Tasks;
+}
+
+const Saved = z.object({
+  url: z.string().default(''),
+  /** By account. A store that its owner has removed stays here, so that it is not made again. */
+  stores: z.record(z.string(), z.object({ id: z.string(), firstTask: z.string().optional() })).default({}),
+});
+
+const OWN_ACCOUNTS: Account[] = ACCOUNTS.slice(0, 2);
+
+/** The two stores that a newcomer gets, and their marketplace. */
+export class PracticeStores {
+  private readonly path: string;
+  private readonly saved: z.infer<typeof Saved>;
+
+  constructor(private readonly parts: Parts) {
+    this.path = parts.home.path('practice.json');
+    this.saved = Saved.parse(existsSync(this.path) ? JSON.parse(readFileSync(this.path, 'utf8')) : {});
+  }
+
+  exist(): boolean {
+    return Object.values(this.saved.stores).some(({ id }) => this.parts.stores.find(id));
+  }
+
+  /** On its last port, unless another program has taken that. */
+  startMarketplace(): Promise<Practice> {
+    return startPractice({ port: Number(this.saved.url.split(':').at(-1)) }).catch((error: unknown) => {
+      if (!hasCode(error, 'EADDRINUSE')) throw error;
+      return startPractice({ port: 0 });
+    });
+  }
+
+  /** Makes the stores, or points them at the marketplace's new address. */
+  async settle(url: string): Promise<void> {
+    const { stores, keeper } = this.parts;
+    for (const account of OWN_ACCOUNTS) {
+      const id = this.saved.stores[account.id]?.id ?? (await this.add(account, url));
+      const store = stores.find(id);
+      if (!store || url === this.saved.url) continue;
+      if (this.saved.url) keeper.edit(id, { context: store.context.replaceAll(this.saved.url, url) });
+      keeper.setSecret(id, { name: 'password', value: account.password, sites: [url], totp: false });
+    }
+    this.saved.url = url;
+    this.save();
+  }
+
+  /** Launches each store's first job, again if it failed before. Gives the tasks' ids. */
+  async launchFirstJobs(): Promise<string[]> {
+    const { stores, tasks } = this.parts;
+    const launched: string[] = [];
+    for (const account of OWN_ACCOUNTS) {
+      const entry = this.saved.stores[account.id];
+      if (!entry || stores.find(entry.id)?.paused !== false) continue;
+      if (entry.firstTask && tasks.get(OWNER, entry.firstTask).status !== 'failed') continue;
+      const job = { store: entry.id, goal: 'Export the sales report', script: firstRunScript(this.saved.url, account) };
+      entry.firstTask = (await tasks.launch(OWNER, NewTask.parse(job))).id;
+      launched.push(entry.firstTask);
+      this.save();
+    }
+    return launched;
+  }
+
+  private async add(account: Account, url: string): Promise<string> {
+    const { id } = await this.parts.keeper.add({
+      name: `${account.name} (practice)`,
+      tags: ['practice'],
+      context: `A practice store on the practice marketplace at ${url}. Sign in as ${account.email} with the secret "password".`,
+    });
+    this.saved.stores[account.id] = { id };
+    this.save();
+    return id;
+  }
+
+  private save(): void {
+    writeAtomically(this.path, JSON.stringify(this.saved));
+  }
+}

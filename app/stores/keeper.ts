@@ -1,0 +1,109 @@
+import { rm } from 'node:fs/promises';
+import { AppError } from '../contract/errors.ts';
+import type { BrowserSession, Secret, Store, StoreFields, Verdict } from '../contract/stores.ts';
+import { checkPage } from '../policy/domains.ts';
+import type { Home } from '../storage/home.ts';
+import type { Secrets } from './secrets.ts';
+import type { Sessions } from './sessions.ts';
+import type { Stores } from './stores.ts';
+
+export interface KeeperParts {
+  home: Home;
+  stores: Stores;
+  secrets: Secrets;
+  sessions: Sessions;
+  ownPorts: () => number[];
+  engine: { addStore(store: Store): unknown; removeStore(store: Store): unknown };
+  mux: { refresh(storeId: string): void; openForPerson(storeId: string, url?: string): Promise<void> };
+  browsers: {
+    state(storeId: string): BrowserSession['state'];
+    close(storeId: string): Promise<void>;
+    wipe(storeId: string): Promise<void>;
+  };
+  providers: { find(reference: string): { id: string } };
+  tasks: { stopStore(storeId: string): Promise<void> };
+}
+
+/** Changes a store together with all that hangs on it: wrapper, guard, browser and tasks. */
+export class StoreKeeper {
+  constructor(private readonly parts: KeeperParts) {}
+
+  async add(fields: Partial<StoreFields> & { name: string }): Promise<Store> {
+    const { stores, engine } = this.parts;
+    const store = await stores.add(this.withProviderId(fields));
+    try {
+      await engine.addStore(store);
+      return store;
+    } catch (error) {
+      stores.remove(store.id);
+      throw error;
+    }
+  }
+
+  edit(id: string, changes: Partial<StoreFields>): Store {
+    return this.refreshed(id, this.parts.stores.edit(id, this.withProviderId(changes)));
+  }
+
+  setPaused(id: string, paused: boolean): Store {
+    return this.refreshed(id, this.parts.stores.setPaused(id, paused));
+  }
+
+  /** The record goes last, so that a removal which was cut short can be repeated. */
+  async remove(store: Store): Promise<Store> {
+    const { home, stores, tasks, browsers, engine } = this.parts;
+    this.setPaused(store.id, true);
+    await tasks.stopStore(store.id);
+    await browsers.wipe(store.id);
+    await engine.removeStore(store);
+    await rm(home.store(store.id), { recursive: true, force: true });
+    stores.remove(store.id);
+    // For a task that was queued meanwhile.
+    await tasks.stopStore(store.id);
+    return this.refreshed(store.id, store);
+  }
+
+  setSecret(id: string, secret: Parameters<Secrets['set']>[1]): Secret {
+    return this.refreshed(id, this.parts.secrets.set(id, secret));
+  }
+
+  removeSecret(id: string, name: string): void {
+    this.refreshed(id, this.parts.secrets.remove(id, name));
+  }
+
+  check(store: Store, url: string): Verdict {
+    return checkPage(store, url, this.parts.ownPorts());
+  }
+
+  session(id: string): BrowserSession {
+    return { ...this.parts.sessions.of(id), state: this.parts.browsers.state(id) };
+  }
+
+  async openBrowser(store: Store, url: string | undefined): Promise<BrowserSession> {
+    if (store.paused) throw new AppError('conflict', `"${store.name}" is paused. Resume it first.`);
+    const page = url ?? this.session(store.id).lastUrl ?? 'about:blank';
+    const { allowed, reason } = this.check(store, page);
+    if (url && !allowed) throw new AppError('invalid', `"${store.name}" may not open that page: ${reason}.`);
+    await this.parts.mux.openForPerson(store.id, allowed ? page : undefined);
+    return this.session(store.id);
+  }
+
+  async closeBrowser(id: string): Promise<BrowserSession> {
+    await this.parts.browsers.close(id);
+    return this.session(id);
+  }
+
+  async resetBrowser(id: string): Promise<BrowserSession> {
+    await this.parts.browsers.wipe(id);
+    this.parts.sessions.forget(id);
+    return this.session(id);
+  }
+
+  private withProviderId<T extends Partial<StoreFields>>(fields: T): T {
+    return fields.provider ? { ...fields, provider: this.parts.providers.find(fields.provider).id } : fields;
+  }
+
+  private refreshed<T>(id: string, result: T): T {
+    this.parts.mux.refresh(id);
+    return result;
+  }
+}

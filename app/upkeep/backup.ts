@@ -1,0 +1,87 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { AppError } from '../contract/errors.ts';
+import { openDatabase } from '../storage/database.ts';
+import type { Home } from '../storage/home.ts';
+import { readArchive, writeArchive } from './archive.ts';
+import { copyData, DATABASE_FILE, replaceData } from './data.ts';
+import { lockHome } from './home-lock.ts';
+
+/** A path in the home's `backups` folder that sorts by time. */
+export function datedPath(home: Home, purpose: string): string {
+  return home.path('backups', `${purpose}-${new Date().toISOString().replace(/[:.]/g, '-')}`);
+}
+
+async function withScratch<T>(home: Home, use: (folder: string) => Promise<T>): Promise<T> {
+  await mkdir(home.create().run(), { recursive: true, mode: 0o700 });
+  const folder = await mkdtemp(home.run('backup-'));
+  try {
+    return await use(folder);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** Gives the symbolic links that were left out. */
+export async function backUp(home: Home, file: string, passphrase?: string): Promise<string[]> {
+  if (existsSync(file))
+    throw new AppError('conflict', `${file} exists, and a backup replaces nothing. Choose another name.`);
+  if (!existsSync(dirname(file))) throw new AppError('not_found', `There is no folder ${dirname(file)}.`);
+  const draft = join(dirname(file), `.${randomUUID()}.part`);
+  return withScratch(home, async (folder) => {
+    const links = await copyData(home, folder);
+    await writeArchive(folder, draft, passphrase);
+    await rename(draft, file);
+    return links;
+  }).finally(() => rm(draft, { force: true }));
+}
+
+/** What was unfinished when the backup was made may have been done since, and must not be done twice. */
+function pauseUnfinished(folder: string): string[] {
+  const database = openDatabase(join(folder, DATABASE_FILE));
+  try {
+    return database
+      .prepare<[], string>(
+        `UPDATE stores SET paused = 1 WHERE EXISTS (
+           SELECT 1 FROM tasks WHERE status IN ('queued', 'running') AND kind != 'client'
+           AND (storeId = stores.id OR storeId IS NULL)
+         ) RETURNING name`,
+      )
+      .pluck()
+      .all();
+  } finally {
+    database.close();
+  }
+}
+
+export interface Restore {
+  askPassphrase(): Promise<string>;
+  /** Called once the backup is known to be good, and before anything changes. */
+  stopServer(): Promise<unknown>;
+}
+
+/** The home's present data is kept, in the folder given as `aside`. */
+export function restore(home: Home, file: string, steps: Restore): Promise<{ aside: string; paused: string[] }> {
+  return withScratch(home, async (folder) => {
+    await readArchive(file, folder, () => steps.askPassphrase());
+    if (!existsSync(join(folder, DATABASE_FILE))) {
+      throw new AppError('invalid', `${file} is not a shopmux backup. Nothing was changed.`);
+    }
+    const paused = pauseUnfinished(folder);
+    await steps.stopServer();
+    const [aside, unlock] = [datedPath(home, 'before-restore'), lockHome(home)];
+    await replaceData(home, folder, aside).finally(unlock);
+    return { aside, paused };
+  });
+}
+
+/** Back to a backup of the stopped home, when no task has run since. */
+export function rollBackData(home: Home, file: string): Promise<void> {
+  return withScratch(home, async (folder) => {
+    await readArchive(file, folder, async () => '');
+    const unlock = lockHome(home);
+    await withScratch(home, (discarded) => replaceData(home, folder, discarded)).finally(unlock);
+  });
+}

@@ -1,0 +1,62 @@
+import { constants, existsSync } from 'node:fs';
+import { copyFile, mkdir, readdir, rename } from 'node:fs/promises';
+import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { AppError } from '../contract/errors.ts';
+import { hasCode } from '../platform/files.ts';
+import type { Home } from '../storage/home.ts';
+import { LOCK_FILE } from './home-lock.ts';
+
+export const DATABASE_FILE = 'shopmux.db';
+
+/** Belongs to this machine or this run, or is made again at each start. */
+const NOT_DATA = ['run', 'logs', 'backups', 'bin', LOCK_FILE];
+const CHROME_CACHE = /^stores\/[^/]+\/profile\/(.+\/)?([^/]*Cache|[^/]*_cache|CacheStorage|BrowserMetrics)$/;
+/** Chrome's locks, which name a process. */
+const CHROME_LINK = /^stores\/[^/]+\/profile\//;
+
+async function dataEntries(folder: string): Promise<string[]> {
+  return (await readdir(folder)).filter((name) => !NOT_DATA.includes(name));
+}
+
+/** Reads the database as it is: neither making nor migrating it. */
+export function readDatabase<T>(folder: string, read: (database: Sqlite.Database) => T): T {
+  const path = join(folder, DATABASE_FILE);
+  if (!existsSync(path)) throw new AppError('not_found', `${folder} holds no shopmux data.`);
+  const database = new Sqlite(path);
+  try {
+    return read(database);
+  } finally {
+    database.close();
+  }
+}
+
+/** Copies the data of a home that may be running. Gives the links that it left out: it follows none. */
+export async function copyData(home: Home, target: string): Promise<string[]> {
+  readDatabase(home.root, (database) => database.prepare('VACUUM INTO ?').run(join(target, DATABASE_FILE)));
+  const links: string[] = [];
+  const folders = [''];
+  const unlessGone = (error: unknown): [] => {
+    if (hasCode(error, 'ENOENT')) return [];
+    throw error;
+  };
+  for (const folder of folders) {
+    await mkdir(join(target, folder), { recursive: true, mode: 0o700 });
+    for (const entry of await readdir(home.path(folder), { withFileTypes: true }).catch(unlessGone)) {
+      const path = join(folder, entry.name);
+      if (NOT_DATA.includes(path) || path.startsWith(DATABASE_FILE) || CHROME_CACHE.test(path)) continue;
+      if (entry.isDirectory()) folders.push(path);
+      if (entry.isSymbolicLink() && !CHROME_LINK.test(path)) links.push(path);
+      if (entry.isFile())
+        await copyFile(home.path(path), join(target, path), constants.COPYFILE_FICLONE).catch(unlessGone);
+    }
+  }
+  return links;
+}
+
+/** Puts the data in `source` in the place of the home's, which moves to `aside`. The caller holds the home's lock. */
+export async function replaceData(home: Home, source: string, aside: string): Promise<void> {
+  await mkdir(aside, { recursive: true, mode: 0o700 });
+  for (const name of await dataEntries(home.root)) await rename(home.path(name), join(aside, name));
+  for (const name of await dataEntries(source)) await rename(join(source, name), home.path(name));
+}

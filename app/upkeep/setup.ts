@@ -1,0 +1,20 @@
+import { ensureChrome } from '../browsers/chrome-path.ts';
+import { messageOf } from '../contract/errors.ts';
+import { ensureRuntime } from '../engine/runtime.ts';
+import { ensureJail } from '../platform/jail.ts';
+import type { Progress } from '../platform/programs.ts';
+import type { Home } from '../storage/home.ts';
+import { SettingsFile } from '../storage/settings.ts';
+
+/** Installs what is missing, and writes nothing in the home. Gives what is still wrong, each with its fix. */
+export async function setUp(home: Home, progress: Progress): Promise<string[]> {
+  const settings = new SettingsFile(home).all();
+  const problems: string[] = [];
+  const keep = (error: unknown): void => void problems.push(messageOf(error));
+  await ensureChrome(settings['browser.path'], progress).catch(keep);
+  // Scripts run without a jail, so its absence stops nothing here.
+  const jailProblem = await ensureJail(progress);
+  if (jailProblem) progress(jailProblem);
+  await ensureRuntime(settings['engine.python'], progress).catch(keep);
+  return problems;
+}

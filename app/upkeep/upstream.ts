@@ -1,0 +1,59 @@
+import { mkdir, rm } from 'node:fs/promises';
+import { AppError, messageOf } from '../contract/errors.ts';
+import { log } from '../platform/log.ts';
+import { readBuild } from '../skills/build-record.ts';
+import { remoteGit, withoutCredentials } from '../skills/git.ts';
+
+const DAY_MS = 86_400_000;
+
+/** Clones the branch that this copy came from into an empty folder. */
+export async function cloneOrigin(folder: string, options: string[], signal?: AbortSignal): Promise<void> {
+  const { origin, branch } = readBuild();
+  if (!origin) {
+    throw new AppError('conflict', 'It is not known where this copy came from. Install the new version over it.');
+  }
+  await remoteGit(folder, signal)
+    .raw('clone', '--quiet', '--single-branch', ...(branch ? ['--branch', branch] : []), ...options, '--', origin, '.')
+    .catch((error: unknown) => {
+      throw new AppError('unavailable', withoutCredentials(`Cannot fetch ${origin}: ${messageOf(error).trim()}`));
+    });
+}
+
+/** The clone's newest commit, and how it stands to this copy's. */
+export async function newestIn(clone: string): Promise<{ commit: string; is: 'same' | 'newer' | 'other' }> {
+  const own = readBuild().commit ?? 'unknown';
+  const [commit = '', ...earlier] = (await remoteGit(clone).raw('rev-list', '--topo-order', 'HEAD')).split('\n');
+  if (commit === own) return { commit, is: 'same' };
+  return { commit, is: earlier.includes(own) ? 'newer' : 'other' };
+}
+
+/** Looks for an upgrade in the background when asked, at most daily. It fetches commits without their files. */
+export class UpgradeWatch {
+  private readonly closed = new AbortController();
+  private looking: Promise<void> | undefined;
+  private lookedAt = 0;
+  private found: string | null = null;
+
+  constructor(private readonly folder: string) {}
+
+  newer(): string | null {
+    if (Date.now() - this.lookedAt > DAY_MS) {
+      this.lookedAt = Date.now();
+      this.looking = this.look().catch((error: unknown) => log.info(`No look for an upgrade: ${messageOf(error)}`));
+    }
+    return this.found;
+  }
+
+  async close(): Promise<void> {
+    this.closed.abort();
+    await this.looking;
+  }
+
+  private async look(): Promise<void> {
+    await rm(this.folder, { recursive: true, force: true });
+    await mkdir(this.folder, { recursive: true });
+    await cloneOrigin(this.folder, ['--bare', '--filter=tree:0'], this.closed.signal);
+    const { commit, is } = await newestIn(this.folder);
+    this.found = is === 'newer' ? commit.slice(0, 8) : null;
+  }
+}
