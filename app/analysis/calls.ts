@@ -1,0 +1,94 @@
+import { fork } from 'node:child_process';
+import { extname } from 'node:path';
+import { AppError } from '../contract/errors.ts';
+import type { ReadOptions, TablePreview, Thresholds } from '../contract/tables.ts';
+import { allowedEnvironment } from '../platform/environment.ts';
+import { productRoot } from '../platform/paths.ts';
+import type { Reply } from './child.ts';
+import type { Jobs } from './jobs.ts';
+import { sellerOperations } from './operations.ts';
+
+const AT_ONCE = 2;
+const MAX_WAITING = 100;
+const HEAP_MB = 4096;
+const TIMEOUT_MINUTES = 5;
+
+const extension = extname(import.meta.url);
+const waiting: (() => void)[] = [];
+let running = 0;
+
+/** A process rather than a thread: running out of memory in a thread can take the server with it. */
+function inChild(job: keyof Jobs, input: unknown): Promise<unknown> {
+  const child = fork(new URL(`./child${extension}`, import.meta.url), {
+    cwd: productRoot,
+    env: allowedEnvironment('XDG_CACHE_HOME'),
+    execArgv: [`--max-old-space-size=${HEAP_MB}`, ...(extension === '.ts' ? ['--import', 'tsx'] : [])],
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    timeout: TIMEOUT_MINUTES * 60_000,
+    killSignal: 'SIGKILL',
+  });
+  const stop = (): boolean => child.kill('SIGKILL');
+  process.once('exit', stop);
+  return new Promise((resolve, reject) => {
+    let reply: Reply = {
+      code: 'too_large',
+      message: `The file needed more than ${TIMEOUT_MINUTES} minutes or ${HEAP_MB} MB of memory. Export a shorter period.`,
+    };
+    child.on('error', reject);
+    child.once('message', (message: Reply) => {
+      reply = message;
+      stop();
+    });
+    child.once('exit', () =>
+      'result' in reply ? resolve(reply.result) : reject(new AppError(reply.code, reply.message)),
+    );
+    child.send({ job, input });
+  }).finally(() => process.off('exit', stop));
+}
+
+async function run<J extends keyof Jobs>(job: J, input: Parameters<Jobs[J]>[0]): Promise<Awaited<ReturnType<Jobs[J]>>> {
+  if (waiting.length >= MAX_WAITING)
+    throw new AppError('rate_limited', `${MAX_WAITING} files are already waiting to be read. Try again shortly.`);
+  if (running < AT_ONCE) running++;
+  else await new Promise<void>((resolve) => waiting.push(resolve));
+  try {
+    return (await inChild(job, input)) as Awaited<ReturnType<Jobs[J]>>;
+  } finally {
+    const next = waiting.shift();
+    if (next) next();
+    else running--;
+  }
+}
+
+export function previewInWorkspace(workspace: string, path: string, options: ReadOptions): Promise<TablePreview> {
+  return run('preview', { workspace, path, options });
+}
+
+/** For done-checks. `ids` lists every campaign, SKU, ASIN or order in the file, whichever `covers` names. */
+export function describeInWorkspace(
+  workspace: string,
+  path: string,
+  covers = 'campaign',
+): ReturnType<Jobs['describe']> {
+  return run('describe', { workspace, path, covers });
+}
+
+type Call = (input: unknown, task: { storeId: string | null; workspace: string }) => Promise<unknown>;
+
+/** What a task's Python reaches through the mux. */
+export function sellerCalls(host: {
+  thresholdsOf(storeId: string): Thresholds;
+  chromeSetting(): string;
+}): Record<string, Call> {
+  const callOf =
+    (name: string): Call =>
+    (input, { storeId, workspace }) =>
+      run('call', {
+        name,
+        input,
+        workspace,
+        thresholds: storeId ? host.thresholdsOf(storeId) : {},
+        chromeSetting: host.chromeSetting(),
+      });
+  return Object.fromEntries(['readTable', ...Object.keys(sellerOperations)].map((name) => [name, callOf(name)]));
+}

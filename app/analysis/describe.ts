@@ -1,0 +1,74 @@
+import type { z } from 'zod';
+import { readCampaigns } from './ads/campaigns.ts';
+import type { Context } from './context.ts';
+import type { Field } from './fields.ts';
+import type { DescribeFile } from './inputs.ts';
+import type { Period } from './period.ts';
+import { Source } from './source.ts';
+
+export interface Named {
+  /** The name, where the file has no ids. */
+  id: string;
+  name: string | null;
+}
+
+export interface FileFacts {
+  kind: string;
+  rowCount: number;
+  period: Period | null;
+  marketplaces: string[];
+  currencies: string[];
+  campaignIds: string[];
+  campaignNames: string[];
+  warnings: string[];
+}
+
+const KINDS: [string, Field[]][] = [
+  ['bulk sheet', ['entity']],
+  ['search terms', ['term', 'spend']],
+  ['ad report', ['spend']],
+  ['settlement', ['statedTotal', 'amount']],
+  ['transactions', ['type', 'total']],
+  ['sales', ['revenue']],
+  ['stock', ['available']],
+  ['listings', ['sku', 'price']],
+];
+
+/** Every distinct campaign, SKU, ASIN or order in the file; null if it has no such column. */
+export function idsIn(source: Source, noun: string): Named[] | null {
+  const { records } = source;
+  if (/campaign|plan/i.test(noun)) {
+    if (!records.has('campaign') && !records.has('campaignId')) return null;
+    return readCampaigns(source).map(({ id, name }) => ({ id, name: name || null }));
+  }
+  const fields: Field[] = /order|invoice/i.test(noun)
+    ? ['order', 'item']
+    : /asin/i.test(noun)
+      ? ['asin']
+      : /sku|product|listing/i.test(noun)
+        ? ['partnerSku', 'sku']
+        : [];
+  const field = fields.find((each) => records.has(each));
+  if (!field) return null;
+  return [...new Set(records.rows.map((row) => records.text(row, field)))]
+    .filter(Boolean)
+    .map((id) => ({ id, name: null }));
+}
+
+export function factsOf(source: Source): FileFacts {
+  const campaigns = idsIn(source, 'campaign') ?? [];
+  return {
+    kind: KINDS.find(([, fields]) => source.records.has(...fields))?.[0] ?? 'table',
+    rowCount: source.records.rows.length,
+    period: source.period(),
+    marketplaces: source.marketplaces().map(({ code }) => code),
+    currencies: source.currencies(),
+    campaignIds: source.records.has('campaignId') ? campaigns.map(({ id }) => id) : [],
+    campaignNames: campaigns.flatMap(({ name }) => name ?? []),
+    warnings: source.warnings,
+  };
+}
+
+export async function describeFile(input: z.output<typeof DescribeFile>, context: Context): Promise<FileFacts> {
+  return factsOf(await Source.open(context, input.file, input));
+}

@@ -1,0 +1,92 @@
+import { resolve } from 'node:path';
+import { Readable } from 'node:stream';
+import { z } from 'zod';
+import { AppError } from '../contract/errors.ts';
+import type { ReadOptions, TablePreview, Thresholds } from '../contract/tables.ts';
+import { openInside, saveInside } from '../platform/workspace.ts';
+import { bytesOf } from '../tables/open.ts';
+import { readTable } from '../tables/read.ts';
+import type { Context } from './context.ts';
+import type { FileFacts, Named } from './describe.ts';
+import { ReadTable } from './inputs.ts';
+import { parseInput, type SellerOperation, sellerOperations } from './operations.ts';
+
+const PREVIEW_ROWS = 200;
+const PREVIEW_CHARACTERS = 1000;
+
+/** What seller_files.py sends. Relative paths start from the script's folder. */
+const Call = z.object({ cwd: z.string().default('.'), arguments: z.unknown() });
+
+export interface CallJob {
+  name: string;
+  input: unknown;
+  workspace: string;
+  thresholds: Thresholds;
+  chromeSetting: string;
+}
+
+function contextOf(workspace: string, cwd = '.'): Context {
+  return {
+    read: async (path) => bytesOf(await openInside(workspace, resolve(workspace, cwd, path))),
+    save: (name, content) => saveInside(workspace, 'reports', name, Readable.from([content])),
+    thresholds: {},
+    chromeSetting: '',
+  };
+}
+
+/** All the rows go to a hidden file, which the script reads and removes: they never pass through the server's own thread. */
+async function spillTable(input: unknown, context: Context, workspace: string): Promise<{ file: string }> {
+  const { file, ...options } = parseInput(ReadTable, input);
+  const { rows, ...rest } = await readTable(await context.read(file), options);
+  function* lines(): Generator<string> {
+    yield `${JSON.stringify(rest)}\n`;
+    for (let at = 0; at < rows.length; at += 1000) yield `${JSON.stringify(rows.slice(at, at + 1000))}\n`;
+  }
+  return { file: await saveInside(workspace, '.tables', 'rows.jsonl', Readable.from(lines())) };
+}
+
+/** What the server asks of a process of its own, because a large file takes seconds and gigabytes. */
+export const jobs = {
+  async call({ name, input, workspace, thresholds, chromeSetting }: CallJob): Promise<object> {
+    const call = parseInput(Call, input);
+    const context = { ...contextOf(workspace, call.cwd), thresholds, chromeSetting };
+    if (name === 'readTable') return spillTable(call.arguments, context, workspace);
+    const operation = (sellerOperations as Record<string, SellerOperation>)[name];
+    if (!operation) throw new AppError('not_found', `There is no operation ${name}.`);
+    return operation.run(call.arguments, context);
+  },
+
+  async preview({
+    workspace,
+    path,
+    options,
+  }: {
+    workspace: string;
+    path: string;
+    options: ReadOptions;
+  }): Promise<TablePreview> {
+    const { columns, rows, sheet, sheets, warnings } = await readTable(await contextOf(workspace).read(path), options);
+    const shown = rows.slice(0, PREVIEW_ROWS);
+    for (const row of shown) {
+      for (const [name, cell] of Object.entries(row))
+        if (typeof cell === 'string' && cell.length > PREVIEW_CHARACTERS)
+          row[name] = `${cell.slice(0, PREVIEW_CHARACTERS)}…`;
+    }
+    return { columns, rows: shown, rowCount: rows.length, sheet, sheets, warnings };
+  },
+
+  async describe({
+    workspace,
+    path,
+    covers,
+  }: {
+    workspace: string;
+    path: string;
+    covers: string;
+  }): Promise<FileFacts & { ids: Named[] | null }> {
+    const [{ Source }, { factsOf, idsIn }] = await Promise.all([import('./source.ts'), import('./describe.ts')]);
+    const source = await Source.open(contextOf(workspace), path, {});
+    return { ...factsOf(source), ids: idsIn(source, covers) };
+  },
+};
+export type Jobs = typeof jobs;

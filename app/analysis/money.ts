@@ -1,0 +1,43 @@
+import { Decimal } from 'decimal.js';
+
+export type Amount = Decimal;
+const Exact = Decimal.clone({ precision: 40, rounding: Decimal.ROUND_HALF_UP });
+
+export function exact(value: Decimal.Value): Amount {
+  return new Exact(value);
+}
+
+export const ZERO: Amount = exact(0);
+
+export function sum<T>(items: T[], amountOf: (item: T) => Amount): Amount {
+  return items.reduce((total, item) => total.plus(amountOf(item)), ZERO);
+}
+
+const DECIMALS: Record<string, number> = { JPY: 0, KWD: 3, OMR: 3, BHD: 3 };
+
+export function decimalsOf(currency: string | null): number {
+  return DECIMALS[currency ?? ''] ?? 2;
+}
+
+export function money(amount: Amount, currency: string | null): string {
+  return amount.toDecimalPlaces(decimalsOf(currency)).toFixed(decimalsOf(currency));
+}
+
+export function ratio(part: Amount, whole: Amount): string | null {
+  return whole.isZero() ? null : part.div(whole).toFixed(4);
+}
+
+export function percent(fraction: Decimal.Value): string {
+  return `${exact(fraction).times(100).toDecimalPlaces(1).toString()}%`;
+}
+
+export function groupBy<T, K>(items: T[], keyOf: (item: T) => K): Map<K, [T, ...T[]]> {
+  const groups = new Map<K, [T, ...T[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}

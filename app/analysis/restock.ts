@@ -1,0 +1,161 @@
+import { Decimal } from 'decimal.js';
+import type { z } from 'zod';
+import { AppError } from '../contract/errors.ts';
+import { listed } from '../tables/grid.ts';
+import type { Context } from './context.ts';
+import type { Field } from './fields.ts';
+import { type PlanRestock, thresholdsOf } from './inputs.ts';
+import { type Amount, exact, groupBy, sum, ZERO } from './money.ts';
+import { daysIn, describeSpan } from './period.ts';
+import { publish, REPLY_ROWS, section } from './reports/publish.ts';
+import { isSold, unitsOf } from './sales.ts';
+import { Source } from './source.ts';
+
+type Input = z.output<typeof PlanRestock>;
+
+interface Demand {
+  units: Map<string, Amount>;
+  days: number;
+}
+
+function rowsBySku(source: Source, named: string | undefined): Map<string, [number, ...number[]]> {
+  const { records } = source;
+  records.require(`Restock from ${source.name}`, 'sku', 'partnerSku');
+  const marketplaces = source.marketplaces().map(({ code }) => code);
+  if (!named && marketplaces.length > 1)
+    throw new AppError('invalid', `${source.name} covers ${listed(marketplaces)}. Name one with --marketplace.`);
+  const rows = source.rowsOf(named ? source.marketplace(named) : undefined).filter((row) => records.sku(row));
+  return groupBy(rows, (row) => records.sku(row));
+}
+
+async function demandFrom(path: string, input: Input, context: Context, warnings: string[]): Promise<Demand> {
+  const { encoding, decimal, dates } = input;
+  const source = await Source.open(context, path, { encoding, decimal, dates });
+  const { records } = source;
+  records.require(`Restock from ${source.name}`, 'units', 'item');
+  const sold = (rows: number[]): Amount =>
+    sum(
+      rows.filter((row) => isSold(records, row)),
+      (row) => unitsOf(records, row),
+    );
+  const units = new Map([...rowsBySku(source, input.marketplace)].map(([sku, rows]) => [sku, sold(rows)]));
+  const period = source.period();
+  const days = input.days ?? (period && daysIn(period));
+  if (!days)
+    throw new AppError(
+      'invalid',
+      `${source.name} does not state its period. Give the number of days that it covers as --days.`,
+    );
+  if (period && daysIn(period) > days + 1)
+    throw new AppError('invalid', `${source.name} covers ${describeSpan(period)}, not ${days} days.`);
+  warnings.push(...source.warnings);
+  if (period?.source === 'rows' && daysIn(period) * 2 < days)
+    warnings.push(`The sales run only from ${describeSpan(period)}. Check that the export covers ${days} days.`);
+  if (period?.source === 'rows' && !input.days)
+    warnings.push(
+      `Sales are averaged over their first to last day, ${describeSpan(period)}. If the export covers more, give --days.`,
+    );
+  return { units, days };
+}
+
+export async function planRestock(input: Input, context: Context): Promise<object> {
+  const stock = await Source.open(context, input.file, input);
+  const { records, warnings } = stock;
+  records.require('Restock', 'available');
+  const skus = rowsBySku(stock, input.marketplace);
+  const total = (rows: number[], ...fields: Field[]): Amount =>
+    sum(rows, (row) => sum(fields, (field) => records.amount(row, field)));
+  if (!input.sales && !records.has('sold30'))
+    throw new AppError('invalid', `${stock.name} has no units sold. Give a sales report as --sales.`);
+  const demand = input.sales
+    ? await demandFrom(input.sales, input, context, warnings)
+    : { units: new Map([...skus].map(([sku, rows]) => [sku, total(rows, 'sold30')])), days: 30 };
+  const products = new Map(input.products.map((product) => [product.sku, product]));
+  const unknown = [...products.keys()].filter((sku) => !skus.has(sku));
+  if (unknown.length) throw new AppError('invalid', `These products are not in ${stock.name}: ${listed(unknown)}.`);
+  const unstocked = [...demand.units].filter(([sku, units]) => units.gt(0) && !skus.has(sku)).map(([sku]) => sku);
+  const repeated = [...skus].filter(([, rows]) => rows.length > 1).map(([sku]) => sku);
+  const inboundFields: Field[] = records.has('inbound')
+    ? ['inbound', 'transfer']
+    : ['inboundWorking', 'inboundShipped', 'inboundReceiving', 'transfer'];
+  if (unstocked.length) warnings.push(`Sold, but not in the stock report, so not planned: ${listed(unstocked, 20)}.`);
+  if (repeated.length) warnings.push(`These SKUs have several stock rows, which were added up: ${listed(repeated)}.`);
+  if (!inboundFields.some((field) => records.has(field)))
+    warnings.push('The stock report shows no inbound units, so none were counted.');
+
+  const rules = thresholdsOf(context.thresholds, input);
+  const plans = [...skus].map(([sku, rows]) => {
+    const {
+      leadTimeDays = rules.leadTimeDays,
+      casePack = 1,
+      minimum = 0,
+      daysOutOfStock = 0,
+    } = products.get(sku) ?? {};
+    const sellingDays = demand.days - daysOutOfStock;
+    if (sellingDays < 1)
+      throw new AppError(
+        'invalid',
+        `${sku} was out of stock for all ${demand.days} days, so its demand is unknown. Use a longer report.`,
+      );
+    const sold = demand.units.get(sku) ?? ZERO;
+    const [available, inbound] = [total(rows, 'available'), total(rows, ...inboundFields)];
+    // Dividing last keeps 10 units in 30 days at exactly 40 in 120.
+    const demandOver = (days: number): Amount => sold.times(days).div(sellingDays).ceil();
+    const reorderPoint = demandOver(leadTimeDays + rules.safetyDays);
+    const short = demandOver(leadTimeDays + rules.safetyDays + rules.coverDays)
+      .minus(available)
+      .minus(inbound);
+    const quantity = short.gt(0) ? exact(Decimal.max(short, minimum)).div(casePack).ceil().times(casePack) : ZERO;
+    return {
+      sku,
+      quantity: quantity.toNumber(),
+      due: sold.gt(0) && available.plus(inbound).lte(reorderPoint),
+      daysOfStock: sold.gt(0) ? available.times(sellingDays).div(sold).floor().toNumber() : null,
+      dailySales: sold.div(sellingDays).toFixed(2),
+      available: available.toNumber(),
+      inbound: inbound.toNumber(),
+      reorderPoint: reorderPoint.toNumber(),
+      leadTimeDays,
+    };
+  });
+  const empty = plans
+    .filter(({ daysOfStock, available, inbound }) => daysOfStock === null && !available && !inbound)
+    .map(({ sku }) => sku);
+  if (empty.length) warnings.push(`No stock and no sales, so demand is unknown: ${listed(empty, 20)}.`);
+  plans.sort((a, b) => (a.daysOfStock ?? Infinity) - (b.daysOfStock ?? Infinity) || 0);
+  const orders = plans.filter(({ quantity }) => quantity > 0);
+
+  const files = await publish(context, input.formats, {
+    title: 'Restock plan',
+    facts: [
+      `${orders.length} of ${plans.length} SKUs are short, and ${orders.filter(({ due }) => due).length} of them are at or below their reorder point (due).`,
+      `Sales are averaged over ${demand.days} days. An order covers the lead time, ${rules.coverDays} days of sales and ${rules.safetyDays} days of safety stock.`,
+    ],
+    warnings,
+    charts: [
+      {
+        type: 'bar',
+        title: 'Days of stock left',
+        labels: orders.slice(0, 12).map(({ sku }) => sku),
+        values: orders.slice(0, 12).map(({ daysOfStock }) => daysOfStock ?? 0),
+      },
+    ],
+    sections: [
+      section(
+        'Restock',
+        plans,
+        ['sku', 'quantity', 'due', 'daysOfStock', 'available', 'inbound', 'reorderPoint', 'leadTimeDays'],
+        ['dailySales'],
+      ),
+    ],
+  });
+  return {
+    days: demand.days,
+    skuCount: plans.length,
+    orderCount: orders.length,
+    orders: orders.slice(0, REPLY_ROWS),
+    unstocked: unstocked.slice(0, REPLY_ROWS),
+    warnings,
+    files,
+  };
+}

@@ -1,0 +1,132 @@
+import { AppError } from '../../contract/errors.ts';
+import type { Cell } from '../../contract/tables.ts';
+import { listed, quoted } from '../../tables/grid.ts';
+import { keyOf } from '../../tables/headers.ts';
+import type { Row } from '../../tables/read.ts';
+import type { Marketplace } from '../marketplaces.ts';
+import { type Amount, decimalsOf, exact } from '../money.ts';
+
+const PLACEHOLDER = /^\s*(\[[^\]]*\]|<[^>]*>|\{[^}]*\})\s*$|^(YOUR|REPLACE|INSERT)_|^(TBD|TODO)$/;
+const LARGE_CHANGE = 3;
+const MAX_SKU_BYTES = 40;
+
+export const MAX_PROBLEMS = 100;
+
+/** One row of an upload under its proper column names, and what is wrong with it. */
+export class Draft {
+  readonly cells = new Map<string, NonNullable<Cell>>();
+  readonly problems: string[] = [];
+
+  constructor(
+    readonly place: string,
+    row: Row,
+    columns: Map<string, string>,
+    readonly marketplace: Marketplace,
+  ) {
+    for (const [name, given] of Object.entries(row)) {
+      const value = typeof given === 'string' ? given.trim() : given;
+      if (value === null || value === '') continue;
+      const column = columns.get(keyOf(name));
+      if (column) this.cells.set(column, value);
+      else this.refuse(`${quoted(name)} is not a column of this file`);
+      if (PLACEHOLDER.test(String(value))) this.refuse(`${name} is the placeholder ${quoted(value)}`);
+    }
+  }
+
+  refuse(problem: string): void {
+    this.problems.push(`${this.place}: ${problem}.`);
+  }
+
+  text(column: string): string {
+    return String(this.cells.get(column) ?? '');
+  }
+
+  need(columns: string[], purpose: string): void {
+    const missing = columns.filter((column) => !this.cells.has(column));
+    if (missing.length) this.refuse(`${purpose} needs ${missing.join(', ')}`);
+  }
+
+  /** Rewrites the cell as the allowed value that it spells, whatever its case and spacing. */
+  choose(column: string, allowed: string[]): string | undefined {
+    if (!this.cells.has(column)) return undefined;
+    const squeeze = (text: string): string => keyOf(text).replaceAll(' ', '');
+    const found = allowed.find((each) => squeeze(each) === squeeze(this.text(column)));
+    if (found) this.cells.set(column, found);
+    else this.refuse(`${column} is ${quoted(this.text(column))}, not one of ${listed(allowed, 12)}`);
+    return found;
+  }
+
+  figure(
+    column: string,
+    least: number,
+    most: number,
+    decimals = decimalsOf(this.marketplace.currency),
+  ): Amount | undefined {
+    if (!this.cells.has(column)) return undefined;
+    const text = this.text(column);
+    const value = /^-?\d+(\.\d+)?$/.test(text) ? exact(text) : undefined;
+    if (!value) this.refuse(`${column} is ${quoted(text)}, not a plain number`);
+    else if (value.decimalPlaces() > decimals) this.refuse(`${column} ${text} has more than ${decimals} decimals`);
+    else if (value.lt(least) || value.gt(most))
+      this.refuse(`${column} ${text} is outside ${this.marketplace.code}'s ${least} to ${most}`);
+    else this.cells.set(column, value.toNumber());
+    return value;
+  }
+
+  /** The day as `YYYY-MM-DD`, from that form or `YYYYMMDD`. */
+  day(column: string): string | undefined {
+    if (!this.cells.has(column)) return undefined;
+    const day = this.text(column).replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3');
+    if (Date.parse(day) && new Date(day).toISOString().slice(0, 10) === day) return day;
+    this.refuse(`${column} is ${quoted(this.text(column))}, not a day like 2026-01-31`);
+    return undefined;
+  }
+
+  checkSku(column: string): void {
+    if (typeof this.cells.get(column) === 'number')
+      this.refuse(`${column} must be given as text, or it loses its leading zeros`);
+    if (this.marketplace.platform === 'amazon' && Buffer.byteLength(this.text(column)) > MAX_SKU_BYTES)
+      this.refuse(`${column} is longer than ${MAX_SKU_BYTES} bytes`);
+  }
+
+  /** A slipped digit turns 1.30 into 11.3. */
+  checkChange(column: string, current: Amount): void {
+    const next = this.cells.get(column);
+    if (
+      typeof next !== 'number' ||
+      current.isZero() ||
+      (current.times(LARGE_CHANGE).gte(next) && current.div(LARGE_CHANGE).lte(next))
+    )
+      return;
+    this.refuse(
+      `${column} would go from ${current.toString()} to ${next}. If that is meant, give --allow-large-changes`,
+    );
+  }
+}
+
+export function columnIndex(names: string[]): Map<string, string> {
+  return new Map(names.map((name) => [keyOf(name), name]));
+}
+
+export function refuseRepeats(drafts: Draft[], identityOf: (draft: Draft) => string): void {
+  const seen = new Map<string, Draft>();
+  for (const draft of drafts) {
+    const identity = identityOf(draft);
+    const earlier = identity && seen.get(identity);
+    if (earlier) draft.refuse(`it is about the same thing as ${earlier.place}`);
+    else seen.set(identity, draft);
+  }
+}
+
+/** An upload is written whole or not at all. */
+export function refuseProblems(drafts: Draft[]): void {
+  const problems = drafts.flatMap((draft) => draft.problems);
+  if (!problems.length) return;
+  const more = problems.length > MAX_PROBLEMS ? [`And ${problems.length - MAX_PROBLEMS} more.`] : [];
+  throw new AppError('invalid', ['Nothing was written.', ...problems.slice(0, MAX_PROBLEMS), ...more].join('\n'));
+}
+
+export function amazonOnly(marketplace: Marketplace, what: string): Marketplace {
+  if (marketplace.platform === 'amazon') return marketplace;
+  throw new AppError('invalid', `${what} is Amazon's format, and ${marketplace.code} does not take it.`);
+}

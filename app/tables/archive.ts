@@ -1,0 +1,51 @@
+import { buffer } from 'node:stream/consumers';
+import { gunzipSync } from 'node:zlib';
+import { type Entry, fromBufferPromise } from 'yauzl';
+import { AppError, messageOf } from '../contract/errors.ts';
+import { hasCode } from '../platform/files.ts';
+import { checkBytes, MAX_BYTES, MAX_ENTRIES, tooLarge } from './limits.ts';
+
+/** The bytes unzipped so far, over an archive and the workbooks in it. */
+export interface Budget {
+  used: number;
+}
+
+function damaged(error: unknown): AppError {
+  if (error instanceof AppError) return error;
+  return new AppError(
+    'invalid',
+    `The file is damaged, cut short or encrypted (${messageOf(error)}). Download it again.`,
+  );
+}
+
+/** Sizes are added up before anything is inflated, and yauzl stops an entry that outgrows its declared size. */
+export async function unzip(bytes: Buffer, budget: Budget): Promise<Map<string, Buffer>> {
+  try {
+    const zip = await fromBufferPromise(bytes);
+    if (zip.entryCount > MAX_ENTRIES) throw tooLarge(`The zip holds more than ${MAX_ENTRIES} files.`);
+    const entries: Entry[] = [];
+    for await (const entry of zip.eachEntry()) {
+      budget.used += entry.uncompressedSize;
+      checkBytes(budget.used);
+      entries.push(entry);
+    }
+    const files = new Map<string, Buffer>();
+    for (const entry of entries) {
+      // Many tools write UTF-8 names without saying so.
+      const utf8 = entry.fileNameRaw.toString().replaceAll('\\', '/');
+      files.set(utf8.includes('\uFFFD') ? entry.fileName : utf8, await buffer(await zip.openReadStreamPromise(entry)));
+    }
+    return files;
+  } catch (error) {
+    throw damaged(error);
+  }
+}
+
+export function gunzip(bytes: Buffer): Buffer {
+  try {
+    return gunzipSync(bytes, { maxOutputLength: MAX_BYTES });
+  } catch (error) {
+    if (hasCode(error, 'ERR_BUFFER_TOO_LARGE')) checkBytes(Infinity);
+    throw damaged(error);
+  }
+}

@@ -1,0 +1,137 @@
+import { AppError } from '../contract/errors.ts';
+import { extentOf, filledOf, type Raw, textOf } from './grid.ts';
+import { isHeaderLike, isPlaceholder, isValue } from './headers.ts';
+
+/** One table of a grid, as row indexes. */
+export interface Block {
+  /** -1 where the table has none. */
+  header: number;
+  body: number[];
+}
+
+export interface Layout {
+  blocks: Block[];
+  /** Every row with content that belongs to no table: titles, notes, footers and repeated headers. */
+  notes: number[];
+}
+
+const LOOK_BACK = 5;
+
+class Splitter {
+  readonly blocks: Block[] = [];
+  private readonly extents: number[];
+  /** Rows of one cell, which are data or titles depending on what follows. */
+  private lone: number[] = [];
+
+  constructor(private readonly rows: Raw[][]) {
+    this.extents = rows.map(extentOf);
+  }
+
+  split(): Block[] {
+    for (const [at, row] of this.rows.entries()) {
+      if (!this.extent(at)) continue;
+      const block = this.blocks.at(-1);
+      if (row.findIndex((cell) => cell !== null) === this.extent(at) - 1) this.lone.push(at);
+      else if (block && this.repeatsHeader(block, at) && !this.lone.length) continue;
+      else if (!block || this.startsTable(block, at)) {
+        this.endBlock(at);
+        this.blocks.push({ header: at, body: [] });
+      } else {
+        for (const each of this.lone) block.body.push(each);
+        block.body.push(at);
+        if (this.lone.length) this.lone = [];
+      }
+    }
+    this.endBlock(Infinity);
+    return this.blocks.filter((block, at) => !this.isNotes(block, at));
+  }
+
+  private row(at: number): Raw[] {
+    return this.rows[at] ?? [];
+  }
+
+  private extent(at: number): number {
+    return this.extents[at] ?? 0;
+  }
+
+  private repeatsHeader({ header }: Block, at: number): boolean {
+    const names = this.row(header);
+    return this.extent(at) === this.extent(header) && this.row(at).every((cell, x) => cell === (names[x] ?? null));
+  }
+
+  /** Whether the row has words where the rows just above have figures. */
+  private conflicts({ body }: Block, at: number): boolean {
+    const above = body.slice(-LOOK_BACK).map((each) => this.row(each));
+    return this.row(at).some(
+      (cell, x) => cell !== null && !isValue(cell) && !isPlaceholder(cell) && above.some((row) => isValue(row[x])),
+    );
+  }
+
+  private startsTable(block: Block, at: number): boolean {
+    const [row, extent, headerExtent] = [this.row(at), this.extent(at), this.extent(block.header)];
+    const apart = this.lone.length > 0 || !this.extent(at - 1);
+    if (!apart && extent <= headerExtent && block.body.length > LOOK_BACK) return false;
+    let next = at + 1;
+    while (next < this.rows.length && !this.extent(next)) next++;
+    const distinct = (cells: Raw[]): number => new Set(filledOf(cells)).size;
+    const widens = extent > headerExtent && this.extent(next) > headerExtent;
+    if (!isHeaderLike(row)) return widens && apart && this.isPreamble(block);
+    if (this.repeatsHeader(block, at)) return true;
+    if (extent > headerExtent && (apart || widens || !block.body.length)) return true;
+
+    const headsFigures = this.row(next).some(
+      (cell, x) => isValue(cell) && !isValue(row[x]) && this.row(at)[x] !== null,
+    );
+    const dense = distinct(row) * 2 > extent;
+    if (!apart) {
+      if (!headsFigures || !dense) return false;
+      if (!block.body.length && distinct(row) > distinct(this.row(block.header))) return true;
+      return (
+        !isHeaderLike(this.row(block.header)) ||
+        (extent < headerExtent && block.body.length > 0 && this.conflicts(block, at) && this.extent(next) === extent)
+      );
+    }
+    const titled = this.lone.length > 0 && !this.extent((this.lone[0] ?? 0) - 1);
+    const figuresAbove = block.body.slice(-LOOK_BACK).some((each) => this.row(each).some(isValue));
+    return dense && (this.conflicts(block, at) || (figuresAbove ? false : headsFigures || titled));
+  }
+
+  /** Lone cells that directly follow a table are its rows, unless they read as a note or title the next table. */
+  private endBlock(nextHeader: number): void {
+    const block = this.blocks.at(-1);
+    for (const at of this.lone) {
+      const text = textOf(this.row(at)[this.extent(at) - 1] ?? null);
+      const isNote = /^[`*#※注]|[.:。：]$|(\S+ ){3}/.test(text) || at + 1 === nextHeader;
+      if (block && at - 1 === (block.body.at(-1) ?? block.header) && !isNote && !this.conflicts(block, at))
+        block.body.push(at);
+    }
+    this.lone = [];
+  }
+
+  /** Pairs of a label and a value, such as `Period,January`. */
+  private isPreamble({ header, body }: Block): boolean {
+    if (!body.length) return true;
+    if (body.length > 30 || filledOf(this.row(header)).length > 2) return false;
+    return !isHeaderLike(this.row(header)) || !body.every((at) => this.row(at).some(isValue));
+  }
+
+  private isNotes(block: Block, at: number): boolean {
+    const [before, after] = [this.blocks[at - 1], this.blocks[at + 1]];
+    if (after) return this.isPreamble(block);
+    return !block.body.length && before !== undefined && !this.isPreamble(before);
+  }
+}
+
+/** Finds the tables among a grid's notes and titles. `headerRow` settles it: all that lies below is one table. */
+export function layoutOf(rows: Raw[][], headerRow?: number): Layout {
+  const filled = [...rows.keys()].filter((at) => extentOf(rows[at] ?? []) > 0);
+  const below = (header: number): Block => ({ header, body: filled.filter((at) => at > header) });
+  if (headerRow && !filled.includes(headerRow - 1)) {
+    throw new AppError('invalid', `Row ${headerRow} is empty, so --header-row cannot name it.`);
+  }
+  const blocks = headerRow === undefined ? new Splitter(rows).split() : [below(headerRow - 1)];
+  if (!blocks.length && filled[0] !== undefined) blocks.push(below(filled[0]));
+  const used = new Uint8Array(rows.length);
+  for (const { header, body } of blocks) for (const at of [header, ...body]) used[at] = 1;
+  return { blocks, notes: filled.filter((at) => !used[at]) };
+}

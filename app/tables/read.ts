@@ -1,0 +1,89 @@
+import { AppError } from '../contract/errors.ts';
+import type { Cell } from '../contract/tables.ts';
+import { filledOf, type Grid, listed, quoted } from './grid.ts';
+import { isValue, keyOf } from './headers.ts';
+import { openGrids } from './open.ts';
+import { type Table, tableOf, type TableOptions } from './table.ts';
+
+export type Row = Record<string, Cell>;
+
+/** What `shopmux table`, `read_table()` and the console's preview all show. */
+export interface Reading extends Pick<Table, 'sheet' | 'notes' | 'tables' | 'warnings'> {
+  columns: string[];
+  rows: Row[];
+  totals: Row[];
+  sheets: string[];
+}
+
+/** In Amazon's workbooks these are the point, though a sheet of valid values or search terms may be larger. */
+const MAIN_SHEETS = ['sponsored products campaigns', '商品推广活动', 'template'];
+
+export function findSheet(grids: Grid[], name: string): Grid | undefined {
+  return (
+    grids.find((grid) => grid.name === name) ??
+    grids.find((grid) => keyOf(grid.name.replace(/.*\//, '')) === keyOf(name))
+  );
+}
+
+function weightOf({ rows, hidden }: Grid): number {
+  const cells = rows.reduce((sum, row) => sum + filledOf(row).length, 0);
+  const hasFigures = rows.slice(0, 100).some((row) => row.some(isValue));
+  return hidden ? -1 : cells * (hasFigures ? 10 : 1);
+}
+
+export function chooseSheet(grids: Grid[], name?: string): Grid {
+  const visible = grids.filter(({ hidden }) => !hidden);
+  const main = (): Grid | undefined =>
+    grids.length === 1 ? grids[0] : MAIN_SHEETS.map((each) => findSheet(visible, each)).find(Boolean);
+  const largest = (): Grid | undefined =>
+    grids.map((grid) => ({ grid, weight: weightOf(grid) })).sort((a, b) => b.weight - a.weight)[0]?.grid;
+  const grid = name ? findSheet(grids, name) : (main() ?? largest());
+  if (grid) return grid;
+  const names = grids.flatMap((each) => (each.name ? [quoted(each.name)] : []));
+  throw new AppError(
+    'invalid',
+    `There is no sheet ${quoted(name)}. ${names.length ? `--sheet takes ${listed(names, 30)}.` : 'A text file has none.'}`,
+  );
+}
+
+/** The one table that a file is about, with a warning if other sheets have rows too. */
+export function mainTable(grids: Grid[], options: TableOptions): Table {
+  const grid = chooseSheet(grids, options.sheet);
+  const table = tableOf(grid, options);
+  const others = grids.filter((each) => each !== grid && !each.hidden && each.rows.length > 1);
+  if (others.length && !options.sheet) {
+    table.warnings.unshift(
+      `This is ${quoted(grid.name)}. --sheet reads the others that have rows: ${listed(
+        others.map(({ name }) => quoted(name)),
+        12,
+      )}.`,
+    );
+  }
+  return table;
+}
+
+export function recordsOf(names: string[], rows: Cell[][]): Row[] {
+  const blank: Row = Object.fromEntries(names.map((name) => [name, null]));
+  return rows.map((cells) => {
+    const record = { ...blank };
+    for (const [x, name] of names.entries()) record[name] = cells[x] ?? null;
+    return record;
+  });
+}
+
+export async function readTable(bytes: Buffer, options: TableOptions = {}): Promise<Reading> {
+  const grids = await openGrids(bytes, options);
+  const { sheet, columns, rows, totals, notes, tables, warnings } = mainTable(grids, options);
+  const names = columns.map(({ name }) => name);
+  const sheets = grids.map(({ name }) => name).filter(Boolean);
+  return {
+    columns: names,
+    rows: recordsOf(names, rows),
+    totals: recordsOf(names, totals),
+    sheet,
+    sheets,
+    tables,
+    notes,
+    warnings,
+  };
+}

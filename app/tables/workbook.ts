@@ -1,0 +1,63 @@
+import { zipSync } from 'fflate';
+import readXlsxFile from 'read-excel-file/universal';
+import { AppError, messageOf } from '../contract/errors.ts';
+import { type Grid, type Raw, tidy } from './grid.ts';
+import { checkShape } from './limits.ts';
+
+const FILLED_CELL = /<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!\/)>/g;
+const UNCALCULATED = /<\/f>(?:<v ?\/>|<v><\/v>)?<\/c>/;
+
+/** The library pads every row to the farthest cell, so one stray cell can ask for billions. */
+function checkReach(xml: string): void {
+  let [rows, letters] = [0, ''];
+  for (const [, column = '', row] of xml.matchAll(FILLED_CELL)) {
+    rows = Math.max(rows, Number(row));
+    if (column.length > letters.length || (column.length === letters.length && column > letters)) letters = column;
+  }
+  checkShape(
+    rows,
+    Array.from(letters).reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0),
+  );
+}
+
+/** The library reads `#REF!`, and a formula with no saved result, as empty. They must not pass for zero. */
+function showErrors(xml: string): string {
+  const shown = xml.replace(/(<(?:\w+:)?c [^>]*\bt=)"e"/g, '$1"str"');
+  if (!UNCALCULATED.test(shown)) return shown;
+  const cell = /<c (r="\w+")(?![^>]*t="str")[^>]*><f[^>]*>[^<]*<\/f>(?:<v ?\/>|<v><\/v>)?<\/c>/g;
+  return shown.replace(cell, '<c $1 t="str"><v>#UNCALCULATED!</v></c>');
+}
+
+/** A spreadsheet keeps 15 digits. A longer whole number is an id, and is left as it was written. */
+function parseNumber(text: string): number | string {
+  if (text.length < 16 && !/e/i.test(text)) return Number(text);
+  return Math.abs(Number(text)) >= 1e15 ? text : Number(Number(text).toPrecision(15));
+}
+
+function rawOf(cell: unknown): Raw {
+  if (typeof cell === 'string') return tidy(cell);
+  return cell instanceof Date ? new Date(Math.round(cell.getTime() / 1000) * 1000) : (cell as Raw);
+}
+
+export async function readWorkbook(parts: Map<string, Buffer>): Promise<Grid[]> {
+  const book = String(parts.get('xl/workbook.xml')).replace('date1904="true"', 'date1904="1"');
+  const hidden = (book.match(/<(?:\w+:)?sheet\s[^>]*>/g) ?? []).map((tag) => /state="(very)?hidden"/i.test(tag));
+  const files = Object.fromEntries([...parts].filter(([name]) => /\.(xml|rels)$/.test(name)));
+  files['xl/workbook.xml'] = Buffer.from(book);
+  for (const [name, content] of Object.entries(files)) {
+    if (!content.includes('sheetData')) continue;
+    const xml = content.toString('latin1');
+    checkReach(xml);
+    const shown = showErrors(xml);
+    if (shown !== xml) files[name] = Buffer.from(shown, 'latin1');
+  }
+  const sheets = await readXlsxFile(zipSync(files, { level: 0 }).buffer, { parseNumber }).catch((error: unknown) => {
+    throw new AppError('invalid', `The workbook cannot be read (${messageOf(error)}). Save it again as xlsx or CSV.`);
+  });
+  return sheets.map(({ sheet, data }, at) => ({
+    name: sheet,
+    rows: data.map((row) => row.map(rawOf)),
+    hidden: hidden[at] ?? false,
+    warnings: [],
+  }));
+}
