@@ -9,8 +9,6 @@ import type { Browser } from './browser.ts';
 import { launchChrome } from './chrome.ts';
 import { findChrome } from './chrome-path.ts';
 
-/** A browser whose pipe has closed is already saving its sign-ins. */
-const ORPHAN_GRACE_MS = 5000;
 const REMOVE = { recursive: true, force: true, maxRetries: 5 };
 
 /** The running browsers: at most one on each store's profile, and signed-out ones that leave nothing behind. */
@@ -27,7 +25,7 @@ export class Browsers {
     this.home = home;
     this.settings = settings;
     this.records = new ProcessRecords(home, 'browsers');
-    this.cleared = this.records.reap(ORPHAN_GRACE_MS).then(() => rm(home.run('scratch'), REMOVE));
+    this.cleared = this.records.reap().then(() => rm(home.run('scratch'), REMOVE));
   }
 
   state(storeId: string): 'live' | 'saved' | 'none' {

@@ -20,8 +20,6 @@ export interface CellRequest {
   endpoints: Endpoint[];
   /** An agent is refused where no jail can start, unless `jail.optional` is set. */
   kind: 'agent' | 'script';
-  /** The jail's proxy refused an address. */
-  blocked(text: string): void;
 }
 
 /** One jail, holding one command and the task's engine. It ends when the command does. */

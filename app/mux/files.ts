@@ -1,7 +1,8 @@
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { constants, createReadStream } from 'node:fs';
 import { copyFile, mkdir, realpath, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import type { Protocol } from 'devtools-protocol';
 import { messageOf } from '../contract/errors.ts';
 import { log } from '../platform/log.ts';
@@ -122,7 +123,12 @@ export class Files {
       if (!folder || !basename(folder).startsWith('playwright-artifacts-')) continue;
       await copyFile(saved, join(folder, basename(saved)), constants.COPYFILE_EXCL);
     }
-    return saveInside(tenant?.request.workspace ?? this.parts.personFolder, 'downloads', name, createReadStream(saved));
+    const hash = createHash('sha256');
+    await pipeline(createReadStream(saved), hash);
+    const folder = tenant?.request.workspace ?? this.parts.personFolder;
+    const path = await saveInside(folder, 'downloads', name, createReadStream(saved));
+    if (!tenant?.ended) tenant?.request.downloaded?.({ path, sha256: hash.digest('hex') });
+    return path;
   }
 
   private tell(tenant: Tenant | undefined, method: string, params: object): void {

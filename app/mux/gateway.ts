@@ -5,7 +5,9 @@ import { type WebSocket, WebSocketServer } from 'ws';
 import { z } from 'zod';
 import { messageOf } from '../contract/errors.ts';
 import { CdpError, MAX_COMMAND_BYTES, parseCommand } from './protocol.ts';
+import { Proxy, type ProxyCaller } from './proxy.ts';
 import { type Peer, reject } from './router.ts';
+import type { StoreRules } from './rules.ts';
 import type { Station } from './station.ts';
 import type { Tenant } from './tenant.ts';
 import type { MuxHost } from './types.ts';
@@ -19,11 +21,15 @@ export interface GatewaySetup {
   find(taskId: string): { token: string; tenant: Tenant } | undefined;
   open(tenant: Tenant, signedOut: boolean): Promise<Station>;
   calls(): MuxHost['calls'];
+  rulesOf(storeId: string | null): StoreRules;
 }
 
 /** The mux's sockets: who may connect, and the bytes between each client and its router. */
 export class Gateway {
-  readonly server: Server = createServer((request, response) => void this.call(request, response));
+  readonly server: Server = createServer((request, response) => {
+    void (request.url?.startsWith('http://') ? this.proxy.forward(request, response) : this.call(request, response));
+  });
+  private readonly proxy = new Proxy((request) => this.proxyCaller(request));
   private readonly sockets = new WebSocketServer({
     noServer: true,
     perMessageDeflate: false,
@@ -32,6 +38,7 @@ export class Gateway {
   private readonly counts = new WeakMap<Tenant, number>();
 
   constructor(private readonly setup: GatewaySetup) {
+    this.server.on('connect', (request, socket, head) => void this.proxy.tunnel(request, socket, head));
     this.server.on('upgrade', (request, socket, head) => {
       socket.on('error', () => socket.destroy());
       const caller = this.identify(request);
@@ -53,11 +60,26 @@ export class Gateway {
   private identify({ url, headers }: IncomingMessage): { tenant: Tenant; signedOut: boolean } | undefined {
     if (headers.origin !== undefined || !/^(127\.0\.0\.1|localhost):\d+$/.test(headers.host ?? '')) return undefined;
     const address = URL.parse(url ?? '', 'http://mux');
-    const lease = this.setup.find(/^\/client-([\w-]+)\/?$/.exec(address?.pathname ?? '')?.[1] ?? '');
-    const [given, wanted] = [Buffer.from(address?.searchParams.get('token') ?? ''), Buffer.from(lease?.token ?? '')];
+    const taskId = /^\/client-([\w-]+)\/?$/.exec(address?.pathname ?? '')?.[1];
+    const tenant = this.tenantOf(taskId, address?.searchParams.get('token') ?? '');
+    return tenant && { tenant, signedOut: address?.searchParams.get('session') === 'aux' };
+  }
+
+  private proxyCaller({ headers }: IncomingMessage): ProxyCaller | undefined {
+    const credentials = Buffer.from(headers['proxy-authorization']?.slice('Basic '.length) ?? '', 'base64');
+    const [taskId, token] = credentials.toString().split(':');
+    const tenant = this.tenantOf(taskId, token);
+    if (!tenant) return undefined;
+    const rules = this.setup.rulesOf(tenant.request.storeId);
+    return { rules, blocked: (text) => tenant.report('blocked', text) };
+  }
+
+  private tenantOf(taskId = '', token = ''): Tenant | undefined {
+    const lease = this.setup.find(taskId);
+    const [given, wanted] = [Buffer.from(token), Buffer.from(lease?.token ?? '')];
     if (!lease || given.length !== wanted.length || !timingSafeEqual(given, wanted)) return undefined;
     lease.tenant.lastActiveAt = Date.now();
-    return { tenant: lease.tenant, signedOut: address?.searchParams.get('session') === 'aux' };
+    return lease.tenant;
   }
 
   private async serve(

@@ -26,6 +26,7 @@ export class Mux {
       find: (taskId) => this.leases.get(taskId),
       open: (tenant, signedOut) => this.stations.open(tenant, signedOut),
       calls: () => setup.host.calls,
+      rulesOf: (storeId) => this.stations.rulesOf(storeId),
     });
   }
 
@@ -33,10 +34,10 @@ export class Mux {
   static async start(setup: StationsSetup): Promise<Mux> {
     const mux = new Mux(setup);
     const { server } = mux.gateway;
-    const file = setup.home.run('mux-port');
-    const last = existsSync(file) ? Number(readFileSync(file, 'utf8')) : 0;
+    const file = setup.home.run('mux-ports');
+    const last = existsSync(file) ? Number.parseInt(readFileSync(file, 'utf8'), 10) : 0;
     mux.endpoint = await listenOnLoopback(server, last).catch(() => listenOnLoopback(server));
-    writeAtomically(file, String(mux.endpoint.port));
+    writeAtomically(file, `${mux.endpoint.port} ${last}`);
     return mux;
   }
 
@@ -75,6 +76,11 @@ export class Mux {
   /** Call when a store's rules, secrets or pause have changed; with no store, when the site rules have. */
   refresh(storeId?: string): Promise<void> {
     return this.stations.refresh(storeId);
+  }
+
+  /** Makes the running browsers write their cookies to disk. */
+  saveSignIns(): Promise<void> {
+    return this.stations.saveSignIns();
   }
 
   async openForPerson(storeId: string, url?: string): Promise<void> {

@@ -70,6 +70,15 @@ export class Stations {
     );
   }
 
+  /** Chrome has no command for this. It writes every 30 s, or after 512 changes, so it is given that many. */
+  async saveSignIns(): Promise<void> {
+    const cookies = Array.from({ length: 600 }, (_, n) => ({ name: 'n', value: '', domain: `${n}.shopmux.invalid` }));
+    for (const { station } of this.entries.values()) {
+      await station?.link.tell('Storage.setCookies', { cookies });
+      await station?.link.tell('Storage.setCookies', { cookies: cookies.map((cookie) => ({ ...cookie, expires: 1 })) });
+    }
+  }
+
   async close(): Promise<void> {
     clearInterval(this.timer);
     await this.setup.browsers.closeAll();
@@ -79,7 +88,7 @@ export class Stations {
     return [`task-${taskId}`, storeId ?? ''].flatMap((key) => this.entries.get(key)?.station ?? []);
   }
 
-  private rulesOf(storeId: string | null): StoreRules {
+  rulesOf(storeId: string | null): StoreRules {
     const { host } = this.setup;
     const rules = this.rules.get(storeId) ?? new StoreRules(host, storeId, [this.muxPort(), ...host.ownPorts()]);
     this.rules.set(storeId, rules);

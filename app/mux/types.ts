@@ -43,6 +43,8 @@ export interface LeaseRequest {
   resumeAt?: string;
   /** Something that the operator should see: a refusal, or a tab or browser that was closed. */
   notice(level: 'info' | 'warning' | 'blocked', text: string): void;
+  /** A download has landed. The hash is of the bytes as the browser gave them. */
+  downloaded?(file: { path: string; sha256: string }): void;
   /** Whether a person has approved reading cookie values. Saying no should ask one. */
   mayReadCookies(): boolean;
 }

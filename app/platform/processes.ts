@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { readFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
 import { promisify } from 'node:util';
 import psList from 'ps-list';
 import { hasCode } from './files.ts';
@@ -10,22 +10,37 @@ export interface ProcessRecord {
   startedAt: string;
 }
 
-async function startTimeOf(pid: number): Promise<string | undefined> {
+export interface ProcessDescription extends ProcessRecord {
+  parentPid: number;
+  /** Its command line. */
+  words: string[];
+}
+
+const BOOT = process.platform === 'linux' ? readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim() : '';
+
+async function describe(pid: number): Promise<ProcessDescription | undefined> {
   if (process.platform !== 'linux') {
-    const { stdout } = await promisify(execFile)('ps', ['-o', 'lstart=', '-p', String(pid)], { env: { LC_ALL: 'C' } });
-    return stdout.trim() || undefined;
+    const args = ['-o', 'state=,ppid=,lstart=,command=', '-p', String(pid)];
+    const { stdout } = await promisify(execFile)('/bin/ps', args, { env: { LC_ALL: 'C' } });
+    const [state, parent, ...rest] = stdout.trim().split(/\s+/);
+    if (state?.startsWith('Z')) return undefined;
+    return { pid, parentPid: Number(parent), startedAt: rest.slice(0, 5).join(' '), words: rest.slice(5) };
   }
-  const [stat, boot] = await Promise.all([
-    readFile(`/proc/${pid}/stat`, 'utf8'),
-    readFile('/proc/sys/kernel/random/boot_id', 'utf8'),
-  ]);
+  const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return fields[0] === 'Z' ? undefined : `${boot.trim()}:${fields[19]}`;
+  if (fields[0] === 'Z') return undefined;
+  const words = readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0');
+  return { pid, parentPid: Number(fields[1]), startedAt: `${BOOT}:${fields[19]}`, words };
+}
+
+/** Undefined once the process has ended. */
+export function describeProcess(pid: number): Promise<ProcessDescription | undefined> {
+  return describe(pid).catch(() => undefined);
 }
 
 export async function recordOf(pid: number): Promise<ProcessRecord | undefined> {
-  const startedAt = await startTimeOf(pid).catch(() => undefined);
-  return startedAt === undefined ? undefined : { pid, startedAt };
+  const found = await describeProcess(pid);
+  return found && { pid, startedAt: found.startedAt };
 }
 
 export async function isAlive(record: ProcessRecord): Promise<boolean> {

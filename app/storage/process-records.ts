@@ -5,6 +5,9 @@ import { writeAtomically } from '../platform/files.ts';
 import { isAlive, killTree, type ProcessRecord, recordOf } from '../platform/processes.ts';
 import type { Home } from './home.ts';
 
+/** A browser whose pipe has closed is already saving its sign-ins, and is given time to finish. */
+const GRACE_MS = { browsers: 5000, jails: 0 };
+
 interface Entry extends ProcessRecord {
   /** A temporary folder that goes with the process. */
   folder?: string;
@@ -14,7 +17,10 @@ interface Entry extends ProcessRecord {
 export class ProcessRecords {
   private readonly folder: string;
 
-  constructor(home: Home, kind: 'browsers' | 'jails') {
+  constructor(
+    home: Home,
+    private readonly kind: keyof typeof GRACE_MS,
+  ) {
     this.folder = home.run(kind);
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
   }
@@ -29,9 +35,9 @@ export class ProcessRecords {
     rmSync(path, { force: true });
   }
 
-  /** Ends what an earlier server left, after giving it this long to exit by itself. */
-  async reap(graceMs: number): Promise<void> {
-    const deadline = Date.now() + graceMs;
+  /** Ends what an earlier server left. */
+  async reap(): Promise<void> {
+    const deadline = Date.now() + GRACE_MS[this.kind];
     for (const name of readdirSync(this.folder).filter((each) => each.endsWith('.json'))) {
       const entry: Entry = JSON.parse(readFileSync(join(this.folder, name), 'utf8'));
       while (Date.now() < deadline && (await isAlive(entry))) await sleep(50);

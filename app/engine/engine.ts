@@ -1,0 +1,123 @@
+import { AppError, messageOf } from '../contract/errors.ts';
+import type { Endpoint } from '../platform/endpoint.ts';
+import { jailProblem } from '../platform/jail.ts';
+import { log } from '../platform/log.ts';
+import type { Home } from '../storage/home.ts';
+import { ProcessRecords } from '../storage/process-records.ts';
+import type { SettingsFile } from '../storage/settings.ts';
+import { type CellSetup, TaskCell } from './cell.ts';
+import { Door } from './door.ts';
+import { reapOldDaemons } from './leftovers.ts';
+import { ensureRuntime, type Runtime } from './runtime.ts';
+import type { Cell, CellRequest, OutsideCalls, StoreIdentity } from './types.ts';
+import { removeWrapper, renewWrappers, shellEnvironment, writeWrapper } from './wrapper.ts';
+
+export interface EngineSetup {
+  home: Home;
+  settings: SettingsFile;
+  mux: Endpoint;
+  outside: OutsideCalls;
+}
+
+/** Everything between a task's shell and the mux: wrappers, the Python runtime, and the cells that tasks run in. */
+export class Engine {
+  /** Why no task can use a browser, with the fix. */
+  problem: string | undefined;
+  jailProblem: string | undefined;
+  private runtime: Runtime | undefined;
+  private readonly records: ProcessRecords;
+  private readonly door: Door;
+
+  private constructor(private readonly setup: EngineSetup) {
+    const { home, outside } = setup;
+    this.records = new ProcessRecords(home, 'jails');
+    this.door = new Door({
+      home,
+      outside,
+      check: () => this.usableRuntime(),
+      cellFor: (store, task) =>
+        this.cell(
+          { ...task, store, readable: [], endpoints: [], kind: 'script' },
+          this.jailProblem ? 'none' : 'reaped',
+        ),
+    });
+  }
+
+  static async start(setup: EngineSetup): Promise<Engine> {
+    const engine = new Engine(setup);
+    await Promise.all([engine.records.reap(), engine.checkRuntime(), engine.checkJail(), engine.door.listen()]);
+    return engine;
+  }
+
+  /** Of browser-harness. */
+  get version(): string | undefined {
+    return this.runtime?.version;
+  }
+
+  /** The boot clean-up. */
+  async adopt(stores: StoreIdentity[]): Promise<void> {
+    const slugs = stores.map(({ slug }) => slug);
+    renewWrappers(this.setup.home, slugs);
+    for (const store of stores) this.door.issue(store);
+    await reapOldDaemons(this.setup.home, slugs);
+  }
+
+  addStore(store: StoreIdentity): void {
+    this.door.issue(store);
+    writeWrapper(this.setup.home, store.slug);
+  }
+
+  removeStore(store: StoreIdentity): void {
+    this.door.revoke(store);
+    removeWrapper(this.setup.home, store.slug);
+  }
+
+  /** What was wrong is checked again first, so that mending it needs no restart. */
+  async prepare(request: CellRequest): Promise<Cell> {
+    if (this.problem) await this.checkRuntime();
+    if (this.jailProblem) await this.checkJail();
+    if (this.jailProblem && request.kind === 'agent' && !this.setup.settings.get('jail.optional')) {
+      throw new AppError('unavailable', this.jailProblem);
+    }
+    return this.cell(request, this.jailProblem ? 'none' : 'jailed');
+  }
+
+  shellEnvironment(store: StoreIdentity): Record<string, string> {
+    return shellEnvironment(this.setup.home, store.slug);
+  }
+
+  close(): Promise<void> {
+    return this.door.close();
+  }
+
+  private cell(request: CellRequest, confinement: CellSetup['confinement']): TaskCell {
+    const { home, settings, mux } = this.setup;
+    const callSeconds = settings.get('engine.callSeconds');
+    return new TaskCell(request, {
+      home,
+      mux,
+      runtime: this.usableRuntime(),
+      records: this.records,
+      callSeconds,
+      confinement,
+    });
+  }
+
+  private usableRuntime(): Runtime {
+    if (!this.runtime) throw new AppError('unavailable', `Browser tasks are degraded. ${this.problem}`);
+    return this.runtime;
+  }
+
+  private async checkRuntime(): Promise<void> {
+    try {
+      this.runtime = await ensureRuntime(this.setup.settings.get('engine.python'), (line) => log.warn(line));
+      this.problem = undefined;
+    } catch (error) {
+      this.problem = messageOf(error);
+    }
+  }
+
+  private async checkJail(): Promise<void> {
+    this.jailProblem = await jailProblem();
+  }
+}

@@ -1,0 +1,9 @@
+"""The engine loads this file, and its public names join or replace the engine's helpers."""
+
+from browser_harness import helpers as _engine
+
+import transport as _transport
+from helpers import *  # noqa: F403
+from seller_files import *  # noqa: F403
+
+_engine._send = _transport.send

@@ -1,0 +1,89 @@
+"""The engine's daemon, fitted to the mux: it resumes on the task's tab, and never repeats a command."""
+
+import ast
+import asyncio
+import contextlib
+import functools
+import os
+from typing import Any
+
+from browser_harness import daemon as engine
+
+Message = dict[str, Any]
+
+MAX_REQUEST_BYTES = 64 * 1024 * 1024
+NO_SESSION = -32001
+
+
+def plain(reply: Message) -> Message:
+    """The engine passes on a CDP error as the text of a Python dict."""
+    with contextlib.suppress(KeyError, ValueError, SyntaxError, TypeError):
+        error = ast.literal_eval(reply["error"])
+        return {"error": " ".join(filter(None, [error["message"], error.get("data")])), "code": error["code"]}
+    return reply
+
+
+class Daemon(engine.Daemon):
+    async def attach_first_page(self, *_: object, **__: object) -> Message:
+        tab: Message = await self.cdp.send_raw("Shopmux.currentTab")
+        session = (await self.cdp.send_raw("Target.attachToTarget", tab | {"flatten": True}))["sessionId"]
+        self.dialog = None
+        await super().handle({"meta": "set_session", "session_id": session, "target_id": tab["targetId"]})
+        return tab
+
+    async def handle(self, request: Message) -> Message:
+        if request.get("meta") == "mux":
+            return {"result": await self.cdp.send_raw(request["method"])}
+        if request.get("meta") == "shutdown":
+            await self.cdp.ws.close()
+            return {}
+        reply = await self.attempt(request)
+        is_lost = reply.get("code") == NO_SESSION or reply.get("error") == "cdp_disconnected"
+        if not is_lost or request.get("session_id"):
+            return reply
+        await self.attach_first_page()
+        if request.get("may_move"):
+            return await self.attempt(request)
+        return {
+            "error": "The tab has closed, so this command was not sent. Check where you are with page_info().",
+            "moved": True,
+        }
+
+    async def attempt(self, request: Message) -> Message:
+        # With the session named, the engine does not send a failed command again to some other tab.
+        return plain(await super().handle(request | {"session_id": request.get("session_id") or self.session}))
+
+
+def remove_socket() -> None:
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(engine.SOCK)
+
+
+async def main() -> None:
+    asyncio.start_unix_server = functools.partial(asyncio.start_unix_server, limit=MAX_REQUEST_BYTES)
+    remove_socket()
+    daemon = Daemon()
+    try:
+        await daemon.start()
+    except Exception as error:
+        refused = "handshake failed" in str(error)
+        why = (
+            "This task has ended, or the shopmux server has stopped."
+            if refused
+            else plain({"error": str(error)})["error"]
+        )
+        print(" ".join(why.split()), flush=True)
+        return
+    serving = asyncio.create_task(engine.serve(daemon))
+    while not os.path.exists(engine.SOCK) and not serving.done():
+        await asyncio.sleep(0.001)
+    print("ready", flush=True)
+    await daemon.cdp.ws.wait_closed()
+    # The next call starts a new daemon; this one stays a moment, to deliver the errors of the calls in flight.
+    remove_socket()
+    await asyncio.sleep(0.2)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    asyncio.run(main())

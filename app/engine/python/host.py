@@ -1,0 +1,58 @@
+"""A task's first process. It starts the task's command, and keeps the engine imported so that a call is only a fork."""
+
+import json
+import os
+import socket
+import sys
+
+import bridge
+
+FOLDER = os.environ["SHOPMUX_TASK_DIR"]
+
+
+def route_through_proxy(direct_ports: list[int] | None) -> None:
+    """A jail's only way out is the mux's proxy. Outside a jail there is no proxy at all."""
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        del os.environ[name]
+    if direct_ports is None:
+        return
+    proxy = "http://{SHOPMUX_TASK}:{SHOPMUX_TASK_TOKEN}@127.0.0.1:{SHOPMUX_MUX_PORT}".format_map(os.environ)
+    direct = ",".join(f"127.0.0.1:{port}" for port in direct_ports)
+    for name, value in {"http_proxy": proxy, "https_proxy": proxy, "no_proxy": direct}.items():
+        os.environ[name] = os.environ[name.upper()] = value
+
+
+def start(command: list[str]) -> int:
+    import signal
+
+    # Python ignores these two, and a child would inherit that.
+    restored = (signal.SIGPIPE, signal.SIGXFSZ)
+    return os.posix_spawnp(command[0], command, os.environ, setsigdef=restored)
+
+
+def main() -> None:
+    options, command = json.loads(sys.argv[1]), sys.argv[2:]
+    if options["bridge"]:
+        bridge.start(FOLDER, options["bridge"])
+    listener = socket.socket(socket.AF_UNIX)
+    listener.bind(f"{FOLDER}/engine.sock")
+    listener.listen(128)
+    route_through_proxy(options["direct"])
+    command_pid = start(command) if command else None
+    if not command:
+        print("ready", flush=True)
+
+    # The engine reads these when it is imported; the wrapper gives each call the same values.
+    os.environ.update(
+        BH_HOME=FOLDER,
+        BH_RUNTIME_DIR=FOLDER,
+        BH_RUNTIME_DIR_SHARED="1",
+        BH_TMP_DIR=f"{FOLDER}/tmp",
+        BH_AGENT_WORKSPACE=os.environ["SHOPMUX_ENGINE"],
+    )
+    from fork_server import ForkServer
+
+    os._exit(ForkServer(listener, command_pid, options["callSeconds"]).serve())
+
+
+main()

@@ -1,0 +1,104 @@
+import { existsSync, lstatSync, readlinkSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { messageOf } from '../contract/errors.ts';
+import { allowedEnvironment } from './environment.ts';
+import { canUseApt, findPrograms, installWithApt, type Progress, runProgram } from './programs.ts';
+
+export interface Walls {
+  readable: string[];
+  writable: string[];
+  /** Hidden even where the system would show it. */
+  secret: string;
+  /** The loopback ports that it may reach. */
+  ports: number[];
+  cwd: string;
+}
+
+/** On Linux a jail has a network of its own, and its ports must be bridged. On macOS they are let through. */
+export const JAIL_HAS_OWN_NETWORK: boolean = process.platform === 'linux';
+
+const SYSTEM_FOLDERS = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'];
+const SYSTEM_SETTINGS =
+  'alternatives ssl/certs ssl/openssl.cnf pki/tls/certs pki/ca-trust ca-certificates fonts ld.so.cache localtime passwd group hosts nsswitch.conf mime.types';
+const TMP_BYTES = 1024 * 1024 * 1024;
+/** When the first process of a pid namespace dies, the kernel kills all the others, detached or not. */
+const REAPED = ['--unshare-pid', '--die-with-parent', '--proc', '/proc'];
+
+function bubblewrap(): string {
+  const [found] = findPrograms('bwrap');
+  if (!found) throw new Error('bubblewrap is not installed');
+  return found;
+}
+
+function linuxJail({ readable, writable, secret, cwd }: Walls, command: string[]): string[] {
+  const system = SYSTEM_FOLDERS.filter((path) => existsSync(path)).flatMap((path) =>
+    lstatSync(path).isSymbolicLink() ? ['--symlink', readlinkSync(path), path] : ['--ro-bind', path, path],
+  );
+  const settings = SYSTEM_SETTINGS.split(' ').map((name) => `/etc/${name}`);
+  const show = (path: string): string[] => ['--ro-bind-try', path, path];
+  const isSecret = (path: string): boolean => path.startsWith(`${secret}/`);
+  return [
+    bubblewrap(),
+    ...['--unshare-all', '--new-session', '--cap-drop', 'ALL', ...REAPED],
+    ...system,
+    ...['--dev', '/dev', '--size', String(TMP_BYTES), '--tmpfs', '/tmp'],
+    ...[...settings, ...readable.filter((path) => !isSecret(path))].flatMap(show),
+    ...['--tmpfs', secret, ...readable.filter(isSecret).flatMap(show)],
+    ...writable.flatMap((path) => ['--bind', path, path]),
+    ...['--remount-ro', secret, '--remount-ro', '/', '--chdir', cwd, '--'],
+    ...command,
+  ];
+}
+
+async function loadMacJail(): Promise<typeof linuxJail> {
+  const { wrapCommandWithSandboxMacOS } = await import(
+    '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js'
+  );
+  return ({ readable, writable, secret, ports }, command) => {
+    const sandboxed = wrapCommandWithSandboxMacOS({
+      command: `exec ${command.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ')}`,
+      needsNetworkRestriction: true,
+      // These are the only two loopback ports that the library can open.
+      httpProxyPort: ports[0],
+      socksProxyPort: ports[1],
+      allowUnixSockets: writable,
+      readConfig: {
+        denyOnly: [secret, homedir(), '/Users', '/Volumes', '/private/tmp', tmpdir()],
+        allowWithinDeny: [...readable, ...writable],
+      },
+      writeConfig: { allowOnly: writable, denyWithinAllow: [] },
+    });
+    return ['/bin/bash', '-c', `exec ${sandboxed}`];
+  };
+}
+
+/** The command line that runs a command inside these walls. */
+export const jailed: (walls: Walls, command: string[]) => string[] =
+  process.platform === 'darwin' ? await loadMacJail() : linuxJail;
+
+/** No walls, for a person's own scripts; but where the system allows, nothing that the command starts outlives it. */
+export function reaped(command: string[]): string[] {
+  return process.platform === 'linux' ? [bubblewrap(), '--dev-bind', '/', '/', ...REAPED, '--', ...command] : command;
+}
+
+/** Why no jail can start here, and the fix. Installs nothing. */
+export async function jailProblem(): Promise<string | undefined> {
+  try {
+    const walls = { readable: [], writable: [], secret: '/tmp/none', ports: [], cwd: '/' };
+    const [program = '', ...args] = jailed(walls, ['/bin/sh', '-c', ':']);
+    await runProgram(program, args, allowedEnvironment());
+    return undefined;
+  } catch (error) {
+    const fix = findPrograms('bwrap').length
+      ? 'Allow user namespaces: in a container, run it privileged; on Ubuntu, give bwrap an AppArmor profile.'
+      : 'Run: sudo apt-get install bubblewrap.';
+    return `No jail can start (${messageOf(error)}). ${process.platform === 'linux' ? fix : ''} To run agents without one, which lets them read your files: shopmux config set jail.optional true`;
+  }
+}
+
+export async function ensureJail(progress: Progress): Promise<string | undefined> {
+  if (!findPrograms('bwrap').length && canUseApt()) {
+    await installWithApt(['bubblewrap'], progress).catch((error: unknown) => progress(messageOf(error)));
+  }
+  return jailProblem();
+}
