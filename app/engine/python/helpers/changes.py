@@ -1,0 +1,43 @@
+"""Waiting on the page's own change events."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, wait
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar
+
+from .commands import in_background
+from .errors import NotReady, PageChanged
+from .frames import Frame, all_frames
+
+T = TypeVar("T")
+
+# No event tells of a new shadow root or a stylesheet's effect.
+LOOK_AGAIN_SECONDS = 1.0
+
+
+def _await_change(frames: list[Frame], seconds: float) -> None:
+    waits = [in_background(partial(frame.call, "changed", frame.revision, seconds * 1000)) for frame in frames]
+    wait(waits, return_when=FIRST_COMPLETED)
+    for frame, pending in zip(frames, waits, strict=True):
+        if not pending.done():
+            with suppress(PageChanged):
+                frame.call("wake")
+    wait(waits)
+
+
+def until(attempt: Callable[[list[Frame]], T], timeout: float) -> T:
+    """Tries again after each change for as long as `attempt` raises NotReady, and at the end raises that."""
+    deadline = time.monotonic() + timeout
+    while True:
+        frames: list[Frame] = []
+        try:
+            frames = all_frames()
+            return attempt(frames)
+        except NotReady as reason:
+            left = deadline - time.monotonic()
+            if left <= 0:
+                raise
+            if frames and not isinstance(reason, PageChanged):
+                _await_change(frames, min(left, LOOK_AGAIN_SECONDS))

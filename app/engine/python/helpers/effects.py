@@ -1,0 +1,116 @@
+"""Waiting for what an action sets off: its requests, and a navigation."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from browser_harness import helpers as engine
+
+from .changes import until
+from .commands import open_dialog
+from .errors import DialogOpen, HelperError, NotReady, PageChanged, note
+from .frames import Frame, frame_sessions, top_frame
+
+REQUEST_SECONDS = 3.0
+LOAD_SECONDS = 15.0
+CHAINED_REQUESTS = 3
+# The daemon only buffers events: it cannot push them.
+DRAIN_SECONDS = 0.015
+
+Event = dict[str, Any]
+
+_taken: list[Event] = []
+
+
+def take_events() -> list[Event]:
+    events: list[Event] = engine._send({"meta": "drain_events"})["events"]
+    _taken[:] = (_taken + events)[-2000:]
+    return events
+
+
+def drain_events() -> list[Event]:
+    """The browser events since the last drain, with those that the helpers have read in this script."""
+    take_events()
+    events, _taken[:] = _taken[:], []
+    return events
+
+
+@frame_sessions()
+def wait_for_load(timeout: float = LOAD_SECONDS) -> bool:
+    """Waits for the page's load event. Gives False, with a note, if it does not come."""
+
+    def loaded(frames: list[Frame]) -> None:
+        if frames[0].call("status")["state"] != "complete":
+            raise NotReady
+
+    try:
+        until(loaded, timeout)
+    except NotReady:
+        note(f"The page is still loading after {timeout:g} s. It may be usable: look with outline().")
+        return False
+    return True
+
+
+class Effects:
+    def __init__(self) -> None:
+        self.events: list[Event] = []
+        self._pending: set[str] = set()
+        self._navigated = False
+        take_events()
+
+    def _read(self) -> None:
+        for event in take_events():
+            self.events.append(event)
+            params = event["params"]
+            match event["method"]:
+                case "Network.requestWillBeSent" if params.get("type") in ("XHR", "Fetch", "Document"):
+                    self._pending.add(params["requestId"])
+                case "Network.loadingFinished" | "Network.loadingFailed":
+                    self._pending.discard(params["requestId"])
+                case "Page.frameNavigated" if "parentId" not in params["frame"]:
+                    self._navigated = True
+                    self._pending.clear()
+                case "Page.windowOpen":
+                    note(f"A new tab opened for {params['url']}. Go there with switch_tab(list_tabs()[-1]).")
+
+    def settle(self) -> None:
+        """A pending navigation holds the call into the page until it commits, however slow the server is."""
+        deadline = time.monotonic() + REQUEST_SECONDS
+        for _ in range(CHAINED_REQUESTS + 1):
+            with suppress(PageChanged):
+                top_frame().call("nextFrame")
+            self._read()
+            if not self._pending and not self._navigated:
+                return
+            while self._pending and time.monotonic() < deadline:
+                time.sleep(DRAIN_SECONDS)
+                self._read()
+            if self._navigated:
+                self._navigated = False
+                wait_for_load()
+                deadline = time.monotonic() + REQUEST_SECONDS
+
+
+@contextmanager
+def acting() -> Iterator[Effects]:
+    """Around real input. A dialog that the input opens is a result, not a failure."""
+    effects = Effects()
+    try:
+        yield effects
+        effects.settle()
+    except DialogOpen as dialog:
+        note(str(dialog))
+
+
+def handle_dialog(accept: bool, text: str | None = None) -> str:
+    """Answers the open alert, confirm or prompt, with `text` for a prompt. Gives the dialog's message."""
+    dialog = open_dialog()
+    if not dialog:
+        raise HelperError(
+            "No JavaScript dialog is open. One that is drawn in the page shows in outline(): click its button."
+        )
+    with acting():
+        answer = dialog.get("defaultPrompt", "") if text is None else text
+        engine.cdp("Page.handleJavaScriptDialog", accept=accept, promptText=answer)
+    return str(dialog["message"])

@@ -1,0 +1,26 @@
+import sys
+
+
+class HelperError(RuntimeError):
+    """A helper did not do its job. The message says why, and what to try."""
+
+
+class NotReady(HelperError):
+    """Not true yet. A wait tries again when the page changes."""
+
+
+class NotFound(NotReady):
+    pass
+
+
+class PageChanged(NotReady):
+    pass
+
+
+class DialogOpen(HelperError):
+    pass
+
+
+def note(text: str) -> None:
+    sys.stdout.flush()
+    print(f"note: {text}", file=sys.stderr)

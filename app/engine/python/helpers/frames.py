@@ -1,0 +1,154 @@
+"""The current tab's frames, and calls into the page-side kit, which runs out of the page's own reach."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from .commands import send
+from .errors import DialogOpen, HelperError
+
+# The mux knows these by their exact text, and types a secret only where no other script has run.
+CALL, *KIT = (
+    (Path(__file__).parent / "page" / f"{name}.js").read_text(encoding="utf-8")
+    for name in ("call", "tree", "roles", "find", "outline", "aim", "fields", "grid", "pager", "watch")
+)
+DEEPEST_FRAME = 8
+LONGEST_NAME = 120
+
+_sessions: dict[str, str] = {}
+
+
+@dataclass
+class Element:
+    frame: Frame
+    node: int
+    role: str
+    name: str
+    row: str
+
+    def call(self, action: str, *inputs: Any) -> Any:
+        return self.frame.call(action, self, *inputs)
+
+    def __str__(self) -> str:
+        name = self.name if len(self.name) <= LONGEST_NAME else f"{self.name[:LONGEST_NAME]}…"
+        return f'{self.role} "{name}"' if name else self.role
+
+
+@dataclass
+class Frame:
+    session: str | None
+    id: str
+    document: str
+    owner: Element | None = None
+    revision: int = 0
+    context: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        world = send("Page.createIsolatedWorld", self.session, frameId=self.id, worldName="shopmux")
+        self.context = world["executionContextId"]
+
+    def call(self, action: str, *inputs: Any) -> Any:
+        arguments = [self._argument(value) for value in (action, *inputs)]
+        answer = self._run(CALL, arguments)
+        if answer is None:
+            for source in KIT:
+                self._run(source, [])
+            answer = self._run(CALL, arguments)
+        return self._with_elements(*answer)
+
+    def _argument(self, value: Any) -> dict[str, Any]:
+        if not isinstance(value, Element):
+            return {"value": value}
+        found = send("DOM.resolveNode", self.session, backendNodeId=value.node, executionContextId=self.context)
+        return {"objectId": found["object"]["objectId"]}
+
+    def _run(self, source: str, arguments: list[dict[str, Any]]) -> Any:
+        answer = send(
+            "Runtime.callFunctionOn",
+            self.session,
+            functionDeclaration=source,
+            executionContextId=self.context,
+            arguments=arguments,
+            awaitPromise=True,
+            serializationOptions={"serialization": "deep"},
+        )
+        if "exceptionDetails" in answer:
+            raise HelperError(f"The page could not be read: {answer['result'].get('description')}")
+        return _plain(answer["result"]["deepSerializedValue"])
+
+    def _with_elements(self, value: Any, nodes: list[int]) -> Any:
+        if isinstance(value, list):
+            return [self._with_elements(item, nodes) for item in value]
+        if not isinstance(value, dict):
+            return value
+        if "node" in value:
+            return Element(self, **{**value, "node": nodes[value["node"]]})
+        return {key: self._with_elements(item, nodes) for key, item in value.items()}
+
+
+def _plain(serialized: dict[str, Any]) -> Any:
+    value: Any = serialized.get("value")
+    match serialized["type"]:
+        case "array":
+            return [_plain(item) for item in value]
+        case "object":
+            return {key: _plain(item) for key, item in value}
+        case "node":
+            return value["backendNodeId"]
+    return value
+
+
+def _documents(session: str | None) -> dict[str, str]:
+    """The frames that run in a session, its own first, each with the id of the document that it shows."""
+    trees = [send("Page.getFrameTree", session)["frameTree"]]
+    for tree in trees:
+        trees += tree.get("childFrames", [])
+    return {tree["frame"]["id"]: tree["frame"]["loaderId"] for tree in trees}
+
+
+def top_frame() -> Frame:
+    return Frame(None, *next(iter(_documents(None).items())))
+
+
+def _frame_in(owner: Element) -> Frame:
+    session = owner.frame.session
+    frame_id = send("DOM.describeNode", session, backendNodeId=owner.node)["node"].get("frameId")
+    documents = _documents(session)
+    if frame_id not in documents:
+        if frame_id not in _sessions:
+            _sessions[frame_id] = send("Target.attachToTarget", targetId=frame_id, flatten=True)["sessionId"]
+        session = _sessions[frame_id]
+        documents = _documents(session)
+    return Frame(session, frame_id, documents[frame_id], owner)
+
+
+def all_frames(frame: Frame | None = None, depth: int = 0) -> list[Frame]:
+    """The top frame, then each visible frame that can be read just now."""
+    frame = frame or top_frame()
+    survey = frame.call("survey")
+    frame.revision = survey["revision"]
+    frames = [frame]
+    for owner in survey["frames"] if depth < DEEPEST_FRAME else []:
+        try:
+            frames += all_frames(_frame_in(owner), depth + 1)
+        except DialogOpen:
+            raise
+        except HelperError:
+            continue
+    return frames
+
+
+@contextmanager
+def frame_sessions() -> Iterator[None]:
+    """Around a helper: lets go of the cross-site frames that it attached to."""
+    before = set(_sessions)
+    try:
+        yield
+    finally:
+        for frame_id in set(_sessions) - before:
+            with suppress(HelperError):
+                send("Target.detachFromTarget", sessionId=_sessions.pop(frame_id))

@@ -1,0 +1,41 @@
+from typing import Any
+
+from browser_harness import helpers as engine
+
+from .changes import until
+from .commands import send
+from .effects import Effects
+from .errors import HelperError, note
+from .frames import frame_sessions
+
+
+@frame_sessions()
+def goto_url(url: str) -> dict[str, Any]:
+    """Opens the address once, and waits for the page and its first requests. Gives {url, title, status}."""
+    effects = Effects()
+    result = send("Page.navigate", url=url)
+    if result.get("isDownload"):
+        note("That address is a file, and it is being downloaded. download(url) also waits for it and gives its path.")
+    elif result.get("errorText"):
+        raise HelperError(f"{url} did not open: {result['errorText']}. Check the address; nothing was retried.")
+    effects.settle()
+    page = until(lambda frames: frames[0].call("status"), 5)
+    if page["status"] >= 400:
+        note(f"{page['url']} answered with HTTP {page['status']}.")
+    return {**result, "url": page["url"], "title": page["title"], "status": page["status"]}
+
+
+def new_tab(url: str = "about:blank") -> str:
+    """Opens the address in a new tab, or in this one if it is blank, and goes there. Gives the tab's id."""
+    try:
+        current = engine.current_tab()
+    except RuntimeError:
+        current = {}
+    if url != "about:blank" and current.get("url") in ("", "about:blank"):
+        tab: str = current["targetId"]
+    else:
+        tab = send("Target.createTarget", url="about:blank", background=True)["targetId"]
+        engine.switch_tab(tab)
+    if url != "about:blank":
+        goto_url(url)
+    return tab

@@ -1,0 +1,133 @@
+/** What an element is, what it is called, and what it holds. */
+function installRoles() {
+  const kit = globalThis[Symbol.for('shopmux')];
+  const { closest, parentOf, textOf, tidy } = kit;
+  const words = (list) => new Set(list.split(' '));
+  const NAMED_BY_TEXT = words(
+    'button link checkbox radio switch tab option menuitem menuitemcheckbox menuitemradio treeitem clickable',
+  );
+  const FIELDS = words('textbox searchbox spinbutton slider combobox file');
+  const TAGS = {
+    button: 'button',
+    summary: 'button',
+    select: 'combobox',
+    textarea: 'textbox',
+    table: 'table',
+    tr: 'row',
+    dialog: 'dialog',
+    iframe: 'iframe',
+    frame: 'iframe',
+    td: 'cell',
+    th: 'cell',
+  };
+  const INPUTS = {
+    checkbox: 'checkbox',
+    radio: 'radio',
+    range: 'slider',
+    number: 'spinbutton',
+    search: 'searchbox',
+    file: 'file',
+    hidden: '',
+    button: 'button',
+    submit: 'button',
+    reset: 'button',
+    image: 'button',
+  };
+
+  const isEditor = (element) => element.isContentEditable && !element.parentElement?.isContentEditable;
+  const hasHand = (element) => element !== null && getComputedStyle(element).cursor === 'pointer';
+
+  function declaredRole(element) {
+    const role = element.getAttribute('role')?.trim().split(' ')[0];
+    if (role) return role;
+    if (element.localName === 'input') return INPUTS[element.type] ?? 'textbox';
+    if (element.matches('a[href]')) return 'link';
+    if (/^h[1-6]$/.test(element.localName)) return 'heading';
+    return isEditor(element) ? 'textbox' : (TAGS[element.localName] ?? '');
+  }
+
+  const isControlRole = (role) => NAMED_BY_TEXT.has(role) || FIELDS.has(role);
+
+  /** `clickable` is for an element that only looks like a control. */
+  function roleOf(element) {
+    const role = declaredRole(element);
+    if (role || element.control) return role;
+    const looksLike = element.hasAttribute('onclick') || (hasHand(element) && !hasHand(parentOf(element)));
+    return looksLike && !kit.descendants(element).some((inner) => isControlRole(declaredRole(inner)))
+      ? 'clickable'
+      : '';
+  }
+
+  function nameOf(element) {
+    const spoken = (step) => {
+      if (step !== element && step.ariaLabel) return ` ${step.ariaLabel} `;
+      if (step.matches('img')) return step.alt;
+      return step.matches('select, textarea') ? '' : undefined;
+    };
+    const textsOf = (elements) => [...(elements ?? [])].map((label) => label && textOf(label, spoken)).join(' ');
+    const ids = element.getAttribute('aria-labelledby')?.split(/\s+/);
+    const role = roleOf(element);
+    const sources = [
+      () => textsOf(ids?.map((id) => element.getRootNode().getElementById?.(id))),
+      () => element.ariaLabel,
+      () => textsOf(element.labels ?? (element.caption && [element.caption])),
+      () => role === 'button' && element.localName === 'input' && (element.value || element.alt || element.type),
+      () => (NAMED_BY_TEXT.has(role) || /^(heading|)$/.test(role)) && textOf(element, spoken),
+      () => element.getAttribute('title') || element.getAttribute('placeholder'),
+      () => FIELDS.has(role) && element.getRootNode().host?.getAttribute('label'),
+      () => FIELDS.has(role) && element.getAttribute('name'),
+    ];
+    for (const source of sources) {
+      const name = tidy(source() || '');
+      if (name) return name;
+    }
+    return '';
+  }
+
+  /** `innerText` counts a blank line twice, and a paragraph's margin as another. */
+  function editorText(editor) {
+    const lines = [''];
+    const isBlock = (node) => kit.isElement(node) && !getComputedStyle(node).display.startsWith('inline');
+    const read = (node) => {
+      if (node.nodeType === Node.TEXT_NODE) lines[lines.length - 1] += node.data;
+      else if (node.localName === 'br' && (node.nextSibling || !isBlock(node.parentNode))) lines.push('');
+      else if (node !== editor && isBlock(node) && node.previousSibling && node.previousSibling.localName !== 'br')
+        lines.push('');
+      node.childNodes.forEach(read);
+    };
+    read(editor);
+    return lines.join('\n').replaceAll('\u00a0', ' ');
+  }
+
+  /** A field's text, or undefined for anything else. A password is never given out. */
+  function valueOf(element) {
+    if (element.localName === 'select') return [...element.selectedOptions].map(({ label }) => label).join(', ');
+    if (!FIELDS.has(declaredRole(element))) return undefined;
+    if (element.type === 'password') return element.value && '(hidden)';
+    if (element.type === 'file') return [...element.files].map(({ name }) => name).join(', ');
+    if (element.matches('input, textarea')) return element.value;
+    return isEditor(element) ? editorText(element) : (element.ariaValueNow ?? textOf(element));
+  }
+
+  function checkedOf(element) {
+    if (element.matches('input:is([type=checkbox], [type=radio])')) return element.checked;
+    const state = element.ariaChecked ?? element.ariaPressed;
+    return state === null ? undefined : state === 'true';
+  }
+
+  const rowOf = (element) => closest(element, (step) => step.matches('tr, [role=row]'));
+
+  Object.assign(kit, {
+    isControl: (element) => isControlRole(roleOf(element)),
+    isGrid: (element) => /^(table|grid|treegrid)$/.test(declaredRole(element)),
+    isDisabled: (element) =>
+      closest(element, (step) => step.matches('[aria-disabled=true], [inert]')) !== null ||
+      element.matches(':disabled'),
+    /** A virtual grid reuses an element for another row, which this tells apart. */
+    rowMark(element) {
+      const row = rowOf(element);
+      return row ? `${row.ariaRowIndex}|${[...row.children].map((cell) => tidy(cell.textContent)).find(Boolean)}` : '';
+    },
+    ...{ roleOf, nameOf, valueOf, checkedOf, isEditor, rowOf },
+  });
+}

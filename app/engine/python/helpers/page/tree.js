@@ -1,0 +1,64 @@
+/** The page as it is drawn: through open shadow roots and slots. It starts the kit that the other files add to. */
+function installTree() {
+  const isElement = (node) => node.nodeType === Node.ELEMENT_NODE;
+  const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.parentNode?.host ?? null;
+  const tidy = (text) => text.replace(/\s+/g, ' ').trim();
+
+  function childrenOf(node) {
+    if (node.localName === 'details' && !node.open) return [...node.querySelectorAll(':scope > summary')];
+    const assigned = node.localName === 'slot' ? node.assignedNodes() : [];
+    return assigned.length ? assigned : [...(node.shadowRoot ?? node).childNodes];
+  }
+
+  function descendants(root, found = []) {
+    for (const element of root.querySelectorAll('*')) {
+      found.push(element);
+      if (element.shadowRoot) descendants(element.shadowRoot, found);
+    }
+    return root.shadowRoot ? descendants(root.shadowRoot, found) : found;
+  }
+
+  function closest(element, test) {
+    for (let step = element; step; step = parentOf(step)) if (test(step)) return step;
+    return null;
+  }
+
+  function hasBox(element) {
+    if (getComputedStyle(element).display === 'contents') return childrenOf(element).filter(isElement).some(hasBox);
+    const { width, height } = element.getBoundingClientRect();
+    return width > 0 && height > 0 && element.checkVisibility({ visibilityProperty: true });
+  }
+
+  /** What a person would click: a styled checkbox hides its input and shows a label. */
+  function faceOf(element) {
+    if (!element.matches('input:is([type=checkbox], [type=radio])')) return element;
+    return hasBox(element) && element.offsetWidth > 4 ? element : ([...element.labels].find(hasBox) ?? element);
+  }
+
+  /** What is drawn, on one line. `valueOf` may speak for an element. */
+  function textOf(node, valueOf) {
+    const read = (step) => {
+      if (!isElement(step)) return step.nodeType === Node.TEXT_NODE ? step.data : '';
+      const { display, visibility } = getComputedStyle(step);
+      if (step !== node && (display === 'none' || visibility === 'hidden')) return '';
+      if (step.matches('script, style, noscript')) return '';
+      const text = valueOf?.(step) ?? childrenOf(step).map(read).join('');
+      return /^(inline|contents)$/.test(display) && step.localName !== 'br' ? text : ` ${text} `;
+    };
+    return tidy(read(node));
+  }
+
+  // A hidden frame is never drawn, hence the timer.
+  const nextFrame = () =>
+    new Promise((resolve) => {
+      requestAnimationFrame(() => setTimeout(resolve));
+      setTimeout(resolve, 100);
+    });
+
+  globalThis[Symbol.for('shopmux')] = {
+    actions: Object.assign(Object.create(null), { nextFrame }),
+    isShown: (element) => hasBox(faceOf(element)),
+    isInside: (element, outer) => closest(element, (step) => step === outer) !== null,
+    ...{ isElement, parentOf, tidy, childrenOf, descendants, closest, faceOf, textOf, nextFrame },
+  };
+}

@@ -1,0 +1,103 @@
+"""From what a script asks for to exactly one element."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from .changes import until
+from .errors import HelperError, NotFound
+from .frames import Element, Frame, all_frames
+from .references import References, listing
+
+T = TypeVar("T")
+Row = str | Sequence[str]
+
+FIND_SECONDS = 5.0
+
+
+@dataclass
+class Query:
+    """`target` is a reference, a name, a CSS selector or an element's whole text."""
+
+    target: str | None = None
+    role: str | None = None
+    name: str | None = None
+    row: Row = ()
+    kind: str = ""
+    hidden_too: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.target, str | None) or not (self.target or self.role or self.name):
+            raise HelperError(
+                "Say which element: a reference from outline(), a name, a CSS selector, or role= and name=."
+            )
+        self.row = [self.row] if isinstance(self.row, str) else list(self.row)
+
+    def __str__(self) -> str:
+        wanted = self.name or self.target
+        text = " ".join(filter(None, [self.role, wanted and repr(wanted)]))
+        return f"{text} in the row with {self.row}" if self.row else text
+
+    def matches(self, frames: list[Frame]) -> list[Element]:
+        if self.target and re.fullmatch(r"\[?e\d+\]?", self.target):
+            element = References().element(self.target.strip("[]"), frames)
+            fitting = element.call("narrow", self.kind)
+            return [fitting] if fitting else self._refuse(element)
+        query = {"target": self.target, "roles": (self.role or "").split(), "name": self.name, "row": self.row}
+        answers = [frame.call("find", query, self.kind, self.hidden_too) for frame in frames]
+        best = min(answer["rank"] for answer in answers)
+        found = [element for answer in answers if answer["rank"] == best for element in answer["matches"]]
+        unfit = [element for answer in answers for element in answer["unfit"]]
+        return self._refuse(unfit[0]) if unfit and not found else found
+
+    def one(self, frames: list[Frame]) -> Element:
+        found = self.matches(frames)
+        if not found:
+            raise NotFound(f"Nothing visible matches {self}.")
+        if len(found) > 1:
+            raise HelperError(
+                f"{len(found)} elements match {self}: {listing(found)}. Use one of these references, "
+                "or add row= with the text of a cell in its row."
+            )
+        return found[0]
+
+    def _refuse(self, element: Element) -> list[Element]:
+        raise WrongKind(f"{self} is {element}, which is not a {self.kind}.", element)
+
+
+class WrongKind(NotFound):
+    def __init__(self, message: str, element: Element) -> None:
+        super().__init__(message)
+        self.element = element
+
+
+def advice(query: Query) -> str:
+    """Names the controls that come closest."""
+    from difflib import SequenceMatcher
+
+    wanted = (query.name or query.target or "").lower()
+    controls: list[Element] = [element for frame in all_frames() for element in frame.call("controls")]
+
+    def likeness(element: Element) -> float:
+        name = element.name.lower()
+        return SequenceMatcher(None, wanted, name[:200]).ratio() + (bool(wanted) and wanted in name)
+
+    near = sorted((element for element in controls if likeness(element) > 0.6), key=likeness, reverse=True)
+    text = f"Closest: {listing(near[:5])}." if near else "See what is there with outline()."
+    if any(element.role in ("grid", "treegrid") for element in controls):
+        text += " A grid may hold only the rows in view: bring the row in with the grid's search box."
+    return text
+
+
+def locate(query: Query, prepare: Callable[[Element], T], timeout: float = FIND_SECONDS) -> T:
+    """Waits until one element matches and `prepare` accepts it."""
+    try:
+        return until(lambda frames: prepare(query.one(frames)), timeout)
+    except NotFound as error:
+        error.args = (f"{error} {advice(query)}",)
+        raise
+
+
+def element_of(query: Query, timeout: float = FIND_SECONDS) -> Element:
+    return locate(query, lambda element: element, timeout)
