@@ -40,6 +40,13 @@ export const Task = z.object({
 });
 export type Task = z.infer<typeof Task>;
 
+export const Marketplace = z
+  .string()
+  .trim()
+  .min(1)
+  .max(40)
+  .describe('A country, such as `DE`, or with its site: `amazon-DE`');
+
 const OfTask = z.object({ id: Id });
 const Text = z.string().trim().min(1).max(100_000);
 const Uploads = z.array(Id).max(20).default([]).describe('Ids from `POST /uploads`');
@@ -52,7 +59,7 @@ export const NewTask = z.object({
   /** Python to run through the wrapper in place of an agent; the goal is then its title. */
   script: z.string().min(1).max(1_000_000).optional(),
   plan: z.boolean().default(false),
-  marketplace: z.string().trim().min(1).max(40).optional(),
+  marketplace: Marketplace.optional(),
   uploads: Uploads,
   provider: Id.optional(),
   model: Name.optional(),

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { InputOf } from '../contract/client.ts';
 import { AppError } from '../contract/errors.ts';
 import type { Provider } from '../contract/providers.ts';
+import type { Store } from '../contract/stores.ts';
 import type { Database } from '../storage/database.ts';
 import type { Vault } from '../storage/vault.ts';
 import { type AuthStyle, check, type Upstream } from './upstream.ts';
@@ -89,7 +90,10 @@ export class Providers {
     return this.save(row);
   }
 
-  remove(id: string): void {
+  remove(idOrName: string, stores: Store[]): void {
+    const { id, name } = this.row(idOrName);
+    const users = stores.filter((store) => store.provider === id).map((store) => store.name);
+    if (users.length) throw new AppError('conflict', `${name} is used by ${users.join(', ')}. Change that first.`);
     this.database.transaction(() => {
       this.database.prepare('DELETE FROM providers WHERE id = ?').run(id);
       this.keepOneDefault();

@@ -67,9 +67,8 @@ export class Relay {
   }
 
   open(grant: Grant): { baseUrl: string; token: string } {
-    grant.signal.throwIfAborted();
     const token = randomBytes(32).toString('base64url');
-    this.passes.set(token, { ...grant, proven: false, failures: 0, calls: 0 });
+    if (!grant.signal.aborted) this.passes.set(token, { ...grant, proven: false, failures: 0, calls: 0 });
     grant.signal.addEventListener('abort', () => this.passes.delete(token));
     return { baseUrl: `http://127.0.0.1:${this.endpoint.port}`, token };
   }

@@ -25,6 +25,7 @@ CREATE TABLE tasks (
   reason TEXT,
   detail TEXT,
   plan TEXT NOT NULL,
+  marketplace TEXT,
   model TEXT,
   skillsVersion TEXT,
   session TEXT,
@@ -36,7 +37,6 @@ CREATE TABLE tasks (
   outputTokens INTEGER NOT NULL DEFAULT 0,
   costUsd REAL NOT NULL DEFAULT 0,
   -- A round lasts from the launch, or from a follow-up to an ended task, until the task ends. Limits apply to it.
-  roundStartedAt TEXT NOT NULL,
   roundSteps INTEGER NOT NULL DEFAULT 0,
   roundMs INTEGER NOT NULL DEFAULT 0,
   roundUsd REAL NOT NULL DEFAULT 0,
@@ -73,6 +73,13 @@ CREATE TABLE task_mail (
 ) STRICT;
 CREATE INDEX task_mail_by_task ON task_mail (taskId);
 
+-- What the browser downloaded in the current round. Only this counts as evidence.
+CREATE TABLE task_downloads (
+  taskId TEXT NOT NULL REFERENCES tasks (id),
+  sha256 TEXT NOT NULL,
+  PRIMARY KEY (taskId, sha256)
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE inbox (
   id TEXT PRIMARY KEY,
   taskId TEXT NOT NULL REFERENCES tasks (id),
@@ -85,7 +92,8 @@ CREATE TABLE inbox (
   createdAt TEXT NOT NULL
 ) STRICT;
 CREATE INDEX inbox_by_task ON inbox (taskId);
-CREATE INDEX inbox_open ON inbox (createdAt) WHERE decision IS NULL;
+CREATE INDEX inbox_blocking ON inbox (createdAt) WHERE decision IS NULL AND kind != 'failure';
+CREATE INDEX inbox_failures ON inbox (createdAt) WHERE decision IS NULL AND kind = 'failure';
 
 CREATE TABLE usage_days (
   day TEXT NOT NULL,

@@ -1,0 +1,63 @@
+import type { HookInput, HookJSONOutput, Options } from '@anthropic-ai/claude-agent-sdk';
+import { z } from 'zod';
+
+export const TOOL_SERVER = 'shopmux';
+/** A person may keep control of the browser for long, and a hook waits meanwhile. */
+const HOOK_SECONDS = 7 * 24 * 3600;
+
+export interface Step {
+  id: string;
+  tool: string;
+  /** The command, or the arguments as JSON. */
+  input: string;
+}
+
+/** Claude Code waits for each answer, so a step is on record before it runs, and its picture before the next one. */
+export interface Supervisor {
+  /** Gives the reason, to refuse the step. */
+  before(step: Step): Promise<string | undefined>;
+  after(id: string, outcome: 'ok' | 'error', output: string): Promise<void>;
+  /** Asked before each further model call. No ends the session, which can be resumed. */
+  goOn(): Promise<boolean>;
+}
+
+const Command = z.object({ command: z.string() }).transform(({ command }) => command);
+const Output = z.union([
+  z.string(),
+  z.object({ stdout: z.string(), stderr: z.string() }).transform((both) => `${both.stdout}\n${both.stderr}`.trimEnd()),
+  z.array(z.object({ text: z.string() })).transform((blocks) => blocks.map(({ text }) => text).join('\n')),
+  z.object({ file: z.object({ content: z.string() }) }).transform(({ file }) => file.content),
+]);
+
+async function answer(supervisor: Supervisor, event: HookInput): Promise<HookJSONOutput> {
+  switch (event.hook_event_name) {
+    case 'PreToolUse': {
+      const tool = event.tool_name.replace(`mcp__${TOOL_SERVER}__`, '');
+      const input = Command.safeParse(event.tool_input).data ?? JSON.stringify(event.tool_input);
+      const refusal = await supervisor.before({ id: event.tool_use_id, tool, input });
+      const permissionDecision = refusal ? 'deny' : 'allow';
+      return {
+        hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision, permissionDecisionReason: refusal },
+      };
+    }
+    case 'PostToolUse':
+      await supervisor.after(event.tool_use_id, 'ok', Output.safeParse(event.tool_response).data ?? '');
+      return {};
+    case 'PostToolUseFailure':
+      await supervisor.after(event.tool_use_id, 'error', event.error);
+      return {};
+    default:
+      // On resuming, the model reads this reason after the new message.
+      return (await supervisor.goOn()) ? {} : { continue: false, stopReason: 'a routine pause, now over. Carry on.' };
+  }
+}
+
+export function hooksFor(supervisor: Supervisor): Options['hooks'] {
+  const matcher = { timeout: HOOK_SECONDS, hooks: [(event: HookInput) => answer(supervisor, event)] };
+  return {
+    PreToolUse: [{ ...matcher, onFailure: 'block' }],
+    PostToolUse: [matcher],
+    PostToolUseFailure: [matcher],
+    PostToolBatch: [matcher],
+  };
+}

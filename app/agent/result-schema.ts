@@ -1,0 +1,16 @@
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import { AppError, messageOf } from '../contract/errors.ts';
+
+const MAX_SCHEMA_CHARACTERS = 50_000;
+
+/** Gives a function that says what is wrong with a value, if anything. Throws if the schema itself is bad. */
+export function compileSchema(schema: Record<string, unknown>): (value: unknown) => string | undefined {
+  const ajv = new Ajv2020({ strict: false, allErrors: true, validateFormats: false });
+  try {
+    if (JSON.stringify(schema).length > MAX_SCHEMA_CHARACTERS) throw new Error('it is over 50,000 characters');
+    const validate = ajv.compile({ ...schema, $schema: undefined, $async: false });
+    return (value) => (validate(value) ? undefined : ajv.errorsText(validate.errors?.slice(0, 10)));
+  } catch (error) {
+    throw new AppError('invalid', `The result schema is not usable JSON Schema: ${messageOf(error)}`);
+  }
+}

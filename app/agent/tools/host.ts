@@ -1,0 +1,19 @@
+import type { Draft } from '../../contract/skills.ts';
+import type { Store } from '../../contract/stores.ts';
+import type { Request } from '../../inbox/inbox.ts';
+import type { Delivery } from './delivery.ts';
+
+/** What the tools may know of their task, and do to it. A tool never takes the task or the store from its input. */
+export interface ToolHost {
+  store: Store | undefined;
+  reachable: Store[];
+  workspace: string;
+  planning: boolean;
+  resultSchema: Record<string, unknown> | undefined;
+  deliver(delivery: Delivery): void;
+  checkpoint(text: string): void;
+  ask(request: Request): void;
+  delegate(store: Store, job: { goal: string; steps: number; marketplace?: string }): Promise<void>;
+  saveNote(topic: string, text: string): Promise<void>;
+  saveDraft(draft: Draft): void;
+}

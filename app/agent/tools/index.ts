@@ -1,0 +1,12 @@
+import type { Tool } from '../tool.ts';
+import { delegateTools } from './delegate.ts';
+import type { ToolHost } from './host.ts';
+import { memoryTools } from './memory.ts';
+import { outcomeTools } from './outcome.ts';
+import { peopleTools } from './people.ts';
+
+export const BUILT_INS = ['Bash', 'Read', 'Write', 'Edit', 'Skill'];
+
+export function toolsFor(host: ToolHost): Tool[] {
+  return [outcomeTools, peopleTools, memoryTools, delegateTools].flatMap((group) => group(host));
+}

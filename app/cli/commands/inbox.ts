@@ -1,0 +1,35 @@
+import type { Command } from 'commander';
+import type { InboxItem } from '../../contract/inbox.ts';
+import { connect } from '../connection.ts';
+import { print } from '../io.ts';
+
+function describe({ id, kind, storeName, goal, text, options }: InboxItem): string {
+  const body = [text, ...options.map((option) => `- ${option}`)].join('\n').replace(/^/gm, '    ');
+  return `${id.slice(0, 8)}  ${kind}  ${storeName ?? '-'}: ${goal}\n${body}`;
+}
+
+export function register(program: Command): void {
+  const inbox = program.command('inbox').description('deal with what waits for a person');
+  inbox
+    .command('list')
+    .description('list open questions, plans, approvals, sign-ins and failures')
+    .action(async () => {
+      const items = await (await connect()).client.listInbox({});
+      print(items, items.map(describe).join('\n\n') || 'Nothing needs you.');
+    });
+  inbox
+    .command('approve <id>')
+    .description('approve a plan or request, say that a sign-in is done, or dismiss a failure')
+    .action(async (id: string) => {
+      const item = await (await connect()).client.approve({ id });
+      print(item, item.kind === 'failure' ? 'Dismissed.' : 'Approved.');
+    });
+  inbox
+    .command('deny <id>')
+    .description('refuse a plan, request or sign-in')
+    .action(async (id: string) => print(await (await connect()).client.deny({ id }), 'Denied.'));
+  inbox
+    .command('answer <id> <text>')
+    .description('answer a question, or send a plan back with comments')
+    .action(async (id: string, text: string) => print(await (await connect()).client.answer({ id, text }), 'Sent.'));
+}

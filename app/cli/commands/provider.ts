@@ -1,0 +1,87 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import { AppError } from '../../contract/errors.ts';
+import type { Price, Provider } from '../../contract/providers.ts';
+import { connect } from '../connection.ts';
+import { columns, number, print, readSecret } from '../io.ts';
+
+/** Cached tokens cost the input price unless theirs is given. */
+function parsePrice(text: string): Price {
+  const [input, output, cacheRead, cacheWrite, ...more] = text.split(',').map((part) => number(part.trim()));
+  if (input === undefined || output === undefined || more.length) throw new InvalidArgumentError('Give it like 3,15.');
+  return { input, output, cacheRead: cacheRead ?? input, cacheWrite: cacheWrite ?? input };
+}
+
+const PRICE = ['--price <in,out[,cache-read,cache-write]>', 'US dollars per million tokens', parsePrice] as const;
+
+function table(providers: Provider[]): string {
+  const rows = providers.map(({ name, isDefault, baseUrl, model, prices }) => {
+    const price = prices[model];
+    return [
+      isDefault ? `${name} (default)` : name,
+      baseUrl,
+      model,
+      price ? `${price.input},${price.output}` : 'unknown',
+    ];
+  });
+  return columns(['NAME', 'BASE URL', 'MODEL', 'PRICE'], rows, 'No providers. Add one with `shopmux provider add`.');
+}
+
+export function register(program: Command): void {
+  const command = program.command('provider').description('manage model providers');
+  command
+    .command('add <name>')
+    .description('check a provider and save it; the key comes on stdin, and the first one is the default')
+    .requiredOption('--base-url <url>', 'an Anthropic-compatible address; see `provider presets`')
+    .requiredOption('--model <model>', 'the model to use')
+    .option(...PRICE)
+    .action(async (name: string, { baseUrl, model, price }) => {
+      const { client } = await connect();
+      const prices = price && { [model]: price };
+      const added = await client.addProvider({ name, baseUrl, model, prices, key: await readSecret('API key') });
+      print(added, table([added]));
+    });
+  command
+    .command('edit <name>')
+    .description('change a provider')
+    .option('--base-url <url>', 'a new address; the key is asked for again')
+    .option('--model <model>', 'a new model')
+    .option('--key', 'read a new key from stdin')
+    .option('--default', 'make it the default')
+    .option(...PRICE)
+    .option('--price-of <model>', 'the model that --price is for, if not the provider’s own')
+    .action(async (name: string, { baseUrl, model, price, priceOf, ...flags }) => {
+      const { client } = await connect();
+      const old = (await client.listProviders({})).find((each) => each.name.toLowerCase() === name.toLowerCase());
+      if (!old) throw new AppError('not_found', `There is no provider ${name}. See \`shopmux provider list\`.`);
+      const prices = price && { ...old.prices, [priceOf ?? model ?? old.model]: price };
+      const key = flags.key || baseUrl ? await readSecret('API key') : undefined;
+      const edited = await client.editProvider({
+        provider: old.id,
+        baseUrl,
+        model,
+        prices,
+        key,
+        isDefault: flags.default,
+      });
+      print(edited, table([edited]));
+    });
+  command
+    .command('list')
+    .description('list the providers')
+    .action(async () => {
+      const providers = await (await connect()).client.listProviders({});
+      print(providers, table(providers));
+    });
+  command
+    .command('presets')
+    .description('list known providers’ addresses and example models')
+    .action(async () => {
+      const presets = await (await connect()).client.listProviderPresets({});
+      const rows = presets.map(({ name, baseUrl, models }) => [name, baseUrl, models.join(', ')]);
+      print(presets, columns(['NAME', 'BASE URL', 'MODELS'], rows, ''));
+    });
+  command
+    .command('remove <name>')
+    .description('remove a provider and its key')
+    .action(async (provider: string) => print(await (await connect()).client.removeProvider({ provider }), 'Removed.'));
+}

@@ -1,0 +1,83 @@
+import { basename } from 'node:path';
+import type { Command } from 'commander';
+import { AppError, messageOf } from '../../contract/errors.ts';
+import { connect } from '../connection.ts';
+import { number, repeated } from '../io.ts';
+import { readText, upload } from '../task-files.ts';
+import { report, WAIT } from '../task-report.ts';
+
+interface Options {
+  script?: string;
+  coordinate?: string[];
+  store: boolean;
+  plan?: boolean;
+  marketplace?: string;
+  attach?: string[];
+  provider?: string;
+  model?: string;
+  maxSteps?: number;
+  maxMinutes?: number;
+  maxSpend?: number;
+  schema?: string;
+  wait?: boolean;
+}
+
+async function readSchema(path: string): Promise<Record<string, unknown>> {
+  const text = await readText(path);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new AppError('invalid', `${path} is not JSON: ${messageOf(error)}`);
+  }
+}
+
+async function run(first: string, second: string | undefined, options: Options): Promise<void> {
+  const coordinates = options.coordinate !== undefined || !options.store;
+  if (coordinates && second) throw new AppError('invalid', 'A task with no store takes only a goal. Put it in quotes.');
+  const [store, given] = coordinates ? [undefined, first] : [first, second];
+  const goal = given ?? (options.script && basename(options.script));
+  if (goal === undefined) {
+    throw new AppError(
+      'invalid',
+      'Give a store and a goal, or a store and --script. For a goal alone, add --coordinate or --no-store.',
+    );
+  }
+  const { plan, marketplace, provider, model } = options;
+  const script = options.script && (await readText(options.script));
+  const resultSchema = options.schema ? await readSchema(options.schema) : undefined;
+  const connection = await connect();
+  const task = await connection.client.launchTask({
+    store,
+    goal,
+    script,
+    plan,
+    marketplace,
+    provider,
+    model,
+    resultSchema,
+    stores: options.coordinate,
+    uploads: await upload(connection, options.attach),
+    limits: { steps: options.maxSteps, minutes: options.maxMinutes, spendUsd: options.maxSpend },
+  });
+  await report(connection.client, task, options.wait);
+}
+
+export function register(program: Command): void {
+  program
+    .command('run <store> [goal]')
+    .description('give a store a job')
+    .option('--script <file>', 'run Python through the wrapper, with no model')
+    .option('--coordinate <store>', 'leave out <store>, and let the task hand work to this one (repeatable)', repeated)
+    .option('--no-store', 'leave out <store>: the task gets a signed-out browser for public sites')
+    .option('--plan', 'have the plan approved first')
+    .option('--marketplace <code>', 'the country to work in, such as DE or amazon-DE')
+    .option('--attach <file>', 'attach a file (repeatable)', repeated)
+    .option('--provider <name>', 'in place of the store’s or the default')
+    .option('--model <model>', 'in place of the provider’s')
+    .option('--max-steps <n>', 'limit on tool calls', number)
+    .option('--max-minutes <n>', 'limit on working time', number)
+    .option('--max-spend <usd>', 'limit on model spend', number)
+    .option('--schema <file>', 'a JSON Schema for the result’s data')
+    .option(...WAIT)
+    .action(run);
+}

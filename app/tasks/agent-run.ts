@@ -1,0 +1,142 @@
+import { randomUUID } from 'node:crypto';
+import { instructionsFor } from '../agent/instructions.ts';
+import type { Fault } from '../agent/session.ts';
+import type { Delivery } from '../agent/tools/delivery.ts';
+import type { ToolHost } from '../agent/tools/host.ts';
+import { BUILT_INS, toolsFor } from '../agent/tools/index.ts';
+import { finishTool } from '../agent/tools/outcome.ts';
+import type { Upstream } from '../providers/upstream.ts';
+import type { Snapshot } from '../skills/skills.ts';
+import { type LimitReached, limitReached, limitsOf, upstreamFor } from './budget.ts';
+import { abandonSteps } from './endings.ts';
+import { recapOf } from './recap.ts';
+import type { Ending } from './row.ts';
+import type { Run } from './run.ts';
+import { runTaskSession } from './sessions.ts';
+import { TaskSupervisor } from './supervisor.ts';
+import { toolHostFor } from './tool-host.ts';
+import { awaited } from './waiting.ts';
+
+const LAST_TURN_MS = 180_000;
+const NUDGE = 'You stopped without an outcome. Go on with the job, or call `ask`, or call `finish` with the result.';
+
+/**
+ * An agent's run is a series of Claude Code sessions on one conversation. A session ends whenever there is something
+ * to tell the agent or to wait for, so a follow-up, an answer and a restart all take the same path.
+ */
+export class AgentRun {
+  private readonly host: ToolHost;
+  private readonly upstream: Upstream;
+  private readonly skills: Snapshot;
+  private delivery: Delivery | undefined;
+  private lastWords: string | undefined;
+  private nudged = false;
+
+  constructor(private readonly run: Run) {
+    const { parts, id, row } = run;
+    this.host = toolHostFor(run, (delivery) => (this.delivery = delivery));
+    this.upstream = upstreamFor(parts, row, row.parent ? parts.records.get(row.parent) : undefined);
+    parts.skills.checkDaily();
+    this.skills = parts.skills.hold(id);
+    parts.records.update(id, { model: this.upstream.model, skillsVersion: this.skills.version });
+  }
+
+  /** Undefined where the task goes on later. */
+  async work(): Promise<Ending | undefined> {
+    const { parts, id, signal } = this.run;
+    for (let fault: Fault | undefined; !signal.aborted; fault = await this.converse()) {
+      if (this.delivery) {
+        const ending = await this.accept(this.delivery);
+        if (ending) return ending;
+      }
+      const approved = this.host.planning && this.run.row.plan === 'approved';
+      if (approved || awaited(parts, id) || this.run.store?.paused) return undefined;
+      const limit = limitReached(parts, id);
+      if (limit) return this.lastTurn(limit);
+      if (fault) {
+        const reason = fault.of === 'provider' ? 'provider_error' : 'agent_error';
+        return { status: 'failed', reason, detail: fault.message, result: this.checkpoints() };
+      }
+      if (parts.mail.pending(id).length) continue;
+      if (this.nudged) {
+        const detail = 'The agent stopped without saying whether the job is done.';
+        return { status: 'partial', reason: 'no_outcome', detail, result: this.lastWords ?? this.checkpoints() };
+      }
+      this.nudged = true;
+      parts.mail.post(id, 'system', NUDGE);
+    }
+    return undefined;
+  }
+
+  private async accept({ outcome, result, data }: Delivery): Promise<Ending | undefined> {
+    return { status: outcome, result, data };
+  }
+
+  private async lastTurn(limit: LimitReached): Promise<Ending> {
+    const { parts, id, row } = this.run;
+    if (row.roundSteps === 0) return { status: 'failed', ...limit };
+    abandonSteps(parts, id);
+    await this.converse(`${limit.detail} This is your last turn: call \`finish\` now with what you have.`);
+    const ending = this.delivery && (await this.accept(this.delivery));
+    if (ending?.status === 'done' || ending?.reason) return ending;
+    const result = [ending?.result, this.checkpoints()].filter(Boolean).join('\n\n---\n\n') || undefined;
+    return { status: 'partial', ...limit, result, data: ending?.data };
+  }
+
+  private checkpoints(): string | undefined {
+    const saved = this.run.parts.records.events(this.run.id, 'checkpoint');
+    return saved.map(({ text }) => text).join('\n\n') || undefined;
+  }
+
+  private async converse(lastCall?: string, recap?: string): Promise<Fault | undefined> {
+    const { parts, id, row } = this.run;
+    const { records, mail } = parts;
+    const letters = mail.pending(id);
+    const session = row.session ?? randomUUID();
+    const tools = lastCall ? [finishTool(this.host)] : toolsFor(this.host);
+    let heard = false;
+    const fault = await runTaskSession(this.run, {
+      upstream: this.upstream,
+      browser: true,
+      lastTurn: lastCall !== undefined,
+      id: session,
+      resume: row.session !== null,
+      instructions: this.instructions(),
+      prompt: [recap, ...letters.map(({ text }) => text), lastCall].filter(Boolean).join('\n\n'),
+      builtIns: lastCall ? [] : BUILT_INS,
+      tools,
+      skillsFolder: this.skills.dir,
+      supervisor: new TaskSupervisor(this.run, tools, () => this.delivery !== undefined),
+      signal: lastCall ? AbortSignal.timeout(LAST_TURN_MS) : this.run.outOfTime,
+      heard: () => {
+        if (heard) return;
+        heard = true;
+        records.atomically(() => {
+          records.update(id, { session });
+          mail.heard(id, letters.at(-1)?.id ?? 0);
+        });
+      },
+      said: (text) => {
+        // What it says after the nudge is about the nudge; the answer came before.
+        if (!this.nudged || !this.lastWords) this.lastWords = text;
+        records.addEvent(id, { type: 'text', text });
+      },
+    });
+    if (fault?.of !== 'transcript') return fault;
+    records.update(id, { session: null });
+    return this.converse(lastCall, recapOf(records, id));
+  }
+
+  private instructions(): string {
+    const { parts, row, store } = this.run;
+    return instructionsFor({
+      store,
+      reachable: this.host.reachable,
+      planning: this.host.planning,
+      marketplace: row.marketplace,
+      secrets: store ? parts.secrets.list(store.id).map(({ name }) => name) : [],
+      notes: store ? parts.skills.notes.recall(store.id) : '',
+      limits: limitsOf(parts, row),
+    });
+  }
+}

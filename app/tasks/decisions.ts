@@ -1,0 +1,100 @@
+import type { Caller } from '../contract/auth.ts';
+import { AppError } from '../contract/errors.ts';
+import type { InboxKind } from '../contract/events.ts';
+import type { InboxItem } from '../contract/inbox.ts';
+import type { Decision, Item } from '../inbox/inbox.ts';
+import type { Parts } from './parts.ts';
+import type { Queue } from './queue.ts';
+import { maySee, scopesOf, type TaskRow } from './row.ts';
+import { SHORTEST_ID, type Views } from './views.ts';
+import { closeItem, wake } from './waiting.ts';
+
+type Choice = Exclude<Decision, 'withdrawn'>;
+
+const LINE_CHARACTERS = 200;
+
+/** The choices that each kind of item takes, and what the agent is told of each. */
+const REPLIES: Record<InboxKind, Partial<Record<Choice, string>>> = {
+  question: {
+    answered: 'The operator answered:',
+    denied: 'The operator declined to answer. Do not guess at anything that changes a site.',
+  },
+  plan: {
+    approved: 'The operator approved your plan. You have the browser now: carry it out.',
+    answered: 'The operator sent your plan back. Revise it and submit it again. Their comments:',
+    denied: 'The operator refused your plan.',
+  },
+  approval: {
+    approved: 'The operator approved this request. Repeat the step that needed it.',
+    denied: 'The operator denied this request, for the rest of the task. Go on without it, or finish.',
+  },
+  sign_in: {
+    approved: 'A person has dealt with the page and handed it back. Look at it before you go on.',
+    answered: 'A person handed the page back, and says:',
+    denied: 'Nobody will sign in. Finish with what you can do without it.',
+  },
+  failure: { approved: '', denied: '' },
+};
+
+function oneLine(text: string): string {
+  return Array.from(
+    text
+      .slice(0, 2 * LINE_CHARACTERS)
+      .replace(/\s+/g, ' ')
+      .trim(),
+  )
+    .slice(0, LINE_CHARACTERS)
+    .join('');
+}
+
+/** The inbox as people use it. */
+export class Decisions {
+  constructor(
+    private readonly parts: Parts,
+    private readonly views: Views,
+    private readonly queue: Queue,
+  ) {}
+
+  list(caller: Caller, taskId?: string): InboxItem[] {
+    const { inbox, records } = this.parts;
+    const items = taskId ? inbox.openFor(this.views.row(caller, taskId).id) : inbox.open(scopesOf(caller));
+    return items.flatMap((item) => {
+      const row = records.get(item.taskId);
+      return maySee(caller, row) ? this.present(item, row) : [];
+    });
+  }
+
+  async decide(caller: Caller, id: string, choice: Choice, text: string | null = null): Promise<InboxItem> {
+    const { inbox, records, mail } = this.parts;
+    const [item, another] = id.length < SHORTEST_ID ? [] : inbox.startingWith(id);
+    const row = item && !another ? records.get(item.taskId) : undefined;
+    if (!item || !row || !maySee(caller, row)) {
+      throw new AppError('not_found', `There is no inbox item ${id}. \`shopmux inbox list\` shows the open ones.`);
+    }
+    if (item.decision) throw new AppError('conflict', `This was already ${item.decision}. Nothing was changed.`);
+    const reply = REPLIES[item.kind][choice];
+    if (reply === undefined) {
+      throw new AppError('invalid', `This ${item.kind} can only be ${Object.keys(REPLIES[item.kind]).join(' or ')}.`);
+    }
+    const refusesPlan = item.kind === 'plan' && choice === 'denied';
+    records.atomically(() => {
+      closeItem(this.parts, item, choice, caller.name, text);
+      if (item.kind === 'plan' && choice === 'approved') records.update(row.id, { plan: 'approved' });
+      if (reply && row.kind === 'agent')
+        mail.post(row.id, 'system', `About "${oneLine(item.text)}": ${reply} ${text ?? ''}`);
+      if (!refusesPlan) wake(this.parts, row.id);
+    });
+    if (refusesPlan) await this.queue.stop(row.id, 'plan_denied', `${caller.name} refused the plan.`);
+    return this.present(item, row);
+  }
+
+  private present({ id, kind, text, options, createdAt }: Item, row: TaskRow): InboxItem {
+    const about = {
+      task: row.id,
+      goal: oneLine(row.goal),
+      storeId: row.storeId,
+      storeName: this.views.storeNameOf(row),
+    };
+    return { id, kind, ...about, summary: oneLine(text), text, options, createdAt };
+  }
+}

@@ -1,0 +1,112 @@
+import { randomUUID } from 'node:crypto';
+import { createReadStream, createWriteStream, rmSync } from 'node:fs';
+import { link, mkdir, rm } from 'node:fs/promises';
+import { relative } from 'node:path';
+import type { Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import type { Caller } from '../contract/auth.ts';
+import { AppError } from '../contract/errors.ts';
+import { MAX_ATTACHMENT_BYTES, type TaskFile } from '../contract/tasks.ts';
+import { listInside, saveInside } from '../platform/workspace.ts';
+import type { Home } from '../storage/home.ts';
+import type { Job } from './row.ts';
+
+const ATTACHMENTS = 'attachments';
+const HELD_MS = 24 * 3600_000;
+const MAX_HELD_PER_USER = 100;
+
+export interface Attachment {
+  id: string;
+  name: string;
+  /** Where its bytes are now, out of any task's reach. */
+  path: string;
+}
+
+export async function filesOf(workspace: string): Promise<TaskFile[]> {
+  return (await listInside(workspace)).map((file) => ({ ...file, attached: file.path.startsWith(`${ATTACHMENTS}/`) }));
+}
+
+export async function outputsOf(workspace: string): Promise<string[]> {
+  return (await filesOf(workspace)).filter(({ attached }) => !attached).map(({ path }) => path);
+}
+
+/** Copies them into the workspace, and gives their paths there. */
+export async function attach(workspace: string, attachments: Attachment[]): Promise<string[]> {
+  await mkdir(workspace, { recursive: true, mode: 0o700 });
+  const paths: string[] = [];
+  for (const { name, path } of attachments) {
+    paths.push(relative(workspace, await saveInside(workspace, ATTACHMENTS, name, createReadStream(path))));
+  }
+  return paths;
+}
+
+export async function keepOriginals(home: Home, taskId: string, attachments: Attachment[]): Promise<void> {
+  for (const { id, path } of attachments) {
+    await mkdir(home.task(taskId, ATTACHMENTS), { recursive: true });
+    await link(path, home.task(taskId, ATTACHMENTS, id));
+  }
+}
+
+export function originalsOf(home: Home, taskId: string, job: Job): Attachment[] {
+  return job.attachments.map((each) => ({ ...each, path: home.task(taskId, ATTACHMENTS, each.id) }));
+}
+
+/** Files that have been sent, and that no task sees until their message is. */
+export class Uploads {
+  private readonly held = new Map<string, Attachment & { userId: string; at: number }>();
+
+  constructor(private readonly home: Home) {
+    rmSync(home.run('uploads'), { recursive: true, force: true });
+  }
+
+  async hold(caller: Caller, name: string, content: Readable): Promise<string> {
+    const all = [...this.held.values()];
+    const surplus = all.filter(({ userId }) => userId === caller.id).slice(0, -MAX_HELD_PER_USER);
+    await this.drop([...surplus, ...all.filter(({ at }) => at < Date.now() - HELD_MS)]);
+
+    const id = randomUUID();
+    const path = this.home.run('uploads', id);
+    await mkdir(this.home.run('uploads'), { recursive: true, mode: 0o700 });
+    try {
+      await pipeline(limited(name, content), createWriteStream(path, { mode: 0o600 }));
+    } catch (error) {
+      await rm(path, { force: true });
+      throw error;
+    }
+    this.held.set(id, { id, name, path, userId: caller.id, at: Date.now() });
+    return id;
+  }
+
+  /** They stay held if `use` fails, so that the message can be sent again. */
+  async take<T>(caller: Caller, ids: string[], use: (attachments: Attachment[]) => Promise<T>): Promise<T> {
+    const attachments = [...new Set(ids)].map((id) => {
+      const upload = this.held.get(id);
+      if (upload?.userId === caller.id) return upload;
+      throw new AppError('not_found', 'An attached file is no longer held. Attach it again.');
+    });
+    const value = await use(attachments);
+    await this.drop(attachments);
+    return value;
+  }
+
+  private async drop(attachments: Attachment[]): Promise<void> {
+    for (const { id, path } of attachments) {
+      this.held.delete(id);
+      await rm(path, { force: true });
+    }
+  }
+}
+
+export function tooLarge(name: string): AppError {
+  return new AppError('too_large', `${name} is over ${MAX_ATTACHMENT_BYTES / 2 ** 20} MB, the most for an attachment.`);
+}
+
+async function* limited(name: string, content: Readable): AsyncGenerator<Buffer> {
+  let bytes = 0;
+  // The request must outlive a refusal, which is sent on its connection.
+  for await (const chunk of content.iterator({ destroyOnReturn: false })) {
+    bytes += chunk.length;
+    if (bytes > MAX_ATTACHMENT_BYTES) throw tooLarge(name);
+    yield chunk;
+  }
+}

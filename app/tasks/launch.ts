@@ -1,0 +1,103 @@
+import { randomUUID } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import { compileSchema } from '../agent/result-schema.ts';
+import type { Caller } from '../contract/auth.ts';
+import { AppError } from '../contract/errors.ts';
+import type { Store } from '../contract/stores.ts';
+import type { NewTask } from '../contract/tasks.ts';
+import { upstreamFor } from './budget.ts';
+import { type Attachment, attach, keepOriginals } from './files.ts';
+import type { Parts } from './parts.ts';
+import type { NewRow } from './records.ts';
+import type { Job } from './row.ts';
+
+export interface Launch extends Pick<NewRow, 'kind' | 'goal' | 'marketplace'> {
+  by: Pick<Caller, 'id' | 'name'>;
+  store: Store | undefined;
+  job: Omit<Job, 'attachments'>;
+  attachments: Attachment[];
+  parent?: string;
+}
+
+export function requireActive(store: Store | undefined): void {
+  if (store?.paused) {
+    throw new AppError('conflict', `${store.name} is paused. Resume it first: \`shopmux store resume ${store.slug}\`.`);
+  }
+}
+
+/** Checks a request against the caller's rights and itself. */
+export function launchOf(
+  { stores, providers, vault }: Parts,
+  caller: Caller,
+  input: NewTask,
+): Omit<Launch, 'attachments'> {
+  const { script, resultSchema, limits, model } = input;
+  if (input.store && input.stores.length) {
+    throw new AppError('invalid', 'Give one store to work in, or stores to coordinate, but not both.');
+  }
+  if (script !== undefined) {
+    if (!input.store) throw new AppError('invalid', 'A script needs a store to run in.');
+    const forAgents = (['plan', 'provider', 'model', 'resultSchema'] as const).find((name) => input[name]);
+    if (forAgents)
+      throw new AppError('invalid', `A script runs with no model, so \`${forAgents}\` does not apply to it.`);
+    if (!script.trim()) throw new AppError('invalid', 'The script is empty.');
+  }
+  if (resultSchema) compileSchema(resultSchema);
+  const code = script?.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  return {
+    kind: code === undefined ? 'agent' : 'script',
+    by: caller,
+    store: input.store ? stores.resolve(caller, input.store) : undefined,
+    goal: input.goal,
+    marketplace: input.marketplace ?? null,
+    job: {
+      stores: [...new Set(input.stores.map((store) => stores.resolve(caller, store).id))],
+      planFirst: input.plan,
+      script: code && vault.seal(code).toString('base64'),
+      provider: input.provider && providers.find(input.provider).id,
+      model,
+      limits,
+      resultSchema,
+    },
+  };
+}
+
+/** A person's words, with their files: into the conversation and, for an agent, into its mail. */
+export function recordMessage(
+  { records, mail }: Parts,
+  taskId: string,
+  by: string,
+  text: string,
+  files: string[],
+): void {
+  records.addEvent(taskId, { type: 'message', by, text, attachments: files });
+  if (records.get(taskId).kind !== 'agent') return;
+  mail.post(taskId, 'person', files.length ? `${text}\n\nAttached: ${JSON.stringify(files)}` : text);
+}
+
+/** Stores a queued task, and gives its id. `then` runs in the same transaction. */
+export async function createTask(parts: Parts, launch: Launch, then?: (id: string) => void): Promise<string> {
+  const { home, records } = parts;
+  const { kind, by, store, goal, marketplace, attachments, parent = null } = launch;
+  const id = randomUUID();
+  const job = { ...launch.job, attachments: attachments.map(({ id, name }) => ({ id, name })) };
+  const place = { storeId: store?.id ?? null, storeSlug: store?.slug ?? null };
+  requireActive(store);
+  if (kind === 'agent') upstreamFor(parts, { ...place, job });
+  try {
+    const files = await attach(home.workspace(id), attachments);
+    await keepOriginals(home, id, attachments);
+    records.atomically(() => {
+      const inherited = parent ? records.get(parent).plan : 'none';
+      const plan = job.planFirst ? 'wanted' : inherited;
+      records.insert({ id, kind, ...place, parent, userId: by.id, startedBy: by.name, plan, marketplace, goal, job });
+      recordMessage(parts, id, by.name, goal, files);
+      records.setStatus(id, 'queued');
+      then?.(id);
+    });
+    return id;
+  } catch (error) {
+    await rm(home.task(id), { recursive: true, force: true });
+    throw error;
+  }
+}

@@ -1,0 +1,81 @@
+import { log } from '../platform/log.ts';
+import type { Lease } from '../mux/types.ts';
+import type { Parts } from './parts.ts';
+import { isApproved } from './waiting.ts';
+
+const COOKIE_REQUEST =
+  'The task asks to read the **values** of the browser’s cookies. Whoever has them can sign in as this store. ' +
+  'Jobs seldom need this; deny it unless you asked for it.';
+/** A page or a script can be refused thousands of times. */
+const MAX_NOTICES = 200;
+
+/** Each task's hold on its browser. It lasts through waits, so that the task's tabs stay as they were. */
+export class Leases {
+  private readonly held = new Map<string, Lease>();
+  private readonly ending = new Map<string, Promise<void>>();
+  private readonly notices = new Map<string, { count: number; last: string }>();
+
+  constructor(private readonly parts: Parts) {}
+
+  of(taskId: string): Lease {
+    const lease = this.held.get(taskId) ?? this.open(taskId);
+    this.held.set(taskId, lease);
+    return lease;
+  }
+
+  notice(taskId: string, level: 'info' | 'warning' | 'blocked', text: string): void {
+    const { count, last } = this.notices.get(taskId) ?? { count: 0, last: '' };
+    if (text === last || count > MAX_NOTICES) return;
+    this.notices.set(taskId, { count: count + 1, last: text });
+    const shown = count < MAX_NOTICES ? text.slice(0, 2000) : 'Further notices are not shown. The rules still apply.';
+    this.parts.records.addEvent(taskId, { type: 'notice', level, text: shown });
+  }
+
+  rememberPage(taskId: string): void {
+    const lastUrl = this.held.get(taskId)?.currentUrl;
+    if (lastUrl?.startsWith('http') && lastUrl !== this.parts.records.get(taskId).lastUrl) {
+      this.parts.records.update(taskId, { lastUrl });
+    }
+  }
+
+  /** The browser obeys nothing more from the moment of the call. */
+  end(taskId: string): Promise<void> {
+    const lease = this.held.get(taskId);
+    this.rememberPage(taskId);
+    this.held.delete(taskId);
+    this.notices.delete(taskId);
+    if (lease) {
+      const ended = lease.end().catch((error: unknown) => log.warn({ err: error }, 'A task’s tabs did not close'));
+      this.ending.set(
+        taskId,
+        ended.finally(() => this.ending.delete(taskId)),
+      );
+    }
+    return this.settled(taskId);
+  }
+
+  /** Resolves once no earlier lease of the task is still closing. */
+  async settled(taskId: string): Promise<void> {
+    await this.ending.get(taskId);
+  }
+
+  async endAll(): Promise<void> {
+    await Promise.all([...this.held.keys(), ...this.ending.keys()].map((taskId) => this.end(taskId)));
+  }
+
+  private open(taskId: string): Lease {
+    const { records, mux, home, database } = this.parts;
+    const { storeId, kind, lastUrl } = records.get(taskId);
+    return mux.lease({
+      taskId,
+      storeId,
+      workspace: home.workspace(taskId),
+      outside: kind === 'client',
+      resumeAt: lastUrl ?? undefined,
+      notice: (level, text) => this.notice(taskId, level, text),
+      mayReadCookies: () => isApproved(this.parts, taskId, 'cookies', COOKIE_REQUEST),
+      downloaded: ({ sha256 }) =>
+        void database.prepare('REPLACE INTO task_downloads VALUES (?, ?)').run(taskId, sha256),
+    });
+  }
+}

@@ -1,0 +1,38 @@
+import type { DomainRules } from '../contract/sites.ts';
+import type { Cell, CellRequest } from '../engine/types.ts';
+import type { Inbox } from '../inbox/inbox.ts';
+import type { Lease, LeaseRequest } from '../mux/types.ts';
+import type { Feed } from '../platform/feed.ts';
+import type { Providers } from '../providers/providers.ts';
+import type { Relay } from '../providers/relay.ts';
+import type { Skills } from '../skills/skills.ts';
+import type { Database } from '../storage/database.ts';
+import type { Home } from '../storage/home.ts';
+import type { SettingsFile } from '../storage/settings.ts';
+import type { Vault } from '../storage/vault.ts';
+import type { Secrets } from '../stores/secrets.ts';
+import type { Stores } from '../stores/stores.ts';
+import type { Mail } from './mail.ts';
+import type { Records } from './records.ts';
+
+export interface TaskDeps {
+  home: Home;
+  settings: SettingsFile;
+  database: Database;
+  vault: Vault;
+  feed: Feed;
+  stores: Stores;
+  secrets: Secrets;
+  skills: Skills;
+  providers: Providers;
+  relay: Relay;
+  mux: { lease(request: LeaseRequest): Lease };
+  engine: { prepare(request: CellRequest, rules: () => DomainRules): Promise<Cell> };
+}
+
+/** What the functions of this folder work with. */
+export interface Parts extends TaskDeps {
+  records: Records;
+  mail: Mail;
+  inbox: Inbox;
+}

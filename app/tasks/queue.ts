@@ -1,0 +1,145 @@
+import { AppError, messageOf } from '../contract/errors.ts';
+import type { TaskReason } from '../contract/events.ts';
+import { log } from '../platform/log.ts';
+import { AgentRun } from './agent-run.ts';
+import { holdForClient } from './client-run.ts';
+import { recordEnding, reopen } from './endings.ts';
+import { outputsOf } from './files.ts';
+import type { Leases } from './leases.ts';
+import type { Parts } from './parts.ts';
+import type { Ending, TaskRow } from './row.ts';
+import { Run } from './run.ts';
+import { runScript } from './script-run.ts';
+import { mustTakeTurns } from './turns.ts';
+import { rest } from './waiting.ts';
+
+interface Active {
+  row: TaskRow;
+  stop: AbortController;
+  over: Promise<void>;
+}
+
+/** Gives out the slots, and sees each run to its end. */
+export class Queue {
+  /** While set, nothing more starts. */
+  held = true;
+  private closed = false;
+  private readonly active = new Map<string, Active>();
+  private scheduled = false;
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly leases: Leases,
+  ) {}
+
+  /** The runs that hold a slot. */
+  working(): Active[] {
+    return [...this.active.values()].filter(({ row }) => row.kind !== 'client');
+  }
+
+  schedule(): void {
+    if (this.scheduled) return;
+    this.scheduled = true;
+    setImmediate(() => {
+      this.scheduled = false;
+      try {
+        if (!this.held && !this.closed) this.fillSlots();
+      } catch (error) {
+        log.error({ err: error }, 'Queued tasks could not be started');
+      }
+    });
+  }
+
+  /** Gives a signal that is aborted when the run is over. */
+  start(row: TaskRow): AbortSignal {
+    const stop = new AbortController();
+    this.parts.records.setStatus(row.id, 'running');
+    const over = this.work(row, stop.signal)
+      .catch((error: unknown) => log.error({ err: error, task: row.id }, 'A task’s ending could not be recorded'))
+      .finally(() => {
+        stop.abort();
+        this.active.delete(row.id);
+        this.schedule();
+      });
+    this.active.set(row.id, { row, stop, over });
+    return stop.signal;
+  }
+
+  /** Ends a task from outside. Its status, its processes and its browser all stop before this first yields. */
+  async stop(taskId: string, reason: TaskReason, detail?: string): Promise<void> {
+    await this.release(recordEnding(this.parts, taskId, { status: 'stopped', reason, detail }));
+  }
+
+  /** Leaves statuses as they are: the next boot deals with a shutdown as it does with a crash. */
+  async close(): Promise<void> {
+    this.closed = true;
+    const active = [...this.active.values()];
+    for (const { stop } of active) stop.abort();
+    await Promise.all([this.leases.endAll(), ...active.map(({ over }) => over)]);
+  }
+
+  private fillSlots(): void {
+    const { records, settings, stores } = this.parts;
+    // A task that is waiting for its turn has a claim too, so that later ones cannot keep it waiting for ever.
+    const claims = this.working().map(({ row }) => row);
+    let free = settings.get('tasks.concurrency') - claims.length;
+    if (free <= 0) return;
+    for (const row of records.select("WHERE status = 'queued' AND kind != 'client' ORDER BY seq")) {
+      if (free === 0) return;
+      if (this.active.has(row.id)) continue;
+      const paused = row.storeId && stores.find(row.storeId)?.paused;
+      const reason = paused ? 'paused' : claims.some((claim) => mustTakeTurns(claim, row)) && 'marketplace_busy';
+      if (!paused) claims.push(row);
+      if (!reason) {
+        this.start(row);
+        free--;
+      } else if (row.reason !== reason) records.setStatus(row.id, 'queued', reason);
+    }
+  }
+
+  private async work({ id, kind }: TaskRow, signal: AbortSignal): Promise<void> {
+    const { records, mail } = this.parts;
+    const lastLetter = mail.pending(id).at(-1)?.id;
+    await this.leases.settled(id);
+    const ending = await this.attempt(id, kind, signal).catch((error: unknown): Ending => {
+      if (!(error instanceof AppError) && !signal.aborted) log.error({ err: error, task: id }, 'A run failed');
+      return { status: 'failed', reason: 'cannot_start', detail: messageOf(error) };
+    });
+    if (ending && !signal.aborted) await this.leases.end(id);
+    const files = await outputsOf(this.parts.home.workspace(id));
+    if (signal.aborted) return;
+    records.update(id, { files });
+    if (!ending) return rest(this.parts, id);
+
+    const ended = records.atomically(() => {
+      const all = recordEnding(this.parts, id, ending);
+      // A message that came too late for this result gets one of its own.
+      if (mail.hasMessage(id, lastLetter)) reopen(this.parts, id);
+      return all;
+    });
+    this.parts.skills.release(id);
+    // A viewer may have opened the lease again since it was ended above.
+    await Promise.all([this.leases.end(id), this.release(ended.slice(1))]);
+  }
+
+  /** Undefined where the task has not ended, and only gives up its slot. */
+  private async attempt(id: string, kind: TaskRow['kind'], signal: AbortSignal): Promise<Ending | undefined> {
+    signal.throwIfAborted();
+    const run = new Run(this.parts, this.leases, id, signal);
+    if (kind === 'client') return holdForClient(run);
+    run.keepTime().catch((error: unknown) => log.error({ err: error, task: id }, 'Working time could not be counted'));
+    return kind === 'script' ? runScript(run) : new AgentRun(run).work();
+  }
+
+  private async release(taskIds: string[]): Promise<void> {
+    await Promise.all(
+      taskIds.map(async (id) => {
+        const active = this.active.get(id);
+        active?.stop.abort();
+        this.parts.skills.release(id);
+        await Promise.all([this.leases.end(id), active?.over]);
+        this.parts.records.update(id, { files: await outputsOf(this.parts.home.workspace(id)) });
+      }),
+    );
+  }
+}

@@ -1,0 +1,148 @@
+import { type EventBody, hasEnded, type TaskReason, type TaskStatus } from '../contract/events.ts';
+import type { Feed } from '../platform/feed.ts';
+import type { Database } from '../storage/database.ts';
+import { type Redact, type Redactors, redactStrings } from './redactors.ts';
+import { storesOf, type TaskRow } from './row.ts';
+import { indexTask } from './search.ts';
+import { addUsage } from './usage.ts';
+
+type Given = 'id' | 'kind' | 'storeId' | 'storeSlug' | 'parent' | 'userId' | 'startedBy' | 'plan' | 'marketplace';
+export type NewRow = Pick<TaskRow, Given | 'goal' | 'job'>;
+type Counter =
+  | 'steps'
+  | 'modelCalls'
+  | 'unpricedCalls'
+  | `${'input' | 'output'}Tokens`
+  | 'costUsd'
+  | `round${'Steps' | 'Ms' | 'Usd'}`;
+type Settable = Counter | 'plan' | 'model' | 'skillsVersion' | 'session' | 'lastUrl' | 'result' | 'data' | 'files';
+type Stored = Omit<TaskRow, 'data' | 'files' | 'job'> & { data: string | null; files: string; job: string };
+
+const FREE_TEXT = new Set(['text', 'input', 'output', 'goal', 'url', 'result', 'lastUrl']);
+const MAX_STEP_CHARACTERS = 40_000;
+
+function clip(text: string): string {
+  const half = MAX_STEP_CHARACTERS / 2;
+  const left = text.length - MAX_STEP_CHARACTERS;
+  return left > 0 ? `${text.slice(0, half)}\n[${left} characters left out]\n${text.slice(-half)}` : text;
+}
+
+/** The only writer of tasks and their events. All text is redacted on its way in. */
+export class Records {
+  constructor(
+    private readonly database: Database,
+    private readonly feed: Feed,
+    private readonly redactors: Redactors,
+  ) {}
+
+  atomically<T>(work: () => T): T {
+    return this.database.transaction(work)();
+  }
+
+  insert(row: NewRow): void {
+    this.database
+      .prepare(
+        `INSERT INTO tasks (id, kind, storeId, storeSlug, scope, parent, userId, startedBy, plan, marketplace, goal, job,
+           status, createdAt)
+         VALUES (:id, :kind, :storeId, :storeSlug, coalesce(:storeId, :userId), :parent, :userId, :startedBy, :plan,
+           :marketplace, :goal, :job, 'queued', :now)`,
+      )
+      .run({
+        ...row,
+        goal: this.redactorOf(row)(row.goal),
+        job: JSON.stringify(row.job),
+        now: new Date().toISOString(),
+      });
+  }
+
+  get(id: string): TaskRow {
+    const [row] = this.select('WHERE id = ?', id);
+    if (!row) throw new Error(`There is no task ${id}`);
+    return row;
+  }
+
+  unended(): TaskRow[] {
+    return this.select("WHERE status IN ('queued', 'running', 'waiting') ORDER BY seq");
+  }
+
+  unendedBelow(parent: string): TaskRow[] {
+    return this.select('WHERE parent = ? AND endedAt IS NULL', parent);
+  }
+
+  select(clause: string, ...values: unknown[]): TaskRow[] {
+    return this.database
+      .prepare<unknown[], Stored>(`SELECT tasks.* FROM tasks ${clause}`)
+      .all(...values)
+      .map((row) => ({
+        ...row,
+        data: JSON.parse(row.data ?? 'null'),
+        files: JSON.parse(row.files),
+        job: JSON.parse(row.job),
+      }));
+  }
+
+  /** The one place where a status changes. */
+  setStatus(id: string, status: TaskStatus, reason: TaskReason | null = null, detail: string | null = null): void {
+    this.atomically(() => {
+      const old = this.get(id);
+      const endedAt = hasEnded(status) ? new Date().toISOString() : null;
+      this.database
+        .prepare('UPDATE tasks SET status = ?, reason = ?, detail = ?, endedAt = ? WHERE id = ?')
+        .run(status, reason, detail && this.redactorOf(old)(detail), endedAt, id);
+      this.addEvent(id, { type: 'status', status, reason });
+      if (old.endedAt) addUsage(this.database, old.scope, { [old.status]: -1 }, new Date(old.endedAt));
+      if (endedAt) addUsage(this.database, old.scope, { [status]: 1 });
+      indexTask(this.database, { ...old, status });
+    });
+  }
+
+  update(id: string, fields: Partial<Pick<TaskRow, Settable>>): void {
+    const row = this.get(id);
+    const redact = this.redactorOf(row);
+    const values = Object.entries(fields).map(([name, value]) => {
+      if (name === 'files') return JSON.stringify(value);
+      if (name === 'data') return JSON.stringify(redactStrings(value ?? null, redact));
+      return typeof value === 'string' && FREE_TEXT.has(name) ? redact(value) : value;
+    });
+    const assignments = Object.keys(fields).map((name) => `${name} = ?`);
+    this.database.prepare(`UPDATE tasks SET ${assignments.join(', ')} WHERE id = ?`).run(...values, id);
+    this.changed(row);
+  }
+
+  count(id: string, amounts: Partial<Record<Counter, number>>): void {
+    const assignments = Object.keys(amounts).map((name) => `${name} = ${name} + :${name}`);
+    this.database.prepare(`UPDATE tasks SET ${assignments.join(', ')} WHERE id = :id`).run({ ...amounts, id });
+    if (amounts.modelCalls) this.changed(this.get(id));
+  }
+
+  addEvent(id: string, body: EventBody): void {
+    const row = this.get(id);
+    const redact = this.redactorOf(row);
+    const json = JSON.stringify(body, (name, value: unknown) => {
+      if (typeof value !== 'string' || !FREE_TEXT.has(name)) return value;
+      return name === 'input' || name === 'output' ? clip(redact(value)) : redact(value);
+    });
+    this.database
+      .prepare('INSERT INTO task_events (taskId, at, type, body) VALUES (?, ?, ?, ?)')
+      .run(id, new Date().toISOString(), body.type, json);
+    this.changed(row);
+  }
+
+  events<T extends EventBody['type']>(id: string, ...types: T[]): Extract<EventBody, { type: T }>[] {
+    return this.database
+      .prepare<string[], string>(
+        'SELECT body FROM task_events WHERE taskId = ? AND type IN (SELECT value FROM json_each(?)) ORDER BY id',
+      )
+      .pluck()
+      .all(id, JSON.stringify(types))
+      .map((body) => JSON.parse(body));
+  }
+
+  redactorOf(row: Pick<TaskRow, 'storeId' | 'job'>): Redact {
+    return this.redactors.of(storesOf(row));
+  }
+
+  private changed({ id, storeId }: TaskRow): void {
+    this.feed.publish({ topic: 'task', storeId, taskId: id });
+  }
+}

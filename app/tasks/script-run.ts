@@ -1,0 +1,51 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import type { Readable } from 'node:stream';
+import { timeReached } from './budget.ts';
+import type { Ending } from './row.ts';
+import type { Run } from './run.ts';
+
+const MAX_OUTPUT_CHARACTERS = 2_000_000;
+const DETAIL_CHARACTERS = 2000;
+
+function collect(stream: Readable): () => string {
+  let kept = '';
+  let dropped = 0;
+  stream.setEncoding('utf8').on('data', (text: string) => {
+    if (kept.length < MAX_OUTPUT_CHARACTERS) kept += text;
+    else dropped += text.length;
+  });
+  return () =>
+    dropped ? `${kept}\n[${dropped} more characters were left out. Write long output to a file.]` : kept.trimEnd();
+}
+
+/** Python through the wrapper, as one step. What it prints is the result. */
+export async function runScript(run: Run): Promise<Ending> {
+  const { records, vault, inbox } = run.parts;
+  const code = vault.open(Buffer.from(run.row.job.script ?? '', 'base64'));
+  const cell = await run.cell({ kind: 'script', readable: [], endpoints: [] });
+  try {
+    run.signal.throwIfAborted();
+    const step = randomUUID();
+    run.countStep();
+    records.addEvent(run.id, { type: 'step', step, tool: 'script', input: code });
+    const child = cell.spawn(cell.wrapper, [], cell.env);
+    for (const signal of [run.signal, run.outOfTime]) signal.addEventListener('abort', () => void cell.close());
+    const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];
+    // A wrapper that refuses does not read its input; its exit status and message tell the story.
+    child.stdin.on('error', () => {}).end(code);
+    const [status] = await once(child, 'close');
+
+    const overtime = status === 0 ? undefined : timeReached(run.parts, run.row);
+    const output = [stdout(), stderr()].filter(Boolean).join('\n');
+    await run.endStep(step, overtime ? 'unknown' : status === 0 ? 'ok' : 'error', output);
+    if (status === 0) return { status: 'done', result: stdout() };
+    const result = stdout() || undefined;
+    if (overtime) return { status: 'failed', ...overtime, result };
+    const said = records.redactorOf(run.row)(stderr()).slice(-DETAIL_CHARACTERS);
+    const reason = inbox.openFor(run.id).length ? 'approval_required' : 'script_error';
+    return { status: 'failed', reason, detail: said || `The script exited with status ${status}.`, result };
+  } finally {
+    await cell.close();
+  }
+}

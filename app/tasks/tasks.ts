@@ -1,0 +1,181 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Caller, OWNER } from '../contract/auth.ts';
+import { AppError } from '../contract/errors.ts';
+import type { NewTask, Task } from '../contract/tasks.ts';
+import type { OutsideCalls } from '../engine/types.ts';
+import { Inbox } from '../inbox/inbox.ts';
+import type { Lease } from '../mux/types.ts';
+import { Decisions } from './decisions.ts';
+import { reopen } from './endings.ts';
+import { attach, originalsOf, Uploads } from './files.ts';
+import { createTask, launchOf, recordMessage, requireActive } from './launch.ts';
+import { Leases } from './leases.ts';
+import { Mail } from './mail.ts';
+import type { Parts, TaskDeps } from './parts.ts';
+import { Queue } from './queue.ts';
+import { Records } from './records.ts';
+import { recover } from './recovery.ts';
+import { Redactors } from './redactors.ts';
+import { maySee } from './row.ts';
+import { Views } from './views.ts';
+import { wake, withdrawItems } from './waiting.ts';
+
+const MAX_CLIENTS_PER_STORE = 100;
+const WITHDRAWN =
+  'The operator wrote a message instead of replying. What you asked is withdrawn: neither answered nor approved.';
+
+/** All that the rest of the server does with tasks. Whatever takes a caller checks their rights. */
+export class Tasks {
+  readonly views: Views;
+  readonly decisions: Decisions;
+  readonly uploads: Uploads;
+  private readonly parts: Parts;
+  private readonly leases: Leases;
+  private readonly queue: Queue;
+
+  constructor(deps: TaskDeps) {
+    const { database, feed, secrets, home } = deps;
+    const records = new Records(database, feed, new Redactors(secrets));
+    this.parts = { ...deps, records, mail: new Mail(database, records), inbox: new Inbox(database) };
+    this.leases = new Leases(this.parts);
+    this.queue = new Queue(this.parts, this.leases);
+    this.views = new Views(this.parts);
+    this.decisions = new Decisions(this.parts, this.views, this.queue);
+    this.uploads = new Uploads(home);
+    feed.subscribe(({ topic }) => (topic === 'task' || topic === 'stores') && this.schedule());
+  }
+
+  start(): void {
+    recover(this.parts);
+    this.letRun();
+  }
+
+  schedule(): void {
+    this.queue.schedule();
+  }
+
+  /** Starts nothing more. Resolves when no task is working, or at the deadline. Aborting lets the queue run again. */
+  async drain(graceSeconds: number, signal?: AbortSignal): Promise<void> {
+    this.queue.held = true;
+    signal?.addEventListener('abort', () => this.letRun());
+    const idle = Promise.all(this.queue.working().map(({ over }) => over));
+    await Promise.race([idle, sleep(graceSeconds * 1000, undefined, { ref: false })]);
+  }
+
+  close(): Promise<void> {
+    return this.queue.close();
+  }
+
+  get(caller: Caller, id: string): Task {
+    return this.views.present(this.views.row(caller, id));
+  }
+
+  maySee(caller: Caller, id: string): boolean {
+    return this.parts.records.select('WHERE id = ?', id).some((row) => maySee(caller, row));
+  }
+
+  async launch(caller: Caller, input: NewTask): Promise<Task> {
+    const launch = launchOf(this.parts, caller, input);
+    const id = await this.uploads.take(caller, input.uploads, (attachments) =>
+      createTask(this.parts, { ...launch, attachments }),
+    );
+    return this.get(caller, id);
+  }
+
+  async connect(caller: Caller, store: string): Promise<Task & { cdpUrl: string }> {
+    const { id } = await this.openClient(caller, store, 'A connected CDP client');
+    return { ...this.get(caller, id), cdpUrl: this.leases.of(id).cdpUrl };
+  }
+
+  async openOutside(storeId: string): ReturnType<OutsideCalls['open']> {
+    const { id, ended } = await this.openClient(OWNER, storeId, 'The wrapper, called from a shell');
+    return { taskId: id, token: this.leases.of(id).token, workspace: this.parts.home.workspace(id), ended };
+  }
+
+  ended(id: string): Promise<void> {
+    return new Promise((resolve) => {
+      const check = (): void => {
+        if (!this.parts.records.get(id).endedAt) return;
+        unsubscribe();
+        resolve();
+      };
+      const unsubscribe = this.parts.feed.subscribe(({ taskId }) => taskId === id && check());
+      check();
+    });
+  }
+
+  /** For the live view. A task that waits has no lease after a restart until it is asked for. */
+  leaseOf(caller: Caller, id: string): Lease {
+    const row = this.views.row(caller, id);
+    if (row.endedAt) throw new AppError('conflict', 'The task has ended, and its tabs are closed.');
+    if (row.plan === 'wanted') throw new AppError('conflict', 'The task has no browser until its plan is approved.');
+    return this.leases.of(row.id);
+  }
+
+  async stop(caller: Caller, id: string): Promise<Task> {
+    await this.queue.stop(this.views.row(caller, id).id, 'stopped_by_person', `${caller.name} stopped it.`);
+    return this.get(caller, id);
+  }
+
+  async stopStore(storeId: string): Promise<void> {
+    const rows = this.parts.records.unended().filter((row) => row.storeId === storeId);
+    await Promise.all(rows.map(({ id }) => this.queue.stop(id, 'store_removed')));
+  }
+
+  /** A message never counts as an answer or an approval: it withdraws what was asked, and redirects the agent. */
+  async reply(caller: Caller, reference: string, text: string, uploads: string[]): Promise<Task> {
+    const { records, mail, home, stores } = this.parts;
+    const { id, kind, storeId, endedAt } = this.views.row(caller, reference);
+    if (kind !== 'agent') throw new AppError('conflict', `A ${kind} task has no agent to talk to or to continue.`);
+    if (storeId && endedAt) requireActive(stores.resolve(caller, storeId));
+    const files = await this.uploads.take(caller, uploads, (attachments) => attach(home.workspace(id), attachments));
+    records.atomically(() => {
+      const hadEnded = records.get(id).endedAt;
+      if (!hadEnded && withdrawItems(this.parts, id, caller.name).length) mail.post(id, 'system', WITHDRAWN);
+      recordMessage(this.parts, id, caller.name, text, files);
+      if (hadEnded) reopen(this.parts, id);
+      else wake(this.parts, id);
+    });
+    return this.get(caller, id);
+  }
+
+  continue(caller: Caller, id: string): Promise<Task> {
+    if (!this.views.row(caller, id).endedAt) throw new AppError('conflict', 'The task has not ended.');
+    return this.reply(caller, id, 'Continue.', []);
+  }
+
+  async retry(caller: Caller, reference: string): Promise<Task> {
+    const { id, kind, storeId, endedAt, goal, marketplace, job } = this.views.row(caller, reference);
+    if (kind === 'client') throw new AppError('conflict', 'An outside client’s task has no job to run again.');
+    if (!endedAt) throw new AppError('conflict', 'The task has not ended. Stop it first.');
+    const store = storeId ? this.parts.stores.resolve(caller, storeId) : undefined;
+    const attachments = originalsOf(this.parts.home, id, job);
+    const launch = { kind, by: caller, store, goal, marketplace, job, attachments };
+    return this.get(caller, await createTask(this.parts, launch, () => withdrawItems(this.parts, id)));
+  }
+
+  private letRun(): void {
+    this.queue.held = false;
+    this.schedule();
+  }
+
+  private async openClient(by: Caller, reference: string, goal: string): Promise<{ id: string; ended: AbortSignal }> {
+    const { records, stores } = this.parts;
+    const store = stores.resolve(by, reference);
+    const open = records.select("WHERE scope = ? AND status = 'running' AND kind = 'client'", store.id);
+    if (open.length >= MAX_CLIENTS_PER_STORE) {
+      throw new AppError('rate_limited', `${store.name} has ${open.length} outside clients. Stop some of their tasks.`);
+    }
+    const job = { stores: [], planFirst: false, limits: {} };
+    const id = await createTask(this.parts, {
+      kind: 'client',
+      by,
+      store,
+      goal,
+      marketplace: null,
+      job,
+      attachments: [],
+    });
+    return { id, ended: this.queue.start(records.get(id)) };
+  }
+}

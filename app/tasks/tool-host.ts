@@ -1,0 +1,58 @@
+import type { Delivery } from '../agent/tools/delivery.ts';
+import type { ToolHost } from '../agent/tools/host.ts';
+import { AppError } from '../contract/errors.ts';
+import { createTask } from './launch.ts';
+import { redactStrings } from './redactors.ts';
+import type { Run } from './run.ts';
+import { openItem } from './waiting.ts';
+
+const SUBTASK_MINUTES = 15;
+
+/** What the agent's tools do to the task. */
+export function toolHostFor(run: Run, deliver: (delivery: Delivery) => void): ToolHost {
+  const { parts, id, row, store, workspace, signal } = run;
+  const { records, skills, stores } = parts;
+  const redact = records.redactorOf(row);
+  const author = `task ${id.slice(0, 8)}`;
+  return {
+    store,
+    reachable: row.job.stores.flatMap((storeId) => stores.find(storeId) ?? []),
+    workspace,
+    // Without a lease the run began before approval, and must end before the work can.
+    planning: !run.lease,
+    resultSchema: row.job.resultSchema,
+    deliver,
+    checkpoint: (text) => records.addEvent(id, { type: 'checkpoint', text }),
+    ask(request) {
+      signal.throwIfAborted();
+      openItem(parts, id, request);
+    },
+    async delegate({ id: storeId }, { goal, steps, marketplace }) {
+      const target = stores.find(storeId);
+      if (!target) throw new AppError('not_found', 'That store has been removed.');
+      const { provider, model } = row.job;
+      const limits = {
+        steps: Math.min(steps, target.limits.steps ?? steps),
+        minutes: Math.min(SUBTASK_MINUTES, target.limits.minutes ?? SUBTASK_MINUTES),
+      };
+      const launch = {
+        kind: 'agent' as const,
+        by: { id: row.userId, name: row.startedBy },
+        store: target,
+        goal,
+        marketplace: marketplace ?? row.marketplace,
+        job: { stores: [], planFirst: false, provider, model, limits },
+        attachments: [],
+        parent: id,
+      };
+      await createTask(parts, launch, (task) => {
+        signal.throwIfAborted();
+        records.addEvent(id, { type: 'subtask', task, store: target.slug, goal });
+      });
+    },
+    async saveNote(topic, text) {
+      if (store) await skills.notes.save(store.id, redact(topic), redact(text), author);
+    },
+    saveDraft: (draft) => skills.drafts.add(redactStrings(draft, redact), author),
+  };
+}

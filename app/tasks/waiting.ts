@@ -1,0 +1,55 @@
+import type { TaskReason } from '../contract/events.ts';
+import type { Decision, Item, Request } from '../inbox/inbox.ts';
+import type { Parts } from './parts.ts';
+
+export function openItem({ records, inbox, feed }: Parts, taskId: string, request: Request): void {
+  const row = records.get(taskId);
+  const redact = records.redactorOf(row);
+  const { kind, text, options } = request;
+  records.atomically(() => {
+    const item = inbox.add(taskId, { ...request, text: redact(text), options: options?.map(redact) });
+    if (kind !== 'failure') records.addEvent(taskId, { type: 'asked', item, kind, text });
+  });
+  feed.publish({ topic: 'inbox', storeId: row.storeId, taskId });
+}
+
+export function closeItem(parts: Parts, item: Item, decision: Decision, by: string, text: string | null = null): void {
+  const { records, inbox, feed } = parts;
+  records.atomically(() => {
+    inbox.close(item.id, decision);
+    if (item.kind !== 'failure') records.addEvent(item.taskId, { type: 'answered', item: item.id, by, decision, text });
+  });
+  feed.publish({ topic: 'inbox', storeId: records.get(item.taskId).storeId, taskId: item.taskId });
+}
+
+export function withdrawItems(parts: Parts, taskId: string, by = 'shopmux'): Item[] {
+  const items = parts.inbox.openFor(taskId);
+  for (const item of items) closeItem(parts, item, 'withdrawn', by);
+  return items;
+}
+
+/** Says yes only once a person has approved this subject for this task. The first time, it asks one. */
+export function isApproved(parts: Parts, taskId: string, subject: string, text: string): boolean {
+  const item = parts.inbox.about(taskId, subject);
+  if (!item && !parts.records.get(taskId).endedAt) openItem(parts, taskId, { kind: 'approval', subject, text });
+  return item?.decision === 'approved';
+}
+
+/** What the task must wait for. A message from a person goes ahead of any wait. */
+export function awaited({ inbox, records, mail }: Parts, taskId: string): TaskReason | undefined {
+  if (mail.hasMessage(taskId)) return undefined;
+  for (const { kind } of inbox.openFor(taskId)) if (kind !== 'failure') return kind;
+  return records.unendedBelow(taskId).length ? 'subtasks' : undefined;
+}
+
+/** For a task that has no run: it waits if it must, and otherwise joins the queue. */
+export function rest(parts: Parts, taskId: string): void {
+  const reason = awaited(parts, taskId) ?? null;
+  const status = reason ? 'waiting' : 'queued';
+  const row = parts.records.get(taskId);
+  if (row.status !== status || row.reason !== reason) parts.records.setStatus(taskId, status, reason);
+}
+
+export function wake(parts: Parts, taskId: string): void {
+  if (parts.records.get(taskId).status === 'waiting') rest(parts, taskId);
+}
