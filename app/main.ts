@@ -110,7 +110,7 @@ async function startParts(home: Home, settings: SettingsFile, consolePorts: numb
   await engine.adopt(stores.list());
 
   const basics = { home, settings, database, feed, stores, secrets, skills, providers, relay, mux, engine };
-  const tasks: Tasks = new Tasks(basics);
+  const tasks: Tasks = new Tasks({ ...basics, vault });
   onClose(() => tasks.close());
   const ownPorts = (): number[] => [...host.ownPorts(), mux.endpoint.port];
   const keeper = new StoreKeeper({ ...basics, sessions, browsers, tasks, ownPorts });

@@ -53,8 +53,8 @@ export class PracticeStores {
       const id = this.saved.stores[account.id]?.id ?? (await this.add(account, url));
       const store = stores.find(id);
       if (!store || url === this.saved.url) continue;
-      if (this.saved.url) keeper.edit(id, { context: store.context.replaceAll(this.saved.url, url) });
-      keeper.setSecret(id, { name: 'password', value: account.password, sites: [url], totp: false });
+      if (this.saved.url) await keeper.edit(id, { context: store.context.replaceAll(this.saved.url, url) });
+      await keeper.setSecret(id, { name: 'password', value: account.password, sites: [url], totp: false });
     }
     this.saved.url = url;
     this.save();

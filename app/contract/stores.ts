@@ -168,6 +168,14 @@ export const storeOperations = {
     input: OfStore,
     output: BrowserSession,
   }),
+  saveBrowsers: operation({
+    method: 'POST',
+    path: '/browsers/save',
+    summary: 'Have the open browsers write their cookies to disk, as before a backup',
+    access: 'admin',
+    input: Nothing,
+    output: Nothing,
+  }),
   resetBrowser: operation({
     method: 'POST',
     path: '/stores/:store/browser/reset',

@@ -14,7 +14,7 @@ export interface KeeperParts {
   sessions: Sessions;
   ownPorts: () => number[];
   engine: { addStore(store: Store): unknown; removeStore(store: Store): unknown };
-  mux: { refresh(storeId: string): void; openForPerson(storeId: string, url?: string): Promise<void> };
+  mux: { refresh(storeId: string): Promise<void>; openForPerson(storeId: string, url?: string): Promise<void> };
   browsers: {
     state(storeId: string): BrowserSession['state'];
     close(storeId: string): Promise<void>;
@@ -40,18 +40,18 @@ export class StoreKeeper {
     }
   }
 
-  edit(id: string, changes: Partial<StoreFields>): Store {
+  edit(id: string, changes: Partial<StoreFields>): Promise<Store> {
     return this.refreshed(id, this.parts.stores.edit(id, this.withProviderId(changes)));
   }
 
-  setPaused(id: string, paused: boolean): Store {
+  setPaused(id: string, paused: boolean): Promise<Store> {
     return this.refreshed(id, this.parts.stores.setPaused(id, paused));
   }
 
   /** The record goes last, so that a removal which was cut short can be repeated. */
   async remove(store: Store): Promise<Store> {
     const { home, stores, tasks, browsers, engine } = this.parts;
-    this.setPaused(store.id, true);
+    await this.setPaused(store.id, true);
     await tasks.stopStore(store.id);
     await browsers.wipe(store.id);
     await engine.removeStore(store);
@@ -62,12 +62,12 @@ export class StoreKeeper {
     return this.refreshed(store.id, store);
   }
 
-  setSecret(id: string, secret: Parameters<Secrets['set']>[1]): Secret {
+  setSecret(id: string, secret: Parameters<Secrets['set']>[1]): Promise<Secret> {
     return this.refreshed(id, this.parts.secrets.set(id, secret));
   }
 
-  removeSecret(id: string, name: string): void {
-    this.refreshed(id, this.parts.secrets.remove(id, name));
+  removeSecret(id: string, name: string): Promise<void> {
+    return this.refreshed(id, this.parts.secrets.remove(id, name));
   }
 
   check(store: Store, url: string): Verdict {
@@ -102,8 +102,8 @@ export class StoreKeeper {
     return fields.provider ? { ...fields, provider: this.parts.providers.find(fields.provider).id } : fields;
   }
 
-  private refreshed<T>(id: string, result: T): T {
-    this.parts.mux.refresh(id);
+  private async refreshed<T>(id: string, result: T): Promise<T> {
+    await this.parts.mux.refresh(id);
     return result;
   }
 }

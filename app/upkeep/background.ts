@@ -19,7 +19,6 @@ export type ServeReport = { firstJobs: string[] } | { error: string };
 
 const START_MS = 600_000;
 const STOP_MS = 30_000;
-const ORPHAN_GRACE_MS = 5000;
 
 export function serveCommand({ host, port }: Address): [string, ...string[]] {
   return [process.execPath, join(productRoot, 'bin', 'shopmux'), 'serve', '--host', host, '--port', String(port)];
@@ -68,8 +67,8 @@ export async function stopServer(home: Home): Promise<boolean> {
   }
   const unlock = lockHome(home);
   try {
-    await new ProcessRecords(home, 'jails').reap(0);
-    await new ProcessRecords(home, 'browsers').reap(ORPHAN_GRACE_MS);
+    await new ProcessRecords(home, 'jails').reap();
+    await new ProcessRecords(home, 'browsers').reap();
   } finally {
     unlock();
   }

@@ -82,6 +82,6 @@ export function rollBackData(home: Home, file: string): Promise<void> {
   return withScratch(home, async (folder) => {
     await readArchive(file, folder, async () => '');
     const unlock = lockHome(home);
-    await withScratch(home, (discarded) => replaceData(home, folder, discarded)).finally(unlock);
+    await replaceData(home, folder, datedPath(home, 'failed-upgrade')).finally(unlock);
   });
 }

@@ -1,5 +1,5 @@
 import { constants, existsSync } from 'node:fs';
-import { copyFile, mkdir, readdir, rename } from 'node:fs/promises';
+import { copyFile, mkdir, readdir, rename, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { AppError } from '../contract/errors.ts';
@@ -31,7 +31,7 @@ export function readDatabase<T>(folder: string, read: (database: Sqlite.Database
   }
 }
 
-/** Copies the data of a home that may be running. Gives the links that it left out: it follows none. */
+/** Copies the data of a home that may be running. Gives the links that it left out. */
 export async function copyData(home: Home, target: string): Promise<string[]> {
   readDatabase(home.root, (database) => database.prepare('VACUUM INTO ?').run(join(target, DATABASE_FILE)));
   const links: string[] = [];
@@ -45,9 +45,11 @@ export async function copyData(home: Home, target: string): Promise<string[]> {
     for (const entry of await readdir(home.path(folder), { withFileTypes: true }).catch(unlessGone)) {
       const path = join(folder, entry.name);
       if (NOT_DATA.includes(path) || path.startsWith(DATABASE_FILE) || CHROME_CACHE.test(path)) continue;
-      if (entry.isDirectory()) folders.push(path);
-      if (entry.isSymbolicLink() && !CHROME_LINK.test(path)) links.push(path);
-      if (entry.isFile())
+      // Only the owner can have put a link at the top, as to keep the profiles on another disk.
+      const kind = folder ? entry : await stat(home.path(path)).catch(() => entry);
+      if (kind.isDirectory()) folders.push(path);
+      if (kind.isSymbolicLink() && !CHROME_LINK.test(path)) links.push(path);
+      if (kind.isFile())
         await copyFile(home.path(path), join(target, path), constants.COPYFILE_FICLONE).catch(unlessGone);
     }
   }

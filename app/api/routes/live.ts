@@ -3,6 +3,7 @@ import { LiveInput, type LiveOutput, type liveRoutes, TerminalInput } from '../.
 import type { Engine } from '../../engine/engine.ts';
 import type { Mux } from '../../mux/mux.ts';
 import type { Viewer } from '../../mux/types.ts';
+import { allowedEnvironment, NETWORK_VARIABLES } from '../../platform/environment.ts';
 import type { Feed } from '../../platform/feed.ts';
 import { openTerminal } from '../../stores/shell.ts';
 import type { Stores } from '../../stores/stores.ts';
@@ -49,7 +50,7 @@ export function liveHandlers({ stores, tasks, mux, engine, feed }: Parts): Socke
     },
     storeTerminal: (input, caller) => {
       const store = stores.resolve(caller, input.store);
-      const environment = engine.shellEnvironment(store);
+      const environment = { ...allowedEnvironment(...NETWORK_VARIABLES), ...engine.shellEnvironment(store) };
       return (socket) => {
         closeWithStore(socket, store.id);
         const { terminal, end } = openTerminal(environment);

@@ -1,4 +1,5 @@
 import type { storeOperations } from '../../contract/stores.ts';
+import type { Mux } from '../../mux/mux.ts';
 import type { StoreKeeper } from '../../stores/keeper.ts';
 import type { Secrets } from '../../stores/secrets.ts';
 import type { Stores } from '../../stores/stores.ts';
@@ -8,9 +9,10 @@ interface Parts {
   stores: Stores;
   secrets: Secrets;
   keeper: StoreKeeper;
+  mux: Mux;
 }
 
-export function storeHandlers({ stores, secrets, keeper }: Parts): Handlers<typeof storeOperations> {
+export function storeHandlers({ stores, secrets, keeper, mux }: Parts): Handlers<typeof storeOperations> {
   return {
     listStores: (_, caller) => stores.list(caller),
     addStore: (fields) => keeper.add(fields),
@@ -18,7 +20,9 @@ export function storeHandlers({ stores, secrets, keeper }: Parts): Handlers<type
     editStore: ({ store, ...changes }, caller) => keeper.edit(stores.resolve(caller, store).id, changes),
     removeStore: ({ store }, caller) => keeper.remove(stores.resolve(caller, store)),
     setPaused: ({ store, paused }, caller) =>
-      (store ? [stores.resolve(caller, store)] : stores.list(caller)).map(({ id }) => keeper.setPaused(id, paused)),
+      Promise.all(
+        (store ? [stores.resolve(caller, store)] : stores.list(caller)).map(({ id }) => keeper.setPaused(id, paused)),
+      ),
     checkPolicy: ({ store, url }, caller) => keeper.check(stores.resolve(caller, store), url),
     listSecrets: ({ store }, caller) => secrets.list(stores.resolve(caller, store).id),
     setSecret: ({ store, ...secret }, caller) => keeper.setSecret(stores.resolve(caller, store).id, secret),
@@ -26,6 +30,7 @@ export function storeHandlers({ stores, secrets, keeper }: Parts): Handlers<type
     listSessions: (_, caller) => stores.list(caller).map(({ id }) => keeper.session(id)),
     openBrowser: ({ store, url }, caller) => keeper.openBrowser(stores.resolve(caller, store), url),
     closeBrowser: ({ store }, caller) => keeper.closeBrowser(stores.resolve(caller, store).id),
+    saveBrowsers: () => mux.saveCookies(),
     resetBrowser: ({ store }, caller) => keeper.resetBrowser(stores.resolve(caller, store).id),
     resetAllBrowsers: async () => {
       await Promise.all(stores.list().map(({ id }) => keeper.resetBrowser(id)));

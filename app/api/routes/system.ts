@@ -23,7 +23,11 @@ export function systemHandlers({
   return {
     health: () => ({ ok: true }),
     getStatus: status,
-    drain: ({ seconds }) => tasks.drain(seconds),
+    drain: ({ seconds }, _, { response }) => {
+      const cancelled = new AbortController();
+      response.on('close', () => response.writableEnded || cancelled.abort());
+      return tasks.drain(seconds, cancelled.signal);
+    },
     getSettings: shown,
     setSetting: ({ key, value }) => {
       settings.set(key, value);

@@ -9,7 +9,7 @@ import { columns, confirm, print } from '../io.ts';
 async function runShell(store: string): Promise<void> {
   const { slug } = await (await connect()).client.getStore({ store });
   const [{ shellEnvironment }, { BASH_ARGUMENTS }] = await Promise.all([
-    import('../../engine/engine.ts'),
+    import('../../engine/wrapper.ts'),
     import('../../stores/shell.ts'),
   ]);
   // The wrapper refuses to run where one of these is set.
