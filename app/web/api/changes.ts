@@ -1,0 +1,56 @@
+import { useEffect, useState } from 'react';
+import type { Change } from '../../contract/events.ts';
+import type { Operations } from '../../contract/index.ts';
+import { refresh } from './cache.ts';
+import { urlOf } from './client.ts';
+
+const RECONNECT_MS = 2000;
+
+const staleAfter: Record<Change['topic'], (keyof Operations)[]> = {
+  task: ['listTasks', 'getTask', 'listEvents', 'listFiles', 'getOverview'],
+  inbox: ['listInbox'],
+  stores: ['listStores', 'listSecrets', 'listSessions', 'whoAmI'],
+  browsers: ['listSessions'],
+  skills: ['listSkills', 'getSyncStatus', 'listLibrary', 'readLibraryFile', 'listNotes', 'getNoteHistory'],
+};
+
+function apply({ topic, taskId }: Change): void {
+  refresh((name, { id }) => staleAfter[topic].includes(name) && (!id || !taskId || id === taskId));
+}
+
+/** Keeps every view current, and says whether the server can be reached. */
+export function useChanges(): boolean {
+  const [connected, setConnected] = useState(true);
+  useEffect(() => {
+    let source: EventSource | undefined;
+    let timer: number | undefined;
+    const close = (): void => {
+      source?.close();
+      clearTimeout(timer);
+    };
+    const open = (): void => {
+      close();
+      // Browsers allow six connections to a host: were hidden tabs to keep theirs, a seventh tab would hang.
+      if (document.hidden) return;
+      source = new EventSource(urlOf('changes', {}));
+      source.onmessage = (event) => apply(JSON.parse(event.data));
+      source.onopen = () => {
+        setConnected(true);
+        refresh(() => true);
+      };
+      source.onerror = () => {
+        close();
+        setConnected(false);
+        refresh((name) => name === 'whoAmI');
+        timer = window.setTimeout(open, RECONNECT_MS);
+      };
+    };
+    open();
+    document.addEventListener('visibilitychange', open);
+    return () => {
+      close();
+      document.removeEventListener('visibilitychange', open);
+    };
+  }, []);
+  return connected;
+}

@@ -1,0 +1,44 @@
+import type { ReactNode } from 'react';
+import { useTranslation } from 'react-i18next';
+import { Route, Switch } from 'wouter';
+import { LinkPage } from './auth/link-page.tsx';
+import { SignedIn } from './auth/signed-in.tsx';
+import { HomePage } from './home/home-page.tsx';
+import { LibraryPage } from './library/library-page.tsx';
+import { SettingsPage } from './settings/settings-page.tsx';
+import { Shell } from './shell/shell.tsx';
+import { StorePage } from './stores/store-page.tsx';
+import { StoresPage } from './stores/stores-page.tsx';
+import { TaskPage } from './task/task-page.tsx';
+import { NewTaskPage } from './tasks/new-task-page.tsx';
+import { TasksPage } from './tasks/tasks-page.tsx';
+import { NotFound } from './ui/states.tsx';
+
+export function App(): ReactNode {
+  // A change of language renders everything again from here, so components below just call `t`.
+  useTranslation();
+  return (
+    <Switch>
+      <Route path="/link" component={LinkPage} />
+      <Route>
+        <SignedIn>
+          <Shell>
+            <Switch>
+              <Route path="/" component={HomePage} />
+              <Route path="/tasks" component={TasksPage} />
+              <Route path="/tasks/new" component={NewTaskPage} />
+              <Route path="/tasks/:id/:tab?">{({ id, tab }) => <TaskPage key={id} id={id} tab={tab} />}</Route>
+              <Route path="/stores" component={StoresPage} />
+              <Route path="/stores/:slug/:tab?">
+                {({ slug, tab }) => <StorePage key={slug} slug={slug} tab={tab} />}
+              </Route>
+              <Route path="/skills" component={LibraryPage} />
+              <Route path="/settings/:tab?">{({ tab }) => <SettingsPage tab={tab} />}</Route>
+              <Route component={NotFound} />
+            </Switch>
+          </Shell>
+        </SignedIn>
+      </Route>
+    </Switch>
+  );
+}

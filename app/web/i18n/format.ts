@@ -1,0 +1,36 @@
+import { language } from './index.ts';
+
+export function formatNumber(value: number, options?: Intl.NumberFormatOptions): string {
+  return new Intl.NumberFormat(language(), options).format(value);
+}
+
+export function formatCompact(value: number): string {
+  return formatNumber(value, { notation: 'compact', maximumFractionDigits: 1 });
+}
+
+export function formatUsd(value: number): string {
+  const maximumFractionDigits = value > 0 && value < 0.01 ? 4 : 2;
+  return formatNumber(value, { style: 'currency', currency: 'USD', maximumFractionDigits });
+}
+
+export function formatBytes(bytes: number): string {
+  const power = Math.min(3, Math.floor(Math.log2(bytes || 1) / 10));
+  return `${formatNumber(bytes / 1024 ** power, { maximumFractionDigits: 1 })} ${['B', 'KB', 'MB', 'GB'][power]}`;
+}
+
+export function formatInstant(at: string): string {
+  return new Date(at).toLocaleString(language(), { dateStyle: 'medium', timeStyle: 'short' });
+}
+
+export function formatDay(day: string): string {
+  return new Date(day).toLocaleDateString(language(), { month: 'short', day: 'numeric', timeZone: 'UTC' });
+}
+
+export function formatAge(at: string, now: number): string {
+  const minutes = Math.max(0, Math.floor((now - Date.parse(at)) / 60_000));
+  const relative = new Intl.RelativeTimeFormat(language(), { numeric: 'auto', style: 'narrow' });
+  if (minutes < 1) return relative.format(0, 'second');
+  if (minutes < 60) return relative.format(-minutes, 'minute');
+  if (minutes < 1440) return relative.format(-Math.floor(minutes / 60), 'hour');
+  return new Date(at).toLocaleDateString(language(), { month: 'short', day: 'numeric' });
+}

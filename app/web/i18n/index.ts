@@ -1,0 +1,42 @@
+import i18next from 'i18next';
+import { initReactI18next } from 'react-i18next';
+import { common } from './common.ts';
+import { library } from './library.ts';
+import { settings } from './settings.ts';
+import { stores } from './stores.ts';
+import { tasks } from './tasks.ts';
+
+const messages = { ...common, ...tasks, ...stores, ...library, ...settings } satisfies Record<
+  string,
+  readonly [english: string, chinese: string]
+>;
+export type MessageKey = keyof typeof messages;
+
+export const languages = { en: 'English', 'zh-CN': '中文' };
+
+function column(index: 0 | 1): { translation: Record<string, string> } {
+  return { translation: Object.fromEntries(Object.entries(messages).map(([key, pair]) => [key, pair[index]])) };
+}
+
+i18next.on('languageChanged', (language) => {
+  document.documentElement.lang = language;
+});
+void i18next.use(initReactI18next).init({
+  lng: localStorage.getItem('language') ?? (navigator.language.startsWith('zh') ? 'zh-CN' : 'en'),
+  resources: { en: column(0), 'zh-CN': column(1) },
+  keySeparator: false,
+  interpolation: { escapeValue: false },
+});
+
+export function t(key: MessageKey, values?: Record<string, string | number>): string {
+  return i18next.t(key, { replace: values, count: typeof values?.count === 'number' ? values.count : undefined });
+}
+
+export function language(): string {
+  return i18next.language;
+}
+
+export function setLanguage(chosen: string): void {
+  localStorage.setItem('language', chosen);
+  void i18next.changeLanguage(chosen);
+}

@@ -1,0 +1,56 @@
+export const library = {
+  'library.empty': ['No skills', '还没有技能'],
+  'library.new': ['New file', '新建文件'],
+  'library.path': ['Path', '路径'],
+  'library.path.hint': [
+    'A skill is skills/<name>/SKILL.md. Facts about a site go under knowledge/.',
+    '技能的路径为 skills/<名称>/SKILL.md；网站知识放在 knowledge/ 下。',
+  ],
+  'library.template': [
+    '---\nname: my-skill\ndescription: What it does, and when to use it.\n---\n\n',
+    '---\nname: my-skill\ndescription: 这个技能做什么，何时使用。\n---\n\n',
+  ],
+  'library.edit.hint': [
+    'It is saved as your own file, which sync never overwrites. The next task uses it.',
+    '将保存为你自己的文件，同步不会覆盖它，下一个任务即生效。',
+  ],
+  'library.remove.consequence': [
+    'Your version is deleted. If shopmux ships this file, that version returns.',
+    '你的版本将被删除。如果 shopmux 自带此文件，将恢复为自带版本。',
+  ],
+  'source.bundled': ['Bundled', '内置'],
+  'source.synced': ['Synced', '已同步'],
+  'source.user': ['Yours', '自定义'],
+  'source.draft': ['Draft', '草稿'],
+
+  'drafts.title': ['Drafts', '草稿'],
+  'drafts.hint': [
+    'Written by agents, who read untrusted pages. No task loads one until you accept it, so read all its files.',
+    '由智能体撰写，而它们会读到不可信的网页。采纳之前不会被任何任务加载，请先读完它的所有文件。',
+  ],
+  'drafts.read': ['Review', '审阅'],
+  'drafts.accept': ['Accept', '采纳'],
+  'drafts.replaces': ['Replaces a skill in use', '将替换正在使用的技能'],
+  'drafts.discard.consequence': ['The draft is deleted.', '草稿将被删除。'],
+
+  'sync.title': ['Sync', '同步'],
+  'sync.bundled': ['Using the bundled skills', '正在使用内置技能'],
+  'sync.synced': ['Using synced skills', '正在使用同步的技能'],
+  'sync.noSource': [
+    'It is not known where this copy came from, so there is nothing to sync with.',
+    '无法确定此副本的来源，因此没有可同步的仓库。',
+  ],
+  'sync.setSource': ['Set a source', '设置来源'],
+  'sync.pinned': ['Pinned to {{commit}}', '已固定在 {{commit}}'],
+  'sync.off': ['Sync is off', '同步已关闭'],
+  'sync.now': ['Sync now', '立即同步'],
+  'sync.pin': ['Pin this version', '固定此版本'],
+  'sync.unpin': ['Unpin', '取消固定'],
+  'sync.rollBack': ['Roll back', '回滚'],
+  'sync.turnOff': ['Turn sync off', '关闭同步'],
+  'sync.turnOn': ['Turn sync on', '开启同步'],
+  'sync.updated': ['Updated.', '已更新。'],
+  'sync.current': ['Up to date.', '已是最新。'],
+  'sync.refused': ['Not applied.', '未应用。'],
+  'sync.failed': ['Sync failed.', '同步失败。'],
+} as const;

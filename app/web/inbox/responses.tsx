@@ -1,0 +1,118 @@
+import { MousePointer2 } from 'lucide-react';
+import type { ComponentType, ReactNode } from 'react';
+import { Link, useRoute } from 'wouter';
+import { navigate } from 'wouter/use-browser-location';
+import type { InboxKind } from '../../contract/events.ts';
+import type { InboxItem } from '../../contract/inbox.ts';
+import { api } from '../api/client.ts';
+import { t } from '../i18n/index.ts';
+import { ActionButton, Button } from '../ui/button.tsx';
+import { useDraft } from '../ui/draft.ts';
+import { useSubmission } from '../ui/form.tsx';
+import { ErrorNote } from '../ui/note.tsx';
+
+interface Props {
+  item: InboxItem;
+}
+
+function Answer({ item, label, verb }: Props & { label: string; verb: string }): ReactNode {
+  const [text = '', setText] = useDraft(item.id);
+  const { action, onSubmit } = useSubmission({ submit: () => api.answer({ id: item.id, text }).then(() => setText()) });
+  return (
+    <form className="stack tight" onSubmit={onSubmit}>
+      <div className="row nowrap">
+        <input
+          className="grow"
+          aria-label={label}
+          placeholder={label}
+          value={text}
+          onChange={(event) => setText(event.target.value)}
+        />
+        <Button type="submit" busy={action.isPending} disabled={!text.trim()}>
+          {verb}
+        </Button>
+      </div>
+      {action.error && <ErrorNote error={action.error} />}
+    </form>
+  );
+}
+
+function Question({ item }: Props): ReactNode {
+  return (
+    <>
+      {item.options.length > 0 && (
+        <div className="row options">
+          {item.options.map((text) => (
+            <ActionButton key={text} run={() => api.answer({ id: item.id, text })}>
+              {text}
+            </ActionButton>
+          ))}
+        </div>
+      )}
+      <Answer item={item} label={t('inbox.yourAnswer')} verb={t('inbox.answer')} />
+    </>
+  );
+}
+
+function Approval({ item: { id } }: Props): ReactNode {
+  return (
+    <div className="row">
+      <ActionButton tone="primary" run={() => api.approve({ id })}>
+        {t('inbox.approve')}
+      </ActionButton>
+      <ActionButton run={() => api.deny({ id })}>{t('inbox.deny')}</ActionButton>
+    </div>
+  );
+}
+
+function Plan({ item }: Props): ReactNode {
+  return (
+    <>
+      <Approval item={item} />
+      <Answer item={item} label={t('inbox.comments')} verb={t('inbox.sendBack')} />
+    </>
+  );
+}
+
+function SignIn({ item: { id, task } }: Props): ReactNode {
+  const [watching] = useRoute(`/tasks/${task}/live`);
+  // Leaving the live view gives control back, without which the agent would stay held.
+  const leave = watching ? () => navigate(`/tasks/${task}`) : undefined;
+  return (
+    <div className="row">
+      {!watching && (
+        <Link href={`/tasks/${task}/live?take=1`} className="button primary">
+          <MousePointer2 /> {t('inbox.takeOver')}
+        </Link>
+      )}
+      <ActionButton tone={watching ? 'primary' : undefined} run={() => api.approve({ id })} onDone={leave}>
+        {t('inbox.signedIn')}
+      </ActionButton>
+      <ActionButton tone="quiet" run={() => api.deny({ id })} onDone={leave}>
+        {t('inbox.cannotSignIn')}
+      </ActionButton>
+    </div>
+  );
+}
+
+function Failure({ item: { id } }: Props): ReactNode {
+  return (
+    <div className="row">
+      <ActionButton run={() => api.approve({ id })}>{t('dismiss')}</ActionButton>
+    </div>
+  );
+}
+
+const responses: Record<InboxKind, ComponentType<Props>> = {
+  question: Question,
+  plan: Plan,
+  approval: Approval,
+  sign_in: SignIn,
+  failure: Failure,
+};
+
+/** What a person can do about an item; the same on Home and in its task. */
+export function Response({ item }: Props): ReactNode {
+  const Controls = responses[item.kind];
+  return <Controls item={item} />;
+}

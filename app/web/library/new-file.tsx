@@ -1,0 +1,31 @@
+import type { ReactNode } from 'react';
+import { navigate } from 'wouter/use-browser-location';
+import type { LibraryFile } from '../../contract/skills.ts';
+import { api } from '../api/client.ts';
+import { t } from '../i18n/index.ts';
+import { FormDialog } from '../ui/dialog.tsx';
+import { Field, type Values } from '../ui/form.tsx';
+import { fileHref } from './paths.ts';
+
+export function NewFile({ taken, onClose }: { taken: LibraryFile[]; onClose: () => void }): ReactNode {
+  const save = async (values: Values): Promise<LibraryFile> => {
+    const path = values.text('path');
+    if (taken.some((file) => file.path === path)) throw new Error(t('nameTaken', { name: path }));
+    return api.saveLibraryFile({ path, text: values.raw('text') });
+  };
+  return (
+    <FormDialog
+      title={t('library.new')}
+      submit={save}
+      onDone={({ path }) => navigate(fileHref(path), { replace: true })}
+      onClose={onClose}
+    >
+      <Field label={t('library.path')} hint={t('library.path.hint')}>
+        <input name="path" className="mono" defaultValue="skills/my-skill/SKILL.md" required />
+      </Field>
+      <Field label={t('note.text')}>
+        <textarea name="text" className="mono" spellCheck={false} defaultValue={t('library.template')} required />
+      </Field>
+    </FormDialog>
+  );
+}

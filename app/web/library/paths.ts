@@ -1,0 +1,3 @@
+export function fileHref(path: string): string {
+  return `/skills?file=${encodeURIComponent(path)}`;
+}

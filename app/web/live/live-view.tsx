@@ -1,0 +1,71 @@
+import { Globe, MousePointer2, Undo2, Unplug } from 'lucide-react';
+import type { ReactNode, SubmitEvent } from 'react';
+import { t } from '../i18n/index.ts';
+import { Button } from '../ui/button.tsx';
+import { Values } from '../ui/form.tsx';
+import { Note } from '../ui/note.tsx';
+import { Empty, Skeleton } from '../ui/states.tsx';
+import { Screen } from './screen.tsx';
+import { useLive } from './use-live.ts';
+
+interface LiveViewProps {
+  path: string;
+  takeAtOnce: boolean;
+  holdsAgent?: boolean;
+}
+
+export function LiveView({ path, takeAtOnce, holdsAgent }: LiveViewProps): ReactNode {
+  const { frame, state, error, closed, send, reconnect } = useLive(path, takeAtOnce);
+  const mine = state?.control === 'you';
+  const go = (event: SubmitEvent<HTMLFormElement>): void => {
+    event.preventDefault();
+    send({ type: 'navigate', url: new Values(new FormData(event.currentTarget)).text('url') });
+  };
+  const picture = (): ReactNode => {
+    if (closed) {
+      return (
+        <Empty icon={Unplug} title={t('live.closed')} hint={closed.reason}>
+          <Button onClick={reconnect}>{t('reconnect')}</Button>
+        </Empty>
+      );
+    }
+    if (state?.url === null) return <Empty icon={Globe} title={t('live.noTab')} />;
+    return frame ? <Screen frame={frame} send={mine ? send : undefined} /> : <Skeleton />;
+  };
+  return (
+    <div className="stack tight">
+      {error && (
+        <Note level="error" role="alert">
+          {error.message}
+        </Note>
+      )}
+      <div className={`card window live ${mine ? 'mine' : ''}`}>
+        <form className="row nowrap toolbar" onSubmit={go}>
+          <input
+            key={state?.url}
+            name="url"
+            className="grow"
+            inputMode="url"
+            autoComplete="off"
+            aria-label={t('live.address')}
+            defaultValue={state?.url ?? ''}
+            readOnly={!mine}
+            required
+          />
+          <Button
+            tone={mine ? undefined : 'primary'}
+            icon={mine ? Undo2 : MousePointer2}
+            disabled={!state || state.control === 'another'}
+            onClick={() => send({ type: 'control', take: !mine })}
+          >
+            {t(mine ? 'live.giveBack' : 'live.take')}
+          </Button>
+        </form>
+        {picture()}
+      </div>
+      <small role="status">
+        {state && t(`live.control.${state.control}`)} {mine && holdsAgent && t('live.agentHeld')}
+      </small>
+    </div>
+  );
+}

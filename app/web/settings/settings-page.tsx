@@ -1,0 +1,29 @@
+import type { ReactNode } from 'react';
+import { useIsAdmin } from '../auth/me.ts';
+import { t } from '../i18n/index.ts';
+import { Page, Tabs } from '../ui/page.tsx';
+import { Account } from './account.tsx';
+import { Providers } from './providers.tsx';
+import { System } from './system.tsx';
+import { Team } from './team.tsx';
+import { Tokens } from './tokens.tsx';
+
+export function SettingsPage({ tab }: { tab?: string }): ReactNode {
+  const hidden = !useIsAdmin();
+  return (
+    <Page title={t('nav.settings')}>
+      <Tabs
+        label={t('nav.settings')}
+        base="/settings"
+        current={tab}
+        tabs={[
+          { label: t('settings.account'), view: <Account /> },
+          { name: 'providers', label: t('settings.providers'), hidden, view: <Providers /> },
+          { name: 'team', label: t('settings.team'), hidden, view: <Team /> },
+          { name: 'tokens', label: t('settings.tokens'), view: <Tokens /> },
+          { name: 'system', label: t('settings.system'), hidden, view: <System /> },
+        ]}
+      />
+    </Page>
+  );
+}

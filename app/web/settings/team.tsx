@@ -1,0 +1,121 @@
+import { Link2, Pencil, Plus, Users } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { Role, type User } from '../../contract/auth.ts';
+import { useApi } from '../api/cache.ts';
+import { api } from '../api/client.ts';
+import { useMe } from '../auth/me.ts';
+import { t } from '../i18n/index.ts';
+import { StoreChecklist } from '../stores/store-picker.tsx';
+import { Button } from '../ui/button.tsx';
+import { ConfirmButton, FormDialog, RemoveButton } from '../ui/dialog.tsx';
+import { Field, type Values } from '../ui/form.tsx';
+import { Body, Section } from '../ui/page.tsx';
+import { Rows } from '../ui/states.tsx';
+import { useEditing } from '../ui/url.ts';
+import { type Credential, ShownOnce } from './shown-once.tsx';
+
+/** The server knows only its own address; colleagues reach it the way that this browser does. */
+function invitation(name: string, link: string): Credential {
+  return {
+    title: t('team.link', { name }),
+    hint: t('team.link.hint'),
+    value: `${location.origin}/link${new URL(link, location.origin).hash}`,
+  };
+}
+
+export function Team(): ReactNode {
+  const me = useMe();
+  const query = useApi('listUsers', {});
+  const stores = useApi('listStores', {}).data ?? [];
+  const editing = useEditing(query.data, (user) => user.id);
+  const [shown, setShown] = useState<Credential>();
+  const reachOf = (user: User): string => {
+    if (user.role === 'admin') return t('tasks.anyStore');
+    return stores.flatMap(({ id, name }) => (user.stores.includes(id) ? name : [])).join(', ') || t('team.noStores');
+  };
+  const save = async (values: Values): Promise<void> => {
+    const rights = { role: Role.parse(values.text('role')), stores: values.all('stores') };
+    if (editing.item) return void (await api.editUser({ user: editing.item.id, ...rights }));
+    const { user, link } = await api.addUser({ name: values.text('name'), ...rights });
+    setShown(invitation(user.name, link));
+  };
+  const add = (
+    <Button icon={Plus} onClick={editing.add}>
+      {t('team.add')}
+    </Button>
+  );
+  return (
+    <Body narrow>
+      <Section title={t('settings.team')} hint={t('team.hint')} actions={add}>
+        <Rows query={query} icon={Users} empty={t('team.hint')}>
+          {(user) => (
+            <div key={user.id} className="item">
+              <span className="grow">
+                <strong>{user.name}</strong> <span className="tag">{t(`role.${user.role}`)}</span>
+                <small className="clip">{reachOf(user)}</small>
+              </span>
+              {user.id !== me.id && (
+                <>
+                  <ConfirmButton
+                    tone="quiet"
+                    icon={Link2}
+                    label={t('team.reset', { name: user.name })}
+                    question={t('team.reset', { name: user.name })}
+                    consequence={t('team.reset.consequence')}
+                    verb={t('team.reset.verb')}
+                    run={() => api.createLink({ user: user.id, resetPassword: true })}
+                    onDone={({ link }) => setShown(invitation(user.name, link))}
+                  />
+                  <Button
+                    tone="quiet"
+                    icon={Pencil}
+                    label={t('editNamed', { name: user.name })}
+                    onClick={() => editing.edit(user)}
+                  />
+                  <RemoveButton
+                    name={user.name}
+                    consequence={t('team.remove.consequence')}
+                    run={() => api.removeUser({ user: user.id })}
+                  />
+                </>
+              )}
+            </div>
+          )}
+        </Rows>
+      </Section>
+      {editing.open && (
+        <FormDialog
+          title={editing.item ? t('editNamed', { name: editing.item.name }) : t('team.add')}
+          submit={save}
+          onClose={editing.close}
+        >
+          <PersonFields user={editing.item} />
+        </FormDialog>
+      )}
+      {shown && <ShownOnce {...shown} onClose={() => setShown(undefined)} />}
+    </Body>
+  );
+}
+
+function PersonFields({ user }: { user?: User }): ReactNode {
+  const [role, setRole] = useState(user?.role ?? 'member');
+  return (
+    <>
+      {!user && (
+        <Field label={t('auth.name')}>
+          <input name="name" maxLength={200} autoComplete="off" required />
+        </Field>
+      )}
+      <Field label={t('team.role')} hint={t(`role.${role}.hint`)}>
+        <select name="role" value={role} onChange={(event) => setRole(Role.parse(event.target.value))}>
+          {Role.options.map((name) => (
+            <option key={name} value={name}>
+              {t(`role.${name}`)}
+            </option>
+          ))}
+        </select>
+      </Field>
+      {role === 'member' && <StoreChecklist initial={user?.stores} />}
+    </>
+  );
+}

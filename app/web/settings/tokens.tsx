@@ -1,0 +1,67 @@
+import { KeySquare, Plus } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { useApi } from '../api/cache.ts';
+import { api } from '../api/client.ts';
+import { formatInstant } from '../i18n/format.ts';
+import { t } from '../i18n/index.ts';
+import { Button } from '../ui/button.tsx';
+import { ConfirmButton, FormDialog } from '../ui/dialog.tsx';
+import { Field, type Values } from '../ui/form.tsx';
+import { Body, Section } from '../ui/page.tsx';
+import { Rows } from '../ui/states.tsx';
+import { useParam } from '../ui/url.ts';
+import { ShownOnce } from './shown-once.tsx';
+
+export function Tokens(): ReactNode {
+  const [adding, setAdding] = useParam('add');
+  const [value, setValue] = useState<string>();
+  const create = async (values: Values): Promise<void> => {
+    setValue((await api.createToken({ name: values.text('name') })).value);
+  };
+  const add = (
+    <Button icon={Plus} onClick={() => setAdding('1')}>
+      {t('token.add')}
+    </Button>
+  );
+  return (
+    <Body narrow>
+      <Section title={t('settings.tokens')} hint={t('tokens.hint')} actions={add}>
+        <Rows query={useApi('listTokens', {})} icon={KeySquare} empty={t('tokens.empty')}>
+          {({ id, name, user, lastUsedAt }) => (
+            <div key={id} className="item">
+              <span className="grow">
+                <strong>{name}</strong>
+                <small>
+                  {user} · {lastUsedAt ? t('token.used', { at: formatInstant(lastUsedAt) }) : t('token.unused')}
+                </small>
+              </span>
+              <ConfirmButton
+                question={t('token.revoke.question', { name })}
+                consequence={t('token.revoke.consequence')}
+                verb={t('token.revoke')}
+                run={() => api.revokeToken({ id })}
+              >
+                {t('token.revoke')}
+              </ConfirmButton>
+            </div>
+          )}
+        </Rows>
+      </Section>
+      {adding && (
+        <FormDialog title={t('token.add')} verb={t('token.create')} submit={create} onClose={() => setAdding()}>
+          <Field label={t('name')}>
+            <input name="name" maxLength={200} autoComplete="off" required />
+          </Field>
+        </FormDialog>
+      )}
+      {value && (
+        <ShownOnce
+          title={t('token.yours')}
+          hint={t('token.yours.hint')}
+          value={value}
+          onClose={() => setValue(undefined)}
+        />
+      )}
+    </Body>
+  );
+}

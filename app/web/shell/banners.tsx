@@ -1,0 +1,37 @@
+import { X } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { useApi } from '../api/cache.ts';
+import { useChanges } from '../api/changes.ts';
+import { useIsAdmin } from '../auth/me.ts';
+import { t } from '../i18n/index.ts';
+import { Button } from '../ui/button.tsx';
+import { Note } from '../ui/note.tsx';
+
+export function Banners(): ReactNode {
+  const connected = useChanges();
+  const status = useApi('getStatus', {}, { refetchInterval: 300_000 }).data;
+  const [seen, setSeen] = useState(localStorage.getItem('upgrade'));
+  const upgrade = useIsAdmin() && status?.upgrade !== seen && status?.upgrade;
+  const dismiss = (version: string): void => {
+    localStorage.setItem('upgrade', version);
+    setSeen(version);
+  };
+  return (
+    <div className="banners" role="status">
+      {!connected && <Note level="warning">{t('banner.offline')}</Note>}
+      {status?.problems.map(({ name, detail, fix }) => (
+        <Note key={name} level="error" title={t('banner.problem', { name })}>
+          {detail} {fix}
+        </Note>
+      ))}
+      {upgrade && (
+        <Note
+          level="info"
+          actions={<Button tone="quiet" icon={X} label={t('dismiss')} onClick={() => dismiss(upgrade)} />}
+        >
+          {t('banner.upgrade', { version: upgrade })} <code>shopmux upgrade</code>
+        </Note>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,46 @@
+import { Plus, Store as StoreIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { navigate } from 'wouter/use-browser-location';
+import { api } from '../api/client.ts';
+import { useIsAdmin } from '../auth/me.ts';
+import { t } from '../i18n/index.ts';
+import { FormDialog } from '../ui/dialog.tsx';
+import { Empty } from '../ui/states.tsx';
+import { IdentityFields, identityFrom } from './store-settings.tsx';
+
+export function AddStoreLink(): ReactNode {
+  return (
+    useIsAdmin() && (
+      <Link href="/stores?add=1" className="button primary">
+        <Plus /> {t('store.add')}
+      </Link>
+    )
+  );
+}
+
+export function NoStores(): ReactNode {
+  return (
+    <Empty
+      icon={StoreIcon}
+      title={t('stores.empty')}
+      hint={t(useIsAdmin() ? 'start.store.hint' : 'stores.empty.member')}
+    >
+      <AddStoreLink />
+    </Empty>
+  );
+}
+
+export function AddStore({ onClose }: { onClose: () => void }): ReactNode {
+  return (
+    <FormDialog
+      title={t('store.add')}
+      verb={t('store.add')}
+      submit={(values) => api.addStore(identityFrom(values))}
+      onDone={({ slug }) => navigate(`/stores/${slug}/browser`, { replace: true })}
+      onClose={onClose}
+    >
+      <IdentityFields />
+    </FormDialog>
+  );
+}

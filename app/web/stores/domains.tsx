@@ -1,0 +1,77 @@
+import type { ReactNode } from 'react';
+import type { Store } from '../../contract/stores.ts';
+import { api } from '../api/client.ts';
+import { useIsAdmin } from '../auth/me.ts';
+import { t } from '../i18n/index.ts';
+import { Button } from '../ui/button.tsx';
+import { Checkbox, Field, Form, useSubmission, type Values } from '../ui/form.tsx';
+import { ErrorNote, Note } from '../ui/note.tsx';
+import { Body, Section } from '../ui/page.tsx';
+
+export function Domains({ store }: { store: Store }): ReactNode {
+  const isAdmin = useIsAdmin();
+  const save = (values: Values): Promise<Store> =>
+    api.editStore({
+      store: store.id,
+      allowDomains: values.list('allow'),
+      blockDomains: values.list('block'),
+      blockIpAddresses: values.flag('blockIp'),
+    });
+  const fields = (
+    <fieldset className="stack" disabled={!isAdmin}>
+      <div className="columns">
+        <Field label={t('domains.allow')} hint={t('domains.allow.hint')}>
+          <textarea name="allow" className="mono" spellCheck={false} defaultValue={store.allowDomains.join('\n')} />
+        </Field>
+        <Field label={t('domains.block')} hint={t('domains.block.hint')}>
+          <textarea name="block" className="mono" spellCheck={false} defaultValue={store.blockDomains.join('\n')} />
+        </Field>
+      </div>
+      <Checkbox name="blockIp" label={t('domains.blockIp')} defaultChecked={store.blockIpAddresses} />
+    </fieldset>
+  );
+  return (
+    <Body narrow>
+      <Section title={t('domains.title')} hint={t('domains.hint')}>
+        {isAdmin ? <Form submit={save}>{fields}</Form> : fields}
+      </Section>
+      <Section title={t('domains.check')} hint={t('domains.check.hint')}>
+        <UrlCheck store={store.id} />
+      </Section>
+    </Body>
+  );
+}
+
+function UrlCheck({ store }: { store: string }): ReactNode {
+  const { action, onSubmit } = useSubmission({
+    submit: (values) => api.checkPolicy({ store, url: values.text('url') }),
+  });
+  const verdict = action.data;
+  return (
+    <form className="stack tight" onSubmit={onSubmit}>
+      <div className="row nowrap">
+        <input
+          name="url"
+          className="grow"
+          inputMode="url"
+          aria-label={t('live.address')}
+          placeholder="https://"
+          required
+        />
+        <Button type="submit" busy={action.isPending}>
+          {t('domains.checkVerb')}
+        </Button>
+      </div>
+      {action.error && <ErrorNote error={action.error} />}
+      {verdict && (
+        <Note
+          role="status"
+          level={verdict.allowed ? 'ok' : 'blocked'}
+          title={t(verdict.allowed ? 'domains.allowed' : 'task.blocked')}
+        >
+          {verdict.reason}
+        </Note>
+      )}
+    </form>
+  );
+}

@@ -1,0 +1,51 @@
+import { type ReactNode, useState } from 'react';
+import { looseName } from '../../contract/names.ts';
+import type { Store } from '../../contract/stores.ts';
+import { useApi } from '../api/cache.ts';
+import { t } from '../i18n/index.ts';
+import { Button } from '../ui/button.tsx';
+import { Checkbox } from '../ui/form.tsx';
+
+export function storeMatches({ name, slug, tags }: Store, text: string): boolean {
+  return [name, slug, ...tags].some((word) => looseName(word).includes(looseName(text)));
+}
+
+export function StoreOptions(): ReactNode {
+  return useApi('listStores', {}).data?.map(({ id, name }) => (
+    <option key={id} value={id}>
+      {name}
+    </option>
+  ));
+}
+
+/** Submits the chosen ids as `stores`. */
+export function StoreChecklist({ initial = [] }: { initial?: string[] }): ReactNode {
+  const stores = useApi('listStores', {}).data ?? [];
+  const [chosen, setChosen] = useState(initial);
+  const all = chosen.length === stores.length;
+  return (
+    <fieldset className="stack tight">
+      <legend>{t('nav.stores')}</legend>
+      <div className="card checklist">
+        {stores.map(({ id, name }) => (
+          <Checkbox
+            key={id}
+            name="stores"
+            value={id}
+            label={name}
+            checked={chosen.includes(id)}
+            onChange={(event) =>
+              setChosen(event.target.checked ? [...chosen, id] : chosen.filter((other) => other !== id))
+            }
+          />
+        ))}
+      </div>
+      <div className="row">
+        <Button onClick={() => setChosen(all ? [] : stores.map(({ id }) => id))}>
+          {t(all ? 'selectNone' : 'selectAll')}
+        </Button>
+        <small>{t('stores.chosen', { count: chosen.length })}</small>
+      </div>
+    </fieldset>
+  );
+}

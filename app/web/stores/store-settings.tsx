@@ -1,0 +1,60 @@
+import type { ReactNode } from 'react';
+import { navigate } from 'wouter/use-browser-location';
+import type { Store } from '../../contract/stores.ts';
+import { api } from '../api/client.ts';
+import { t } from '../i18n/index.ts';
+import { RunFields, runChoicesFrom } from '../tasks/run-fields.tsx';
+import { CopyField } from '../ui/button.tsx';
+import { ConfirmButton } from '../ui/dialog.tsx';
+import { Field, Form, type Values } from '../ui/form.tsx';
+import { Body, Section } from '../ui/page.tsx';
+
+export function IdentityFields({ store }: { store?: Store }): ReactNode {
+  return (
+    <>
+      <Field label={t('name')}>
+        <input name="name" maxLength={200} autoComplete="off" defaultValue={store?.name} required />
+      </Field>
+      <Field label={t('store.tags')} hint={t('store.tags.hint')}>
+        <input name="tags" defaultValue={store?.tags.join(', ')} />
+      </Field>
+      <Field label={t('store.context')} hint={t('store.context.hint')}>
+        <textarea name="context" defaultValue={store?.context} />
+      </Field>
+    </>
+  );
+}
+
+export function identityFrom(values: Values): Pick<Store, 'name' | 'tags' | 'context'> {
+  return { name: values.text('name'), tags: values.list('tags', /[,，]/), context: values.text('context') };
+}
+
+export function StoreSettings({ store }: { store: Store }): ReactNode {
+  const save = (values: Values): Promise<Store> => {
+    const { provider = null, model = null, limits } = runChoicesFrom(values);
+    return api.editStore({ store: store.id, ...identityFrom(values), provider, model, limits });
+  };
+  const remove = (
+    <ConfirmButton
+      question={t('removeQuestion', { name: store.name })}
+      consequence={t('store.remove.consequence')}
+      verb={t('remove')}
+      run={() => api.removeStore({ store: store.id })}
+      onDone={() => navigate('/stores', { replace: true })}
+    >
+      {t('store.remove')}
+    </ConfirmButton>
+  );
+  return (
+    <Body narrow>
+      <Form submit={save}>
+        <IdentityFields store={store} />
+        <RunFields store={store} />
+      </Form>
+      <Section title={t('store.wrapper')} hint={t('store.wrapper.hint')}>
+        <CopyField label={t('store.wrapper')} value={store.wrapper} />
+      </Section>
+      <Section title={t('store.remove')} hint={t('store.remove.consequence')} actions={remove} />
+    </Body>
+  );
+}

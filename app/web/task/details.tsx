@@ -1,0 +1,53 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { Task } from '../../contract/tasks.ts';
+import { formatCompact, formatInstant } from '../i18n/format.ts';
+import { type MessageKey, t } from '../i18n/index.ts';
+import { formatSpend } from '../tasks/spend.ts';
+import { Code } from '../ui/text.tsx';
+
+export function Details({ task }: { task: Task }): ReactNode {
+  const metered = task.modelCalls > 0;
+  const facts: [MessageKey, ReactNode][] = [
+    ['task.store', task.store ? <Link href={`/stores/${task.store}`}>{task.storeName}</Link> : t('task.severalStores')],
+    ['task.parent', task.parent && <Link href={`/tasks/${task.parent}`}>{t('task.openParent')}</Link>],
+    ['task.marketplace', task.marketplace],
+    ['task.kind', t(`task.kind.${task.kind}`)],
+    ['kind.plan', task.plan !== 'none' && t(`plan.${task.plan}`)],
+    ['task.startedBy', task.startedBy],
+    ['task.createdAt', formatInstant(task.createdAt)],
+    ['task.endedAt', task.endedAt && formatInstant(task.endedAt)],
+    ['task.steps', String(task.steps)],
+    ['run.model', task.model],
+    ['task.modelCalls', String(task.modelCalls)],
+    [
+      'task.tokens',
+      metered &&
+        t('task.tokens.value', { input: formatCompact(task.tokens.input), output: formatCompact(task.tokens.output) }),
+    ],
+    ['task.cost', metered && formatSpend(task)],
+    ['nav.skills', task.skillsVersion?.replace(/\b([0-9a-f]{8})[0-9a-f]{32}\b/, '$1')],
+    ['task.id', <code key="id">{task.id}</code>],
+  ];
+  return (
+    <div className="stack">
+      <dl className="facts">
+        {facts.map(
+          ([label, value]) =>
+            value && (
+              <div key={label}>
+                <dt>{t(label)}</dt>
+                <dd>{value}</dd>
+              </div>
+            ),
+        )}
+      </dl>
+      {task.data !== null && (
+        <div className="stack tight">
+          <small>{t('task.data')}</small>
+          <Code>{JSON.stringify(task.data, null, 2)}</Code>
+        </div>
+      )}
+    </div>
+  );
+}

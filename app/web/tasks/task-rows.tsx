@@ -1,0 +1,42 @@
+import { CornerDownRight, Plus } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { Task } from '../../contract/tasks.ts';
+import { t } from '../i18n/index.ts';
+import { Time } from '../ui/time.tsx';
+import { formatSpend } from './spend.ts';
+import { Status } from './status.tsx';
+
+export function titleOf(task: Task): string {
+  return task.goal.slice(0, 300).split('\n')[0] ?? '';
+}
+
+export function TaskRows({ tasks }: { tasks: Task[] }): ReactNode {
+  return (
+    <div className="card list">
+      {tasks.map((task) => (
+        <Link key={task.id} href={`/tasks/${task.id}`} className="item task-row">
+          <span className="kind">
+            <Status status={task.status} />
+          </span>
+          <span className="row nowrap grow lead">
+            {task.parent && <CornerDownRight className="muted" role="img" aria-label={t('task.subtask')} />}
+            <span className="clip">{titleOf(task)}</span>
+            {task.kind !== 'agent' && <span className="tag">{t(`task.kind.${task.kind}`)}</span>}
+          </span>
+          <span className="clip muted where">{task.storeName ?? t('task.severalStores')}</span>
+          <span className="muted cost wide-only">{task.modelCalls > 0 && formatSpend(task)}</span>
+          <Time at={task.createdAt} />
+        </Link>
+      ))}
+    </div>
+  );
+}
+
+export function NewTaskLink({ store }: { store?: string }): ReactNode {
+  return (
+    <Link href={store ? `/tasks/new?store=${store}` : '/tasks/new'} className="button primary">
+      <Plus /> {t('task.new')}
+    </Link>
+  );
+}

@@ -1,0 +1,55 @@
+import { memo, type ReactNode } from 'react';
+import ReactMarkdown, { type Components } from 'react-markdown';
+import remarkGfm from 'remark-gfm';
+
+/** Past this, parsing could hold up the page, so the text shows as it is. */
+const MAX_MARKDOWN = 100_000;
+
+export function OutsideLink({ href, children }: { href?: string; children: ReactNode }): ReactNode {
+  if (!href || !/^(https?:\/\/|mailto:)/i.test(href)) return children;
+  return (
+    <a href={href} title={href} target="_blank" rel="noopener noreferrer">
+      {children}
+    </a>
+  );
+}
+
+function Heading({ children }: { children?: ReactNode }): ReactNode {
+  return <p className="heading">{children}</p>;
+}
+
+const components: Components = {
+  a: ({ href, children }) => <OutsideLink href={href}>{children}</OutsideLink>,
+  // Loading an image would tell its host whatever a page had talked the agent into putting in its address.
+  img: ({ src, alt }) => <OutsideLink href={src}>{alt || src}</OutsideLink>,
+  input: ({ checked }) => (checked ? '☑' : '☐'),
+  pre: ({ children }) => <Code>{children}</Code>,
+  table: ({ children }) => <Table>{children}</Table>,
+  h1: Heading,
+  h2: Heading,
+  h3: Heading,
+};
+
+/** Untrusted text: HTML in it shows as text, and nothing in it makes a request. */
+export const Markdown = memo(({ text, img = components.img }: { text: string; img?: Components['img'] }): ReactNode => {
+  if (text.length > MAX_MARKDOWN) return <Code>{text}</Code>;
+  return (
+    <div className="markdown">
+      <ReactMarkdown remarkPlugins={[[remarkGfm, { singleTilde: false }]]} components={{ ...components, img }}>
+        {text}
+      </ReactMarkdown>
+    </div>
+  );
+});
+
+export function Code({ children }: { children: ReactNode }): ReactNode {
+  return <pre tabIndex={0}>{children}</pre>;
+}
+
+export function Table({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <div className="table" tabIndex={0}>
+      <table>{children}</table>
+    </div>
+  );
+}
