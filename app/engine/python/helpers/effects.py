@@ -55,7 +55,7 @@ def wait_for_load(timeout: float = LOAD_SECONDS) -> bool:
 class Effects:
     def __init__(self) -> None:
         self.events: list[Event] = []
-        self._pending: set[str] = set()
+        self._pending: dict[str, str | None] = {}
         self._navigated = False
         take_events()
 
@@ -65,9 +65,12 @@ class Effects:
             params = event["params"]
             match event["method"]:
                 case "Network.requestWillBeSent" if params.get("type") in ("XHR", "Fetch", "Document"):
-                    self._pending.add(params["requestId"])
+                    self._pending[params["requestId"]] = params.get("frameId")
                 case "Network.loadingFinished" | "Network.loadingFailed":
-                    self._pending.discard(params["requestId"])
+                    self._pending.pop(params["requestId"], None)
+                # A cross-site frame moves to a session of its own, where its request ends.
+                case "Page.frameDetached":
+                    self._pending = {key: frame for key, frame in self._pending.items() if frame != params["frameId"]}
                 case "Page.frameNavigated" if "parentId" not in params["frame"]:
                     self._navigated = True
                     self._pending.clear()

@@ -13,19 +13,20 @@ View = dict[str, Any]
 
 
 class Sweep:
-    def __init__(self, grid: Element, max_rows: int) -> None:
+    def __init__(self, grid: Element, on_page: int | None, max_rows: int) -> None:
         self._grid = grid
         self._max_rows = max_rows
         self._headers: dict[int, list[str]] = {}
         self._rows: dict[float, dict[int, str]] = {}
         start: View = grid.call("gridView")
         self.stated: int | None = start["statedRows"]
-        self.is_virtual = not self._is_whole(start)
+        self.is_virtual = not self._is_whole(start, on_page or self.stated)
         if self.is_virtual:
             self._scroll_through()
         else:
             self._keep(start)
-        if (end := grid.call("gridView")) and (end["top"], end["left"]) != (start["top"], start["left"]):
+        end: View = grid.call("gridView")
+        if (end["top"], end["left"]) != (start["top"], start["left"]):
             self._look(start["top"], start["left"])
         self.columns = self._column_names()
         if len(self.columns) < start["statedColumns"]:
@@ -46,12 +47,12 @@ class Sweep:
         view: View = self._grid.call("gridView")
         return view
 
-    def _is_whole(self, view: View) -> bool:
+    def _is_whole(self, view: View, expected: int | None) -> bool:
         """A grid that states no size is whole if scrolling to either end changes nothing."""
         if _lacks_columns(view):
             return False
-        if self.stated is not None:
-            return len(set(view["places"])) >= self.stated
+        if expected is not None:
+            return len(set(view["places"])) >= expected and all(any(row.values()) for row in view["rows"])
         ends = {top for top in (0, view["lowest"]) if abs(top - view["top"]) > 1}
         return all(self._look(top, view["left"])["rows"] == view["rows"] for top in ends)
 

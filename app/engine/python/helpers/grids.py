@@ -15,7 +15,7 @@ from .targets import Query
 LOAD_SECONDS = 15.0
 MOST_PAGES = 1000
 NUMBER = r"\d{1,3}(?:[,.\u202f]\d{3})+|\d+"
-RANGE = rf"(?<![\d-])({NUMBER}) ?(?:[-–—]|to|bis|à) ?(?:{NUMBER}) (?:of|von|sur|de|di) ({NUMBER})(?![\d+])"
+RANGE = rf"(?<![\d-])({NUMBER}) ?(?:[-–—]|to|bis|à) ?({NUMBER}) (?:of|von|sur|de|di) ({NUMBER})(?![\d+])"
 TOTALS = (
     rf"共 ?({NUMBER}) ?[条个项]",
     rf"showing (?:{NUMBER}) of ({NUMBER})",
@@ -38,23 +38,28 @@ class IncompleteGrid(HelperError):
 
 class Pager:
     def __init__(self, grid: Element) -> None:
-        self.parts: dict[str, Any] = grid.call("pager")
-        text = self.parts["text"]
+        parts = grid.call("pager")
+        self.next: Element | None = parts["next"]
+        self.more: Element | None = parts["more"]
+        self._previous: Element | None = parts["previous"]
+        self.searches: list[str] = parts["searches"]
+        text = parts["text"]
         shown = re.search(RANGE, text, re.I)
         stated = next(filter(None, (re.search(pattern, text, re.I) for pattern in TOTALS)), None)
         self.first = _count(shown[1]) if shown else None
-        self.total = _count(shown[2]) if shown else _count(stated[1]) if stated else None
-        self._is_sure = self.parts["isPager"] or bool(re.search(r"page \d+ of \d+", text, re.I))
+        self.on_page = _count(shown[2]) - _count(shown[1]) + 1 if shown and (self.next or self._previous) else None
+        self.total = _count(shown[3]) if shown else _count(stated[1]) if stated else None
+        self._is_sure = parts["isPager"] or bool(re.search(r"page \d+ of \d+", text, re.I))
 
     def previous(self) -> Element | None:
         is_later = self._is_sure if self.first is None else self.first > 1
-        return self.parts["previous"] if is_later else None
+        return self._previous if is_later else None
 
     def onward(self, read: int) -> Element | None:
         """A "Next" that may belong to a form is clicked only while rows are missing."""
         if self.total is None:
-            return (self.parts["next"] if self._is_sure else None) or self.parts["more"]
-        return (self.parts["next"] or self.parts["more"]) if read < self.total else None
+            return (self.next if self._is_sure else None) or self.more
+        return (self.next or self.more) if read < self.total else None
 
 
 def _count(text: str) -> int:
@@ -115,7 +120,7 @@ def read_grid(target: str | None = None, *, pages: bool = True, max_rows: int = 
         pager = Pager(grid)
         if pages and (pager.total or 0) > max_rows:
             raise HelperError(f"{grid} has {pager.total} rows. Use the site's export, a filter, or a larger max_rows.")
-        sweep = Sweep(grid, max_rows)
+        sweep = Sweep(grid, pager.on_page, max_rows)
         rows += sweep.rows
         rows.columns = list(sweep.columns.values())
         if len(rows) > max_rows:
@@ -127,7 +132,7 @@ def read_grid(target: str | None = None, *, pages: bool = True, max_rows: int = 
             grid = _turn(place, grid, onward)
         except NotReady as error:
             raise IncompleteGrid(str(error), rows) from None
-        if onward is pager.parts["more"]:
+        if onward is pager.more:
             del rows[-len(sweep.rows) :]
     return _checked(grid, rows, pager, sweep, pages)
 
@@ -141,8 +146,8 @@ def _checked(grid: Element, rows: Grid, pager: Pager, sweep: Sweep, pages: bool)
             raise IncompleteGrid(
                 f"{grid} states {stated} rows, and {len(rows)} were read. Use the site's export.", rows
             )
-    if rows.total is None and (sweep.is_virtual or pager.parts["next"]):
+    if rows.total is None and (sweep.is_virtual or pager.next):
         note(f"{grid} states no total, so the {len(rows)} rows could not be checked against one.")
-    for search in pager.parts["searches"]:
+    for search in pager.searches:
         note(f"The search box beside {grid} holds {search!r}, so these may not be all its rows.")
     return rows
