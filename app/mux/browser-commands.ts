@@ -70,9 +70,10 @@ export class BrowserCommands {
       // Chrome looks for the session among the caller's own children.
       'Target.detachFromTarget': forward,
       'Target.createTarget': async ({ url, browserContextId }, session) => {
-        parts.checkPage(url || 'about:blank', session.peer.tenant);
+        const address = typeof url === 'string' && url ? url : 'about:blank';
+        parts.checkPage(address, session.peer.tenant);
         const context = browserContextId === undefined ? undefined : this.ownContext(session, browserContextId);
-        const tab = await tabs.open(session.peer.tenant, typeof url === 'string' ? url : '', context);
+        const tab = await tabs.open(session.peer.tenant, address, context);
         tabs.use(tab);
         return { targetId: tab.id };
       },

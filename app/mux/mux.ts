@@ -79,8 +79,8 @@ export class Mux {
   }
 
   /** Makes the running browsers write their cookies to disk. */
-  saveSignIns(): Promise<void> {
-    return this.stations.saveSignIns();
+  saveCookies(): Promise<void> {
+    return this.stations.saveCookies();
   }
 
   async openForPerson(storeId: string, url?: string): Promise<void> {

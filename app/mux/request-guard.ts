@@ -80,6 +80,12 @@ export class RequestGuard {
     void this.link.tell('Network.emulateNetworkConditionsByRule', { matchedNetworkConditions }, session);
   }
 
+  /** A popup may have loaded its page before its events were switched on. */
+  async catchUp(tab: Tab): Promise<void> {
+    const tree = await this.link.call('Page.getFrameTree', {}, tab.session).catch(() => undefined);
+    if (tree && !tab.url && URL.canParse(tree.frameTree.frame.url)) this.arrived(tree.frameTree.frame, tab.session);
+  }
+
   checkPage(address: unknown, tenant: Tenant): void {
     const url = typeof address === 'string' ? address : '';
     const refusal = this.rules().domains.refusesPage(url);

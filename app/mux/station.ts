@@ -18,6 +18,7 @@ import type { Tenant } from './tenant.ts';
 import { Watchdog } from './watchdog.ts';
 
 const START_MS = 60_000;
+const FLUSH_MS = 1000;
 const REOPEN_MS = 15_000;
 
 export interface StationSetup {
@@ -50,8 +51,9 @@ export class Station {
       announce: (targets) => this.view.announce(targets),
       prepare: (session, type, tab) => {
         this.guard.prepare(session);
-        if (type === 'page' && tab?.owner)
-          void link.tell('Emulation.setFocusEmulationEnabled', { enabled: true }, session);
+        if (type !== 'page' || !tab) return;
+        if (tab.owner) void link.tell('Emulation.setFocusEmulationEnabled', { enabled: true }, session);
+        void this.guard.catchUp(tab);
       },
     });
     this.browser = browser;
@@ -117,7 +119,29 @@ export class Station {
 
   async evict(tenant: Tenant): Promise<void> {
     this.disconnect(({ peer }) => peer.tenant === tenant, 'This task has ended.');
-    await Promise.all([...this.tabs.ownedBy(tenant).map((tab) => this.tabs.close(tab)), this.files.release(tenant)]);
+    const tabs = this.tabs.ownedBy(tenant);
+    const saved = tabs[0] && within(FLUSH_MS, this.flushCookies(tabs[0].session));
+    await Promise.all([saved, ...tabs.map((tab) => this.tabs.close(tab)), this.files.release(tenant)]);
+  }
+
+  async saveCookies(): Promise<void> {
+    const { targetId } = await this.link.call('Target.createTarget', {
+      url: 'about:blank',
+      hidden: true,
+      background: true,
+    });
+    const { sessionId } = await this.link.call('Target.attachToTarget', { targetId, flatten: true });
+    await this.flushCookies(sessionId);
+    await this.link.tell('Target.closeTarget', { targetId });
+  }
+
+  /** Chrome writes cookies every 30 s and has no command to do it now; but it does after clearing some. */
+  private flushCookies(session: string): Promise<void> {
+    return this.link.tell(
+      'Storage.clearDataForOrigin',
+      { origin: 'https://flush.invalid', storageTypes: 'cookies' },
+      session,
+    );
   }
 
   /** Whether a task or a person is using the browser. */

@@ -70,13 +70,8 @@ export class Stations {
     );
   }
 
-  /** Chrome has no command for this. It writes every 30 s, or after 512 changes, so it is given that many. */
-  async saveSignIns(): Promise<void> {
-    const cookies = Array.from({ length: 600 }, (_, n) => ({ name: 'n', value: '', domain: `${n}.shopmux.invalid` }));
-    for (const { station } of this.entries.values()) {
-      await station?.link.tell('Storage.setCookies', { cookies });
-      await station?.link.tell('Storage.setCookies', { cookies: cookies.map((cookie) => ({ ...cookie, expires: 1 })) });
-    }
+  async saveCookies(): Promise<void> {
+    for (const [key, { storeId, station }] of this.entries) if (key === storeId) await station?.saveCookies();
   }
 
   async close(): Promise<void> {

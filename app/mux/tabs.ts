@@ -113,13 +113,16 @@ export class Tabs extends EventEmitter<{ added: [Target]; changed: [Target]; rem
 
   /** A window of its own keeps a tab rendering while nobody looks; opened in the background, it takes no focus. */
   async open(owner: Tenant, url: string, browserContextId?: string): Promise<Tab> {
-    const params = { url, browserContextId, newWindow: true, background: !owner.isPerson };
+    const params = { url: 'about:blank', browserContextId, newWindow: true, background: !owner.isPerson };
     const creation = this.link.call('Target.createTarget', params).then(({ targetId }) => ({
       admitted: new Promise<Tab | undefined>((settle) => this.claims.set(targetId, { owner, settle })),
     }));
     this.creations.add(creation);
     const tab = await (await creation.finally(() => this.creations.delete(creation))).admitted;
     if (!tab) throw new CdpError('The new tab was closed at once.');
+    // A navigation can overtake commands that the page has not yet answered, and with them the guards' set-up.
+    await this.link.call('Page.getFrameTree', {}, tab.session);
+    if (url !== 'about:blank') void this.link.tell('Page.navigate', { url }, tab.session);
     return tab;
   }
 
