@@ -115,6 +115,7 @@ const SIGNS: Record<string, string> = {
   SGD: '$ S$',
   BRL: 'R$',
   GBP: '£',
+  ZAR: 'R',
   EUR: '€',
   SEK: 'kr kr.',
   PLN: 'zł',

@@ -125,8 +125,9 @@ export async function summarizeSales(input: z.output<typeof SummarizeSales>, con
   });
   return {
     period: span && { start: span.start, end: span.end },
-    totals: totals.map(({ days: _, products, ...rest }) => ({
+    totals: totals.map(({ days, products, ...rest }) => ({
       ...rest,
+      dayCount: days.length,
       productCount: products.length,
       topProducts: products.slice(0, 10),
     })),

@@ -40,13 +40,14 @@ interface Survey extends Column {
   dates: Evidence<DateOrder>;
 }
 
-const WRAPPED = /^(?:="(.*)"|'(\d+))$/s;
+/** How spreadsheets mark an id as text, and how a data frame prints one. */
+const WRAPPED = /^(?:="(.*)"|'(\d+)|(\d{10,})\.0)$/s;
 const POINT_CURRENCIES =
   /^((US|CA|MX|A|AU|S|HK|JP|CN)?[$£¥₹]|円|元|Rs\.?|USD|GBP|JPY|CNY|INR|AED|SAR|EGP|KWD|OMR|BHD)$/;
 const EAST_ASIAN = /[\p{sc=Han}\p{sc=Kana}\p{sc=Hira}]/u;
 
 function unwrap(cell: string): string {
-  return cell[0] === '=' || cell[0] === "'" ? cell.replace(WRAPPED, '$1$2') : cell;
+  return cell[0] === '=' || cell[0] === "'" || cell.endsWith('.0') ? cell.replace(WRAPPED, '$1$2$3') : cell;
 }
 
 function serialDate(cell: string | number): Date | undefined {
@@ -57,7 +58,7 @@ function serialDate(cell: string | number): Date | undefined {
 function looksLikeId(cell: string | number): boolean {
   return typeof cell === 'number'
     ? cell >= 1e11
-    : /^(\+?\d{12,}|\+?0\d[\d ]*|="\d+"|'\d+|\d[.,]\d+E\+1[1-9])$/i.test(cell);
+    : /^(\+?\d{12,}(\.0)?|\+?0\d[\d ]*|="\d+"|'\d+|\d[.,]\d+E\+1[1-9])$/i.test(cell);
 }
 
 function survey(name: string, rows: Raw[][], x: number): Survey {
@@ -68,12 +69,13 @@ function survey(name: string, rows: Raw[][], x: number): Survey {
   if (role === 'id' || role === 'text') return text;
   const isFigure = role === 'amount' || role === 'count';
   const currencies = new Set<string>();
-  let words = 0;
+  let [words, serials] = [0, 0];
   for (let at = 0; at < rows.length; at++) {
     const raw = rows[at]?.[x] ?? null;
     if (raw === null || typeof raw === 'boolean') continue;
-    if (raw instanceof Date || (role === 'date' && serialDate(raw))) dates.count++;
-    else if (!isFigure && looksLikeId(raw)) return text;
+    if (raw instanceof Date) dates.count++;
+    else if (role === 'date' && serialDate(raw)) serials++;
+    else if (isFigure ? /^0\d+$/.test(String(raw)) : looksLikeId(raw)) return text;
     else if (typeof raw === 'number' && role !== 'date') numbers.count++;
     else {
       const cell = unwrap(String(raw));
@@ -87,6 +89,7 @@ function survey(name: string, rows: Raw[][], x: number): Survey {
       if (number?.currency) currencies.add(number.currency);
     }
   }
+  (numbers.count && !dates.count ? numbers : dates).count += serials;
   const most = Math.max(numbers.count, dates.count);
   if (isFigure ? !most && words : !most || most < words) return text;
   return { ...text, kind: dates.count > numbers.count ? 'date' : 'number', currencies: [...currencies] };

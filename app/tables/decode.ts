@@ -16,14 +16,16 @@ export function decode(bytes: Buffer, given?: string): { text: string; warnings:
   const encoding = given ?? detect(bytes);
   if (!encoding)
     throw new AppError('invalid', `The file is neither text, a workbook nor a zip. If it is text: ${NEXT_STEP}`);
-  if (!iconv.encodingExists(encoding)) throw new AppError('invalid', `"${encoding}" is not an encoding. ${NEXT_STEP}`);
+  if (!iconv.encodingExists(encoding)) throw new AppError('invalid', `"${given}" is not an encoding. ${NEXT_STEP}`);
   const text = iconv.decode(bytes, encoding);
   const broken = bytes.includes('\uFFFD') ? -1 : text.indexOf('\uFFFD');
   if (broken >= 0) {
     const line = text.slice(0, broken).split('\n').length;
     throw new AppError('invalid', `Line ${line} is not valid ${encoding}. ${NEXT_STEP}`);
   }
-  const example = given || /^utf/i.test(encoding) ? undefined : /\P{ASCII}\S{0,15}/u.exec(text)?.[0];
+  if (!given && bytes.includes('\n') && !text.includes('\n'))
+    throw new AppError('invalid', `The file does not read as ${encoding}. ${NEXT_STEP}`);
+  const example = given || /^utf/i.test(encoding) ? undefined : /\w{0,10}\P{ASCII}[^\s,;]{0,15}/u.exec(text)?.[0];
   const guess = `The encoding was taken to be ${encoding}. If "${example}" looks wrong, name another with --encoding.`;
   return { text, warnings: example ? [guess] : [] };
 }

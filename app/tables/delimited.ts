@@ -12,18 +12,26 @@ const SAMPLE_LINES = 200;
 
 /** Most of Amazon's tab-separated reports quote nothing, so a quote there is data, even at the start of a cell. */
 function quotesAreData(text: string): boolean {
-  if (/^"[^\t\n]*"\t"/m.test(text) && /^"/.test(text)) return false;
+  if (text.startsWith('"') && /^"[^\t\n]*"\t"/m.test(text)) return false;
   const wellQuoted = new RegExp(`(?<=^|\t)=?${QUOTED}(?=\t|$)`, 'gm');
   return text.replace(wellQuoted, (cell) => (cell.includes('\n') && cell.includes('\t') ? cell : '')).includes('"');
 }
 
-/** Doubles the inch marks that a report left bare inside its quoted cells. */
+/** Doubles the quotes that a report left bare: in `"Pan 12" wide"`, and in a cell that only opens with one, as `"Best" mug`. */
 function escapeInnerQuotes(text: string, delimiter: string): string {
   const mark = `[${delimiter}]`;
   const prose = ` [^"\\n]{0,500}[^"\\s${delimiter}]"(?:${mark}|$)`;
   const end = `(?= *(?:$|${mark}(?!${prose})))`;
-  const cell = new RegExp(`(?<=^|${mark}) *(?:(${QUOTED})${end}|"(.*?)"${end})`, 'gm');
-  return text.replace(cell, (_, sound?: string, inner?: string) => sound ?? `"${inner?.replace(/""?/g, '""')}"`);
+  const [sound, damaged, opening] = [
+    `(${QUOTED})${end}`,
+    `"((?:(?!${mark}").)*?)"${end}`,
+    `("[^"\\n]*"[^"\\n${delimiter}]+)`,
+  ];
+  const cell = new RegExp(`(?<=^|${mark}) *(?:${sound}|${damaged}|${opening})`, 'gm');
+  return text.replace(
+    cell,
+    (_, whole?: string, inner?: string, literal?: string) => whole ?? `"${(inner ?? literal)?.replace(/""?/g, '""')}"`,
+  );
 }
 
 function parse(text: string, delimiter: string): { rows: Raw[][]; unclosedRow: number | undefined } {
@@ -61,6 +69,12 @@ function delimiterOf(text: string): string {
   return best.delimiter;
 }
 
+function countLines(text: string): number {
+  let lines = 0;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) lines++;
+  return lines;
+}
+
 export function readDelimited(name: string, bytes: Buffer, options: ReadOptions): Grid {
   const { text: decoded, warnings } = decode(bytes, options.encoding);
   if (/^\s*<(!doctype|html|\?xml|table|head|body)/i.test(decoded)) {
@@ -72,6 +86,7 @@ export function readDelimited(name: string, bytes: Buffer, options: ReadOptions)
   if (/^\s*(\[\s*)?\{\s*"/.test(decoded)) throw new AppError('invalid', 'The file is JSON, not a table.');
   const stated = /^"?sep=([\t;,|])"?(?=[\r\n])/i.exec(decoded);
   const text = decoded.slice(stated?.[0].length).replace(/\r*\n|\r/g, '\n');
+  checkShape(countLines(text), 1);
   const { rows, unclosedRow } = parse(
     text,
     options.delimiter ? DELIMITERS[options.delimiter] : (stated?.[1] ?? delimiterOf(text)),

@@ -5,27 +5,64 @@ import { readNumber } from './numbers.ts';
 /** What a column's name says about its cells. */
 export type Role = 'id' | 'text' | 'date' | 'count' | 'amount' | 'unknown';
 
+function anyOf(...patterns: RegExp[]): RegExp {
+  return new RegExp(patterns.map(({ source }) => source).join('|'));
+}
+
+/** The first that fits. An English name's last word says what it is, so `Advertised SKU Units` holds no SKUs. */
 const ROLES: [Role, RegExp][] = [
-  ['count', /^(number|no|nr|count|total|anzahl) (of )?(\w+ )?(skus|asins|ids|items|units|orders)$|^(number|no) of /],
+  ['amount', anyOf(/ (per|by) \w+$/, /\w to date$|all time$/)],
+  [
+    'count',
+    anyOf(
+      /^(number|no) of /,
+      /^(count|total|anzahl) (of )?(\w+ )?(skus|asins|ids)$/,
+      /^(sessions|page views)( (total|mobile|browser)|$)/,
+    ),
+  ],
   [
     'id',
-    /(^| )(ids?|[mp]?skus?|f?nsku|asins?|upc|ean|gtin|isbn|jan code|mpn|barcode|zip|plz|postal|postcode|phone|mobile|tel|code|nr|no|number|ref|reference|tracking|contract|cpf|model|(order|item|invoice|po|part) #)$|^(id|sku|numéro|código|codice|code) (?!de unidades|.*(count|sales|units|price|cost|quantity|qty|total))|^(order|invoice)$|(nummer|leitzahl|skuid|itemid|orderid|编号|编码|单号|货号|条码|条形码|账号|电话|手机号?|邮编|番号|コード|[^a-z](id|sku|asin))$/,
+    anyOf(
+      /(^| )(ids?|[mp]?skus?|f?nsku|asins?|upc|ean|gtin|isbn|mpn|barcode|code|nr|no|number|ref|r[eé]f[eé]rence)$/,
+      /(^| )(zip|plz|postal|postcode|phone|mobile|tel|tracking|contract|account|cpf|model|(order|item|invoice|po|part) #)$/,
+      /^(id|sku|numéro|código|codice|code) (?!.*(count|sales|units|price|cost|quantity|qty|total))/,
+      /^(order|invoice|item|product|article|artikel|style|parent)$/,
+      /(nummer|[sl]nr|leitzahl|(sku|item|order)id|[^a-z](id|sku|asin))$/,
+      /(编号|编码|单号|货号|条码|条形码|账号|电话|手机号?|邮编|番号|コード)$/,
+    ),
   ],
   [
     'text',
-    /(^| )(term|keyword|keyword text|query|targeting|name|title|description|suchbegriff|titel)$|(名称|名字|标题|关键词|搜索词|タイトル|商品名)$/,
+    anyOf(
+      /(^| )(term|keyword|keyword text|query|targeting|name|title|description|suchbegriff|titel)$/,
+      /(名称|名字|标题|关键词|搜索词|タイトル|商品名)$/,
+    ),
   ],
-  ['date', /(^| )(date|time|timestamp|day|at|fecha|data)$|^(date|datum|fecha) |datum$|日期|日付|时间|日時/],
   ['amount', /(^| )(rate|ratio|share|percentage|average|avg|per)( |$)|率|平均/],
   [
     'count',
-    /(^| )(impressions|clicks|klicks|sessions|views|units|orders|einheiten|seitenaufrufe|sitzungen)( |$)|(展现|点击)[量数]|笔数|点数/,
+    anyOf(
+      /(^| )(impressions|clicks|klicks|sessions|views|units|orders|einheiten|seitenaufrufe|sitzungen)( |$)/,
+      /(展现|点击)[量数]|笔数|点数/,
+    ),
   ],
   [
     'amount',
-    /(^| )(amount|sales|spends?|revenue|price|cost|total|fees?|tax|bid|budget|quantity|umsatz|preis)( |$)|金额|花费|価格|売上|合計/,
+    anyOf(
+      /(^| )(amount|sales|spends?|revenue|price|cost|total|fees?|tax|bid|budget|quantity|umsatz|preis)( |$)/,
+      /金额|花费|価格|売上|合計/,
+    ),
+  ],
+  [
+    'date',
+    anyOf(
+      /(^| )(date|time|time frame|timestamp|day|at|fecha|data)$/,
+      /^(date|datum|fecha) |datum$/,
+      /日期|日付|时间|日時/,
+    ),
   ],
 ];
+const UNIT = /^([-%#元円件个]|\p{Sc}|USD|EUR|GBP|JPY|CNY|AED|SAR|pcs|units?|count|days|kg|g|lb|cm|mm|in)$/iu;
 const PLACEHOLDER = /^(n\/?a|n\.a\.|null|none|nan|k\.a\.|[-–—]{1,3}|\/)$/i;
 
 /** A name without the case, punctuation and spacing that differ between locales and re-savings. */
@@ -49,6 +86,13 @@ export function roleOf(name: string): Role {
 /** Stands for "no value" in a column of numbers or dates. */
 export function isPlaceholder(cell: Raw): boolean {
   return typeof cell === 'string' && PLACEHOLDER.test(cell);
+}
+
+/** A second line of the header, such as `USD`, `%` and `(pcs)`. */
+export function isUnitsRow(row: Raw[]): boolean {
+  return filledOf(row).every(
+    (cell) => typeof cell === 'string' && UNIT.test(cell.replace(/^[([（](.*)[)\]）]$/, '$1')),
+  );
 }
 
 export function isValue(cell: Raw | undefined): boolean {

@@ -1,6 +1,6 @@
 import { AppError } from '../contract/errors.ts';
 import { extentOf, filledOf, type Raw, textOf } from './grid.ts';
-import { isHeaderLike, isPlaceholder, isValue } from './headers.ts';
+import { isHeaderLike, isPlaceholder, isUnitsRow, isValue, roleOf } from './headers.ts';
 
 /** One table of a grid, as row indexes. */
 export interface Block {
@@ -17,6 +17,10 @@ export interface Layout {
 
 const LOOK_BACK = 5;
 
+function distinctIn(row: Raw[]): number {
+  return new Set(filledOf(row)).size;
+}
+
 class Splitter {
   readonly blocks: Block[] = [];
   private readonly extents: number[];
@@ -31,6 +35,8 @@ class Splitter {
     for (const [at, row] of this.rows.entries()) {
       if (!this.extent(at)) continue;
       const block = this.blocks.at(-1);
+      if (block?.header === at - 1 && isUnitsRow(row) && this.row(at + 1).some((cell, x) => row[x] && isValue(cell)))
+        continue;
       if (row.findIndex((cell) => cell !== null) === this.extent(at) - 1) this.lone.push(at);
       else if (block && this.repeatsHeader(block, at) && !this.lone.length) continue;
       else if (!block || this.startsTable(block, at)) {
@@ -59,41 +65,49 @@ class Splitter {
     return this.extent(at) === this.extent(header) && this.row(at).every((cell, x) => cell === (names[x] ?? null));
   }
 
-  /** Whether the row has words where the rows just above have figures. */
-  private conflicts({ body }: Block, at: number): boolean {
+  /** In how many columns the row has words where the rows just above have figures. */
+  private conflicts({ body }: Block, at: number): number {
     const above = body.slice(-LOOK_BACK).map((each) => this.row(each));
-    return this.row(at).some(
-      (cell, x) => cell !== null && !isValue(cell) && !isPlaceholder(cell) && above.some((row) => isValue(row[x])),
-    );
+    const isWord = (cell: Raw): boolean => cell !== null && !isValue(cell) && !isPlaceholder(cell);
+    return this.row(at).filter((cell, x) => isWord(cell) && above.some((row) => isValue(row[x]))).length;
   }
 
   private startsTable(block: Block, at: number): boolean {
-    const [row, extent, headerExtent] = [this.row(at), this.extent(at), this.extent(block.header)];
-    const apart = this.lone.length > 0 || !this.extent(at - 1);
-    if (!apart && extent <= headerExtent && block.body.length > LOOK_BACK) return false;
+    const [row, header] = [this.row(at), this.row(block.header)];
+    const [extent, headerExtent] = [this.extent(at), this.extent(block.header)];
+    const afterGap = !this.extent((this.lone[0] ?? at) - 1) || !this.extent(at - 1);
+    const apart = afterGap || this.lone.length > 0;
+    if (!apart && !isHeaderLike(row)) return false;
     let next = at + 1;
     while (next < this.rows.length && !this.extent(next)) next++;
-    const distinct = (cells: Raw[]): number => new Set(filledOf(cells)).size;
     const widens = extent > headerExtent && this.extent(next) > headerExtent;
     if (!isHeaderLike(row)) return widens && apart && this.isPreamble(block);
-    if (this.repeatsHeader(block, at)) return true;
-    if (extent > headerExtent && (apart || widens || !block.body.length)) return true;
+    if (this.repeatsHeader(block, at) || widens || (extent > headerExtent && (apart || !block.body.length)))
+      return true;
 
+    // From here on the row could also be data, so it must be well filled and stand out from its neighbours.
+    if (distinctIn(row) * 2 <= extent) return false;
     const headsFigures = this.row(next).some(
-      (cell, x) => isValue(cell) && !isValue(row[x]) && this.row(at)[x] !== null,
+      (cell, x) => isValue(cell) && (row[x] ?? null) !== null && !isValue(row[x]),
     );
-    const dense = distinct(row) * 2 > extent;
-    if (!apart) {
-      if (!headsFigures || !dense) return false;
-      if (!block.body.length && distinct(row) > distinct(this.row(block.header))) return true;
-      return (
-        !isHeaderLike(this.row(block.header)) ||
-        (extent < headerExtent && block.body.length > 0 && this.conflicts(block, at) && this.extent(next) === extent)
-      );
+    const namesFigure = (cell: Raw): boolean => ['count', 'amount'].includes(roleOf(textOf(cell)));
+    if (headsFigures && distinctIn(row) === extent && this.conflicts(block, at) >= 2 && row.some(namesFigure))
+      return true;
+    if (apart) {
+      const hasFigures = block.body.slice(-LOOK_BACK).some((each) => this.row(each).some(isValue));
+      if (!hasFigures) return headsFigures || (afterGap && this.lone.length > 0);
+      return this.conflicts(block, at) >= (afterGap || extent !== headerExtent ? 1 : 2);
     }
-    const titled = this.lone.length > 0 && !this.extent((this.lone[0] ?? 0) - 1);
-    const figuresAbove = block.body.slice(-LOOK_BACK).some((each) => this.row(each).some(isValue));
-    return dense && (this.conflicts(block, at) || (figuresAbove ? false : headsFigures || titled));
+    if (!headsFigures || !isHeaderLike(header)) return headsFigures && this.isPreamble(block);
+    if (block.body.length)
+      return (
+        extent < headerExtent &&
+        this.extent(next) === extent &&
+        this.conflicts(block, at) > 0 &&
+        filledOf(row).length === extent
+      );
+    // What came first was a row of group names, or a note with commas in it.
+    return distinctIn(row) > distinctIn(header) || (row.length < header.length && row.length === this.row(next).length);
   }
 
   /** Lone cells that directly follow a table are its rows, unless they read as a note or title the next table. */

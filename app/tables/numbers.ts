@@ -10,7 +10,7 @@ export interface NumberReading {
 
 const CODES =
   'USD|CAD|MXN|BRL|GBP|EUR|SEK|PLN|TRY|AED|SAR|EGP|ZAR|INR|JPY|AUD|SGD|CNY|RMB|KWD|OMR|BHD|QAR|HKD|CHF|DKK|NOK|CZK|NZD';
-const CURRENCY = `[A-Z]{0,3}\\p{Sc}|${CODES}|Rs\\.?|kr\\.?|zł|TL|SR|円|元|د\\.إ\\.?|ر\\.س\\.?|ج\\.م\\.?`;
+const CURRENCY = `[A-Z]{0,3}\\p{Sc}|${CODES}|Rs\\.?|R(?= ?\\d[\\d ,.]*[.,]\\d\\d$)|kr\\.?|zł|TL|SR|円|元|د\\.إ\\.?|ر\\.س\\.?|ج\\.م\\.?`;
 const SHAPE = new RegExp(
   `^(?<before>[-+(]?) ?(?<prefix>${CURRENCY})? ?(?<sign>[-+(]?) ?(?<digits>[.,]?\\d(?:[\\d.,' ]*\\d)?)` +
     `(?<exponent>[eE][-+]\\d{1,3}|(?<=[.,]\\d+)[eE]\\d{1,2})? ?(?<inner>[-)]?) ?(?<suffix>%|${CURRENCY})?(?<after>[-)]?)$`,

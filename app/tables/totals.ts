@@ -31,15 +31,18 @@ export function findTotals(columns: Column[], rows: Cell[][]): Set<number> {
 
   const isTotal = (row: Cell[], at: number): boolean => {
     const words = row.filter(
-      (cell, x): cell is string => typeof cell === 'string' && !constant[x] && !/^[-–—]+$/.test(cell),
+      (cell, x): cell is string => typeof cell === 'string' && !constant[x] && !/^([-–—]+|\d+)$/.test(cell),
     );
     const [label = ''] = words;
     if (words.length > 1 || rows.length < 2) return false;
     const last = at === rows.length - 1;
     const sparser = row.some((cell, x) => cell === null && typeof rows[at ? at - 1 : 1]?.[x] === 'string');
-    if (!label) return last && sparser && sectionRows > 1 && addsUp(row, above);
+    if (!label)
+      return last && !row.some((cell) => typeof cell === 'string') && sparser && sectionRows > 1 && addsUp(row, above);
     const exact = LABEL.test(label);
-    if (!exact && !LOOSE_LABEL.test(label)) return false;
+    const subtotal = `${rows[at - 1]?.[row.indexOf(label)]} `;
+    const ofGroup = label.startsWith(subtotal) && LABEL.test(label.slice(subtotal.length));
+    if (!exact && !ofGroup && !(sparser && LOOSE_LABEL.test(label))) return false;
     if (at === 0)
       return (
         exact &&
@@ -48,7 +51,7 @@ export function findTotals(columns: Column[], rows: Cell[][]): Set<number> {
           whole.map((sum, x) => sum - (typeof row[x] === 'number' ? row[x] : 0)),
         )
       );
-    if ((addsUp(row, section) || addsUp(row, above)) && (sparser || sectionRows > 1 || (exact && last))) return true;
+    if ((addsUp(row, section) || addsUp(row, above)) && (sparser || ofGroup || sectionRows > 1 || last)) return true;
     return exact && last && (sparser || row[0] === label);
   };
 
@@ -67,6 +70,5 @@ export function findTotals(columns: Column[], rows: Cell[][]): Set<number> {
 
 /** For a row that is labelled as a total, but was kept because nothing else shows it to be one. */
 export function looksLikeTotal(row: Cell[]): boolean {
-  const label = row.find((cell) => typeof cell === 'string');
-  return label !== undefined && LABEL.test(label);
+  return row.some((cell) => typeof cell === 'string' && LABEL.test(cell));
 }

@@ -31,7 +31,13 @@ export function writeWorkbook(sheets: Sheet[]): Promise<Buffer> {
     if (typeof value !== 'string') return value;
     if (value.length > MAX_CELL_CHARACTERS)
       throw new AppError('too_large', `A cell holds at most ${MAX_CELL_CHARACTERS} characters: ${quoted(value)}`);
-    return { value, type: String, format: '@', fontWeight: heading ? ('bold' as const) : undefined };
+    // A workbook reads `_x0041_` as the letter A.
+    return {
+      value: value.replace(/_(?=x[\da-f]{4}_)/gi, '_x005F_'),
+      type: String,
+      format: '@',
+      fontWeight: heading ? ('bold' as const) : undefined,
+    };
   };
   const widthOf = (rows: Cell[][], x: number): number =>
     Math.min(60, Math.max(8, ...rows.slice(0, 200).map((row) => String(row[x] ?? '').length + 2)));

@@ -9,7 +9,7 @@ import type { CheckUpload } from '../inputs.ts';
 import { type Marketplace, marketplaceOf } from '../marketplaces.ts';
 import { BULK_COLUMNS, BULK_SHEET, checkBulkRows } from './bulk.ts';
 import { checkPriceRows, priceColumns } from './prices.ts';
-import { amazonOnly, Draft, MAX_PROBLEMS } from './rules.ts';
+import { amazonOnly, Draft, MAX_PROBLEMS, problemsOf } from './rules.ts';
 
 type Input = z.output<typeof CheckUpload>;
 
@@ -20,29 +20,15 @@ const IGNORED =
   /informational only|^(impressions|clicks|click through rate|spend|sales|orders|units|conversion rate|acos|cpc|roas|country code|id partner)$/;
 
 /** A marketplace takes the first row for the names and every other row for data, so nothing is skipped as a note. */
-function draftsOf(
-  grid: Grid,
-  columns: Map<string, string>,
-  marketplace: Marketplace,
-  input: Input,
-  problems: string[],
-): Draft[] {
+function draftsOf(grid: Grid, columns: Map<string, string>, marketplace: Marketplace, input: Input): Draft[] {
   const table = tableOf(grid, { ...input, headerRow: 1, keepTotals: true });
   const names = table.columns.map(({ name }) => name);
   const sheet = grid.name ? `${quoted(grid.name)} ` : '';
-  const unknown = names.filter((name) => !columns.has(keyOf(name)) && !IGNORED.test(keyOf(name)));
-  if (unknown.length)
-    problems.push(`${sheet}Row 1: ${unknown.map(quoted).join(', ')} is not a column of this kind of file.`);
-  const known = names.filter((name) => columns.has(keyOf(name)));
-  return recordsOf(names, table.rows).map(
-    (row, at) =>
-      new Draft(
-        `${sheet}Row ${table.rowNumbers[at]}`,
-        Object.fromEntries(known.map((name) => [name, row[name] ?? null])),
-        columns,
-        marketplace,
-      ),
-  );
+  const read = names.filter((name) => !IGNORED.test(keyOf(name)));
+  return recordsOf(names, table.rows).map((row, at) => {
+    const cells = Object.fromEntries(read.map((name) => [name, row[name] ?? null]));
+    return new Draft(`${sheet}Row ${table.rowNumbers[at]}`, cells, columns, marketplace);
+  });
 }
 
 function hasEntities({ rows }: Grid): boolean {
@@ -73,7 +59,7 @@ function bulkDrafts(
       );
     if (!hasEntities(grid)) return [];
     // Amazon ignores a row with no operation, as every row of an export is.
-    return draftsOf(grid, BULK_COLUMNS, marketplace, input, problems).filter((draft) => {
+    return draftsOf(grid, BULK_COLUMNS, marketplace, input).filter((draft) => {
       if (draft.cells.has('Operation')) return true;
       if (keyOf(draft.text('Product')) !== 'sponsored products')
         problems.push(`${draft.place}: ${quoted([...draft.cells.values()].join(' '))} is a note among the data.`);
@@ -89,10 +75,10 @@ export async function checkUpload(input: Input, context: Context): Promise<objec
   const [general, warnings]: [string[], string[]] = [[], []];
   const drafts = isBulk
     ? bulkDrafts(grids, amazonOnly(marketplace, 'A bulk sheet'), input, general, warnings)
-    : draftsOf(chooseSheet(grids, input.sheet), priceColumns(marketplace), marketplace, input, general);
+    : draftsOf(chooseSheet(grids, input.sheet), priceColumns(marketplace), marketplace, input);
   await (isBulk ? checkBulkRows : checkPriceRows)(drafts, input, context);
   if (!drafts.length) general.push('No row changes anything.');
-  const problems = [...general, ...drafts.flatMap((draft) => draft.problems)];
+  const problems = [...general, ...problemsOf(drafts)];
   return {
     kind: isBulk ? 'bulk sheet' : 'price and quantity',
     valid: !problems.length,

@@ -4,7 +4,7 @@ import { listed, quoted } from '../../tables/grid.ts';
 import { keyOf } from '../../tables/headers.ts';
 import type { Row } from '../../tables/read.ts';
 import type { Marketplace } from '../marketplaces.ts';
-import { type Amount, decimalsOf, exact } from '../money.ts';
+import { type Amount, decimalsOf, exact, groupBy } from '../money.ts';
 
 const PLACEHOLDER = /^\s*(\[[^\]]*\]|<[^>]*>|\{[^}]*\})\s*$|^(YOUR|REPLACE|INSERT)_|^(TBD|TODO)$/;
 const LARGE_CHANGE = 3;
@@ -34,7 +34,7 @@ export class Draft {
   }
 
   refuse(problem: string): void {
-    this.problems.push(`${this.place}: ${problem}.`);
+    this.problems.push(problem);
   }
 
   text(column: string): string {
@@ -118,9 +118,21 @@ export function refuseRepeats(drafts: Draft[], identityOf: (draft: Draft) => str
   }
 }
 
+/** Each distinct problem once, with the rows that have it. */
+export function problemsOf(drafts: Draft[]): string[] {
+  const all = drafts.flatMap(({ place, problems }) => problems.map((problem) => ({ place, problem })));
+  return [...groupBy(all, ({ problem }) => problem)].map(
+    ([problem, rows]) =>
+      `${listed(
+        rows.map(({ place }) => place),
+        3,
+      )}: ${problem}.`,
+  );
+}
+
 /** An upload is written whole or not at all. */
 export function refuseProblems(drafts: Draft[]): void {
-  const problems = drafts.flatMap((draft) => draft.problems);
+  const problems = problemsOf(drafts);
   if (!problems.length) return;
   const more = problems.length > MAX_PROBLEMS ? [`And ${problems.length - MAX_PROBLEMS} more.`] : [];
   throw new AppError('invalid', ['Nothing was written.', ...problems.slice(0, MAX_PROBLEMS), ...more].join('\n'));
