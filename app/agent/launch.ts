@@ -4,7 +4,7 @@ import { AppError } from '../contract/errors.ts';
 import type { Cell } from '../engine/types.ts';
 
 /** Claude Code assumes a million tokens for a model that it does not know, and would never compact in time. */
-const UNKNOWN_MODEL_CONTEXT = 128_000;
+const OTHER_MODELS = { CLAUDE_CODE_MAX_CONTEXT_TOKENS: '128000', CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS: '1' };
 /** So that the wrapper's own time-out, which explains itself, comes first. */
 const WRAPPER_MARGIN_SECONDS = 15;
 
@@ -40,8 +40,9 @@ export function claudeEnvironment(
     CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST: '1',
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    ENABLE_TOOL_SEARCH: 'false',
     BASH_DEFAULT_TIMEOUT_MS: timeout,
     BASH_MAX_TIMEOUT_MS: timeout,
-    ...(!access.model.includes('claude') && { CLAUDE_CODE_MAX_CONTEXT_TOKENS: String(UNKNOWN_MODEL_CONTEXT) }),
+    ...(!access.model.includes('claude') && OTHER_MODELS),
   };
 }

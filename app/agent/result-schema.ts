@@ -1,7 +1,10 @@
+import { runInNewContext } from 'node:vm';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { AppError, messageOf } from '../contract/errors.ts';
 
 const MAX_SCHEMA_CHARACTERS = 50_000;
+/** A careless `pattern` can take for ever. */
+const TIME_LIMIT = { timeout: 2000 };
 
 /** Gives a function that says what is wrong with a value, if anything. Throws if the schema itself is bad. */
 export function compileSchema(schema: Record<string, unknown>): (value: unknown) => string | undefined {
@@ -9,7 +12,10 @@ export function compileSchema(schema: Record<string, unknown>): (value: unknown)
   try {
     if (JSON.stringify(schema).length > MAX_SCHEMA_CHARACTERS) throw new Error('it is over 50,000 characters');
     const validate = ajv.compile({ ...schema, $schema: undefined, $async: false });
-    return (value) => (validate(value) ? undefined : ajv.errorsText(validate.errors?.slice(0, 10)));
+    return (value) =>
+      runInNewContext('validate(value)', { validate, value }, TIME_LIMIT)
+        ? undefined
+        : ajv.errorsText(validate.errors?.slice(0, 10));
   } catch (error) {
     throw new AppError('invalid', `The result schema is not usable JSON Schema: ${messageOf(error)}`);
   }

@@ -71,6 +71,8 @@ function optionsFor(session: Session): Options {
       disableBundledSkills: true,
       skillOverrides: { 'plugin-authoring': 'off' },
       autoMemoryEnabled: false,
+      attribution: false,
+      includeGitInstructions: false,
       disableAutoMode: 'disable',
     },
     settingsDelivery: 'initialize',

@@ -14,7 +14,11 @@ const ProviderFields = z.object({
   /** By model. A model that is not here has an unknown price. */
   prices: z.record(z.string(), Price),
 });
-const Key = z.string().trim().min(1).max(4000);
+const Key = z
+  .string()
+  .trim()
+  .max(4000)
+  .regex(/^[!-~]+$/, 'A key is one line of ASCII, with no spaces. Copy it again.');
 
 export const Provider = ProviderFields.extend({ id: z.string(), isDefault: z.boolean() });
 export type Provider = z.infer<typeof Provider>;

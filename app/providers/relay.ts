@@ -4,7 +4,7 @@ import express, { type Request, type Response } from 'express';
 import { z } from 'zod';
 import { type Endpoint, listenOnLoopback } from '../platform/endpoint.ts';
 import { type CallUsage, Meter } from './meter.ts';
-import { describeOutage, describeRefusal, post, type Upstream } from './upstream.ts';
+import { describeOutage, describeRefusal, post, type Upstream, withoutKey } from './upstream.ts';
 
 /** What one run may do through the relay. */
 export interface Grant {
@@ -123,7 +123,7 @@ async function forward(
   if (!reply.ok || counting) {
     const text = await reply.text();
     if (!counting) noteFailure(pass, reply.status, describeRefusal(pass.upstream, reply.status, text));
-    return void response.end(reply.ok ? text : text.replaceAll(pass.upstream.key, '<key>'));
+    return void response.end(withoutKey(pass.upstream, text));
   }
   pass.proven = true;
   const meter = new Meter(reply.headers.get('content-type')?.includes('event-stream') ?? false);

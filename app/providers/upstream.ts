@@ -54,8 +54,14 @@ export function parseJson(text: string): unknown {
 
 const Refusal = z.object({ error: z.object({ message: z.string() }) });
 
-export function describeRefusal({ name, key, model }: Upstream, status: number, body: string): string {
-  const said = (Refusal.safeParse(parseJson(body)).data?.error.message ?? body).replaceAll(key, '<key>').slice(0, 300);
+/** Some providers quote a key that they refuse. A very short one is a placeholder, and a part of ordinary words. */
+export function withoutKey({ key }: Upstream, text: string): string {
+  return key.length < 8 ? text : text.replaceAll(key, '<key>');
+}
+
+export function describeRefusal(upstream: Upstream, status: number, body: string): string {
+  const { name, model } = upstream;
+  const said = withoutKey(upstream, Refusal.safeParse(parseJson(body)).data?.error.message ?? body).slice(0, 300);
   const advice: Record<number, string> = {
     401: 'Check the key.',
     402: 'Check the account’s balance.',
@@ -73,7 +79,7 @@ export function describeOutage({ name, baseUrl }: Upstream, error: unknown): str
 /** Makes the smallest request that proves the address, key and model, and finds which header the key goes in. */
 export async function check(candidate: Omit<Upstream, 'auth'>): Promise<AuthStyle> {
   const body = { max_tokens: 16, messages: [{ role: 'user', content: 'Say ok.' }] };
-  const refusals: string[] = [];
+  let firstRefusal = '';
   for (const auth of AUTH_STYLES) {
     const upstream = { ...candidate, auth };
     const signal = AbortSignal.timeout(CHECK_SECONDS * 1000);
@@ -84,9 +90,9 @@ export async function check(candidate: Omit<Upstream, 'auth'>): Promise<AuthStyl
       if (/"content"\s*:\s*\[/.test(text)) return auth;
       throw new AppError('invalid', `${candidate.baseUrl} did not answer as an Anthropic Messages API. Check the URL.`);
     }
-    const isAboutKey = status === 401 || status === 403;
-    refusals[isAboutKey ? 'push' : 'unshift'](describeRefusal(upstream, status, text));
-    if (!isAboutKey) break;
+    const refusal = describeRefusal(upstream, status, text);
+    if (status !== 401 && status !== 403) throw new AppError('invalid', refusal);
+    firstRefusal ||= refusal;
   }
-  throw new AppError('invalid', `${refusals[0]} Nothing was saved.`);
+  throw new AppError('invalid', firstRefusal);
 }

@@ -15,9 +15,11 @@ import type { Run } from './run.ts';
 import { runTaskSession } from './sessions.ts';
 import { TaskSupervisor } from './supervisor.ts';
 import { toolHostFor } from './tool-host.ts';
+import { verify } from './verification.ts';
 import { awaited } from './waiting.ts';
 
 const LAST_TURN_MS = 180_000;
+const SENT_BACK = 'Your result did not pass its checks. Mend it and call `finish` again, or finish as partial.';
 const NUDGE = 'You stopped without an outcome. Go on with the job, or call `ask`, or call `finish` with the result.';
 
 /**
@@ -31,6 +33,8 @@ export class AgentRun {
   private delivery: Delivery | undefined;
   private lastWords: string | undefined;
   private nudged = false;
+  /** A result that failed its checks and was sent back, which happens once. */
+  private unverified: Ending | undefined;
 
   constructor(private readonly run: Run) {
     const { parts, id, row } = run;
@@ -43,11 +47,19 @@ export class AgentRun {
 
   /** Undefined where the task goes on later. */
   async work(): Promise<Ending | undefined> {
+    const ending = await this.sessions();
+    // A result that was sent back is better than none.
+    return ending && !this.delivery ? (this.unverified ?? ending) : ending;
+  }
+
+  private async sessions(): Promise<Ending | undefined> {
     const { parts, id, signal } = this.run;
     for (let fault: Fault | undefined; !signal.aborted; fault = await this.converse()) {
       if (this.delivery) {
-        const ending = await this.accept(this.delivery);
-        if (ending) return ending;
+        const ending = await this.judge(this.delivery);
+        if (!ending.reason || this.unverified || limitReached(parts, id)) return ending;
+        [this.unverified, this.delivery] = [ending, undefined];
+        parts.mail.post(id, 'system', `${SENT_BACK}\n${ending.detail}`);
       }
       const approved = this.host.planning && this.run.row.plan === 'approved';
       if (approved || awaited(parts, id) || this.run.store?.paused) return undefined;
@@ -68,16 +80,20 @@ export class AgentRun {
     return undefined;
   }
 
-  private async accept({ outcome, result, data }: Delivery): Promise<Ending | undefined> {
-    return { status: outcome, result, data };
+  /** The one way to `done`. */
+  private async judge(delivery: Delivery): Promise<Ending> {
+    const { outcome, result, data } = delivery;
+    const problems = outcome === 'done' ? await verify(this.run, this.skills, this.upstream, delivery) : [];
+    if (!problems.length) return { status: outcome, result, data };
+    return { status: 'partial', reason: 'unverified', detail: problems.join('\n'), result, data };
   }
 
   private async lastTurn(limit: LimitReached): Promise<Ending> {
     const { parts, id, row } = this.run;
-    if (row.roundSteps === 0) return { status: 'failed', ...limit };
+    if (row.roundSteps === 0 && row.roundUsd === 0) return { status: 'failed', ...limit };
     abandonSteps(parts, id);
     await this.converse(`${limit.detail} This is your last turn: call \`finish\` now with what you have.`);
-    const ending = this.delivery && (await this.accept(this.delivery));
+    const ending = this.delivery && (await this.judge(this.delivery));
     if (ending?.status === 'done' || ending?.reason) return ending;
     const result = [ending?.result, this.checkpoints()].filter(Boolean).join('\n\n---\n\n') || undefined;
     return { status: 'partial', ...limit, result, data: ending?.data };

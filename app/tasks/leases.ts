@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import { log } from '../platform/log.ts';
 import type { Lease } from '../mux/types.ts';
 import type { Parts } from './parts.ts';
@@ -21,14 +22,6 @@ export class Leases {
     const lease = this.held.get(taskId) ?? this.open(taskId);
     this.held.set(taskId, lease);
     return lease;
-  }
-
-  notice(taskId: string, level: 'info' | 'warning' | 'blocked', text: string): void {
-    const { count, last } = this.notices.get(taskId) ?? { count: 0, last: '' };
-    if (text === last || count > MAX_NOTICES) return;
-    this.notices.set(taskId, { count: count + 1, last: text });
-    const shown = count < MAX_NOTICES ? text.slice(0, 2000) : 'Further notices are not shown. The rules still apply.';
-    this.parts.records.addEvent(taskId, { type: 'notice', level, text: shown });
   }
 
   rememberPage(taskId: string): void {
@@ -63,19 +56,30 @@ export class Leases {
     await Promise.all([...this.held.keys(), ...this.ending.keys()].map((taskId) => this.end(taskId)));
   }
 
+  private notice(taskId: string, level: 'info' | 'warning' | 'blocked', text: string): void {
+    const { count, last } = this.notices.get(taskId) ?? { count: 0, last: '' };
+    if (text === last || count > MAX_NOTICES) return;
+    this.notices.set(taskId, { count: count + 1, last: text });
+    const shown = count < MAX_NOTICES ? text.slice(0, 2000) : 'Further notices are not shown. The rules still apply.';
+    this.parts.records.addEvent(taskId, { type: 'notice', level, text: shown });
+  }
+
   private open(taskId: string): Lease {
     const { records, mux, home, database } = this.parts;
     const { storeId, kind, lastUrl } = records.get(taskId);
+    const workspace = home.workspace(taskId);
     return mux.lease({
       taskId,
       storeId,
-      workspace: home.workspace(taskId),
+      workspace,
       outside: kind === 'client',
       resumeAt: lastUrl ?? undefined,
       notice: (level, text) => this.notice(taskId, level, text),
       mayReadCookies: () => isApproved(this.parts, taskId, 'cookies', COOKIE_REQUEST),
-      downloaded: ({ sha256 }) =>
-        void database.prepare('REPLACE INTO task_downloads VALUES (?, ?)').run(taskId, sha256),
+      downloaded: ({ path, sha256 }) => {
+        database.prepare('REPLACE INTO task_downloads VALUES (?, ?, ?)').run(taskId, path, sha256);
+        records.update(taskId, { files: [...new Set([...records.get(taskId).files, relative(workspace, path)])] });
+      },
     });
   }
 }

@@ -1,7 +1,6 @@
-import type { DomainRules } from '../contract/sites.ts';
-import type { Cell, CellRequest } from '../engine/types.ts';
+import type { Engine } from '../engine/engine.ts';
 import type { Inbox } from '../inbox/inbox.ts';
-import type { Lease, LeaseRequest } from '../mux/types.ts';
+import type { Mux } from '../mux/mux.ts';
 import type { Feed } from '../platform/feed.ts';
 import type { Providers } from '../providers/providers.ts';
 import type { Relay } from '../providers/relay.ts';
@@ -26,8 +25,8 @@ export interface TaskDeps {
   skills: Skills;
   providers: Providers;
   relay: Relay;
-  mux: { lease(request: LeaseRequest): Lease };
-  engine: { prepare(request: CellRequest, rules: () => DomainRules): Promise<Cell> };
+  mux: Mux;
+  engine: Engine;
 }
 
 /** What the functions of this folder work with. */

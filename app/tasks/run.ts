@@ -5,7 +5,6 @@ import type { Store } from '../contract/stores.ts';
 import type { Cell, CellRequest } from '../engine/types.ts';
 import type { Lease } from '../mux/types.ts';
 import { writeAtomically } from '../platform/files.ts';
-import { NO_RULES } from '../policy/domains.ts';
 import { timeReached } from './budget.ts';
 import type { Leases } from './leases.ts';
 import type { Parts } from './parts.ts';
@@ -64,11 +63,7 @@ export class Run {
     request: Pick<CellRequest, 'kind' | 'readable' | 'endpoints'> & Partial<Pick<CellRequest, 'token'>>,
   ): Promise<Cell> {
     const { store = null, id: taskId, workspace } = this;
-    const blocked = (text: string): void => this.leases.notice(taskId, 'blocked', text);
-    return this.parts.engine.prepare(
-      { taskId, store, workspace, token: this.lease?.token ?? null, blocked, ...request },
-      () => (store ? (this.parts.stores.find(store.id) ?? store) : NO_RULES),
-    );
+    return this.parts.engine.prepare({ taskId, store, workspace, token: this.lease?.token ?? null, ...request });
   }
 
   countStep(): void {

@@ -22,7 +22,8 @@ export class TaskSupervisor implements Supervisor {
     if (tool === 'finish') return undefined;
     const quiet = this.tools.find(({ name }) => name === tool)?.quiet;
     const limit = limitReached(parts, id);
-    if (limit) return `Not run. ${limit.detail}`;
+    // Spend is checked before a call, so what a paid call asked for still runs.
+    if (limit?.reason === 'step_limit') return `Not run. ${limit.detail}`;
     if (!quiet && parts.inbox.openFor(id).length) return 'Not run: the task is waiting for a person.';
     this.run.countStep();
     this.counted = true;

@@ -76,8 +76,9 @@ CREATE INDEX task_mail_by_task ON task_mail (taskId);
 -- What the browser downloaded in the current round. Only this counts as evidence.
 CREATE TABLE task_downloads (
   taskId TEXT NOT NULL REFERENCES tasks (id),
+  path TEXT NOT NULL,
   sha256 TEXT NOT NULL,
-  PRIMARY KEY (taskId, sha256)
+  PRIMARY KEY (taskId, path)
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE inbox (

@@ -1,0 +1,106 @@
+import { randomUUID } from 'node:crypto';
+import { REVIEWER_BUILT_INS, REVIEWER_INSTRUCTIONS, verdictTool } from '../agent/reviewer.ts';
+import type { Delivery } from '../agent/tools/delivery.ts';
+import { messageOf } from '../contract/errors.ts';
+import { hasEnded } from '../contract/events.ts';
+import type { DoneRule } from '../contract/skills.ts';
+import type { Upstream } from '../providers/upstream.ts';
+import type { Snapshot } from '../skills/skills.ts';
+import { checkEvidence } from './evidence.ts';
+import { outputsOf } from './files.ts';
+import type { Run } from './run.ts';
+import { runTaskSession } from './sessions.ts';
+
+const REVIEW_MS = 10 * 60_000;
+const REVIEW_TURNS = 15;
+const STEP_EVENTS_SHOWN = 120;
+const STEP_CHARACTERS = 1500;
+const ASKED_FOR =
+  'The result answers what the operator asked, for the period and the marketplace that they asked about.';
+
+/** A skill stays in the conversation once loaded, so its rule holds for follow-ups too, however it was read. */
+function rulesInUse({ parts, id }: Run, skills: Snapshot): DoneRule[] {
+  const steps = parts.records.events(id, 'step');
+  return [...skills.done].flatMap(([name, rule]) => {
+    const used = steps.some(({ tool, input }) =>
+      tool === 'Skill'
+        ? input.match(/"skill":"\s*\/?(?:shopmux:)?([^"\s]+)/)?.[1] === name
+        : input.includes(`/${name}/SKILL.md`),
+    );
+    return used ? rule : [];
+  });
+}
+
+function stepsOfThisRound({ parts, id }: Run): string[] {
+  const events = parts.records.events(id, 'status', 'step', 'step_result');
+  const start = events.findLastIndex((event) => event.type === 'status' && hasEnded(event.status));
+  return events
+    .slice(start + 1)
+    .flatMap((event) => {
+      if (event.type === 'status') return [];
+      return event.type === 'step' ? `${event.tool}: ${event.input}` : `${event.outcome}: ${event.output}`;
+    })
+    .slice(-STEP_EVENTS_SHOWN)
+    .map((text) => text.slice(0, STEP_CHARACTERS));
+}
+
+async function review(
+  run: Run,
+  upstream: Upstream,
+  criteria: string[],
+  delivery: Delivery,
+  facts: object[],
+): Promise<string[]> {
+  const dossier = {
+    criteria,
+    conversation: run.parts.records.events(run.id, 'message', 'asked', 'answered'),
+    marketplace: run.row.marketplace,
+    delivered: { ...delivery, covered: delivery.covered?.length },
+    factsFromTheServer: facts,
+    files: (await outputsOf(run.workspace)).slice(0, 200),
+    steps: stepsOfThisRound(run),
+  };
+  let problems: string[] | undefined;
+  let turns = 0;
+  const fault = await runTaskSession(run, {
+    upstream,
+    browser: false,
+    id: randomUUID(),
+    resume: false,
+    instructions: REVIEWER_INSTRUCTIONS,
+    prompt: `Review this work.\n${JSON.stringify(dossier, null, 1)}`,
+    builtIns: REVIEWER_BUILT_INS,
+    tools: [verdictTool(criteria, (found) => (problems ??= found))],
+    supervisor: {
+      before: async () => undefined,
+      after: async () => {},
+      goOn: async () => !problems && ++turns < REVIEW_TURNS,
+    },
+    signal: AbortSignal.timeout(REVIEW_MS),
+  }).catch((error: unknown) => ({ message: messageOf(error) }));
+  return problems ?? [`The reviewer gave no verdict. ${fault?.message ?? ''}`.trim()];
+}
+
+/** Why the delivery may not be called done. With no rule in use it checks nothing, and makes no model call. */
+export async function verify(run: Run, skills: Snapshot, upstream: Upstream, delivery: Delivery): Promise<string[]> {
+  const rules = rulesInUse(run, skills);
+  if (!rules.length) return [];
+  const findings = await Promise.all(rules.map((rule) => checkEvidence(run, rule, delivery)));
+  let problems = [...new Set(findings.flatMap((each) => each.problems))];
+  if (!problems.length) {
+    const criteria = [...new Set([ASKED_FOR, ...rules.flatMap((rule) => rule.criteria)])];
+    problems = await review(
+      run,
+      upstream,
+      criteria,
+      delivery,
+      findings.flatMap(({ facts }) => facts),
+    );
+  }
+  run.signal.throwIfAborted();
+  const text = problems.length
+    ? `The result did not pass its checks.\n${problems.join('\n')}`
+    : 'The result passed its checks and a separate review.';
+  run.parts.records.addEvent(run.id, { type: 'notice', level: problems.length ? 'warning' : 'info', text });
+  return problems;
+}
