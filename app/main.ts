@@ -18,6 +18,7 @@ import { Sockets } from './api/sockets.ts';
 import { Auth } from './auth/auth.ts';
 import { digestOf } from './auth/credentials.ts';
 import { Browsers } from './browsers/pool.ts';
+import { OWNER } from './contract/auth.ts';
 import type { ServerStatus } from './contract/system.ts';
 import { Engine } from './engine/engine.ts';
 import { WRAPPER_FORMAT } from './engine/wrapper.ts';
@@ -25,7 +26,6 @@ import { Mux } from './mux/mux.ts';
 import type { MuxHost } from './mux/types.ts';
 import { Feed } from './platform/feed.ts';
 import { log } from './platform/log.ts';
-import { NO_RULES } from './policy/domains.ts';
 import type { Practice } from './practice/index.ts';
 import { PracticeStores } from './practice-stores.ts';
 import { Providers } from './providers/providers.ts';
@@ -92,7 +92,7 @@ async function startParts(home: Home, settings: SettingsFile, consolePorts: numb
   const browsers = new Browsers({ home, settings });
   onClose(() => browsers.closeAll());
   const host: MuxHost = {
-    accessOf: (id) => ({ ...(stores.find(id) ?? { ...NO_RULES, paused: true }), secrets: secrets.open(id) }),
+    accessOf: (id) => ({ ...stores.resolve(OWNER, id), secrets: secrets.open(id) }),
     siteRules: () => skills.siteRules(),
     ownPorts: () => [...consolePorts, relay.endpoint.port],
     pageSeen: (id, url, site) => sessions.pageSeen(id, url, site),
@@ -123,7 +123,11 @@ function serveApi(parts: Parts, listeners: Listeners, onClose: OnClose): void {
   const upgrades = new UpgradeWatch(parts.home.run('upstream'));
   onClose(() => upgrades.close());
   const status = (): ServerStatus => ({
-    ...{ running: true, pid: process.pid, url, version, wrapperFormat: WRAPPER_FORMAT },
+    running: true,
+    pid: process.pid,
+    url,
+    version,
+    wrapperFormat: WRAPPER_FORMAT,
     problems: problemsOf(parts.settings, parts.engine),
     upgrade: upgrades.newer(),
   });

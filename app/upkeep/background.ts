@@ -3,10 +3,10 @@ import { closeSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AppError } from '../contract/errors.ts';
+import { reapLeftovers } from '../engine/leftovers.ts';
 import { productRoot } from '../platform/paths.ts';
 import { isAlive, killTree, type ProcessRecord, recordOf, signalIfSame } from '../platform/processes.ts';
 import type { Home } from '../storage/home.ts';
-import { ProcessRecords } from '../storage/process-records.ts';
 import { lockHolder, lockHome } from './home-lock.ts';
 import { logPath, openLog } from './log-file.ts';
 import type { Address } from './server-record.ts';
@@ -66,11 +66,6 @@ export async function stopServer(home: Home): Promise<boolean> {
     await goneWithin(server, STOP_MS);
   }
   const unlock = lockHome(home);
-  try {
-    await new ProcessRecords(home, 'jails').reap();
-    await new ProcessRecords(home, 'browsers').reap();
-  } finally {
-    unlock();
-  }
+  await reapLeftovers(home).finally(unlock);
   return Boolean(server);
 }

@@ -1,11 +1,11 @@
-import { existsSync, readdirSync, statfsSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statfsSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findChrome } from '../browsers/chrome-path.ts';
 import type { Client } from '../contract/client.ts';
 import { messageOf } from '../contract/errors.ts';
 import type { Check } from '../contract/system.ts';
 import { PINNED_ENGINE, runtimeProblem } from '../engine/runtime.ts';
-import { inspect, WRAPPER_FORMAT } from '../engine/wrapper.ts';
+import { WRAPPER_FORMAT } from '../engine/wrapper.ts';
 import { allowedEnvironment } from '../platform/environment.ts';
 import { jailProblem } from '../platform/jail.ts';
 import { assetPath, productRoot } from '../platform/paths.ts';
@@ -87,10 +87,12 @@ function homeChecks(home: Home): Promise<Check>[] {
       const vault = new Vault(home);
       return `it opens all ${sealed.map((value) => vault.open(value)).length} secrets and keys`;
     }),
-    check('wrappers', 'Move away any file of your own in their place, then stop and start shopmux.', () => {
+    check('wrappers', 'Move away what is there, then stop and start shopmux.', () => {
       const paths = column<string>('SELECT slug FROM stores').map((slug) => home.wrapper(slug));
-      const wrong = paths.filter((path) => !(Number(inspect(path)) >= WRAPPER_FORMAT));
-      refuse(wrong.length > 0 && `Missing, outdated or not ours: ${wrong.join(', ')}`);
+      const wrong = paths.filter(
+        (path) => !existsSync(path) || !readFileSync(path, 'utf8').includes(`wrapper-format: ${WRAPPER_FORMAT}\n`),
+      );
+      refuse(wrong.length > 0 && `Missing, of another version, or not ours: ${wrong.join(', ')}`);
       return `${paths.length} in place`;
     }),
     check(

@@ -15,7 +15,7 @@ import { type Address, runningServer } from './server-record.ts';
 export interface UpgradeSteps {
   progress: Progress;
   /** Gives the running tasks their time to finish. */
-  drain(): Promise<unknown>;
+  drain: () => Promise<unknown>;
 }
 
 export interface Upgraded {

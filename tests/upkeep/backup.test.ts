@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import type { Store } from '../../app/contract/stores.ts';
 import { ACCOUNTS } from '../../app/practice/index.ts';
 import { Home } from '../../app/storage/home.ts';
@@ -24,7 +24,7 @@ beforeAll(async () => {
   server = await startTestServer();
   store = await server.practiceStore(account);
   await server.client.openBrowser({ store: store.id, url: server.practice.signInUrl(account) });
-  await expect.poll(() => server.app.keeper.session(store.id).lastUrl).toBe(`${server.practice.url}/home`);
+  await vi.waitUntil(() => server.app.keeper.session(store.id).lastUrl?.endsWith('/home'), 30_000);
   await json(server.home, ['backup', sealed, '--passphrase'], { stdin: '口令 one\n' });
   await backUp(server.home, plain);
 });
