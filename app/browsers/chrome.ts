@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
-import { mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { allowedEnvironment } from '../platform/environment.ts';
+import { writeAtomically } from '../platform/files.ts';
 import type { Browser } from './browser.ts';
 
 export interface ChromeLaunch {
@@ -39,6 +40,14 @@ const DISABLED_FEATURES = [
   'OptimizationHints',
   'AutofillServerCommunication',
 ];
+
+const FIRST_PREFERENCES = {
+  // Otherwise session cookies go when the last window closes, as it does after each task.
+  session: { restore_on_startup: 1 },
+  // Chrome would fill in a saved password, for an agent to read.
+  credentials_enable_service: false,
+  net: { network_prediction_options: 2 },
+};
 
 function argumentsFor({ profile, closedPorts }: ChromeLaunch, headed: boolean): string[] {
   return [
@@ -93,7 +102,10 @@ export function launchChrome(launch: ChromeLaunch): Browser & { pid: number | un
   const headed = process.platform === 'darwin' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
   rmSync(join(launch.profile, 'Default', 'Sessions'), { recursive: true, force: true });
   rmSync(launch.scratch, { recursive: true, force: true });
-  for (const folder of [launch.profile, launch.scratch]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  mkdirSync(launch.scratch, { recursive: true, mode: 0o700 });
+  // Chrome takes a profile without this file for a new one, and drops its session cookies, as after an early crash.
+  const preferences = join(launch.profile, 'Default', 'Preferences');
+  if (!existsSync(preferences)) writeAtomically(preferences, JSON.stringify(FIRST_PREFERENCES));
 
   const child = spawn(launch.executable, argumentsFor(launch, headed), {
     // Chrome keeps a socket in TMPDIR, whose path must be short.

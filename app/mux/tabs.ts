@@ -49,7 +49,10 @@ export class Tabs extends EventEmitter<{ added: [Target]; changed: [Target]; rem
   private readonly frames = new Map<string, Tab>();
   /** By session, the `tab` targets whose page has not appeared yet. */
   private readonly shells = new Map<string, Protocol.Target.TargetInfo>();
-  private readonly creations = new Set<Promise<unknown>>();
+  /** Noted when a popup is created, since its opener may have closed by the time that it is attached. */
+  private readonly openers = new Map<string, Tab>();
+  /** The tabs that are being created, each with the targets that have gone meanwhile. */
+  private readonly creations = new Map<Promise<unknown>, Set<string>>();
   private readonly claims = new Map<string, { owner: Tenant; settle(tab: Tab | undefined): void }>();
   private clock = 0;
 
@@ -61,7 +64,15 @@ export class Tabs extends EventEmitter<{ added: [Target]; changed: [Target]; rem
     this.setMaxListeners(0);
     link.on('Target.attachedToTarget', (event, parent) => this.attached(event, parent));
     link.on('Target.detachedFromTarget', ({ sessionId }) => this.detached(sessionId));
-    link.on('Target.targetDestroyed', ({ targetId }) => this.settleClaim(targetId, undefined));
+    link.on('Target.targetCreated', ({ targetInfo: { targetId, type, openerId = '' } }) => {
+      const opener = this.get(openerId)?.tab ?? this.openers.get(openerId);
+      if (opener && type === 'page') this.openers.set(targetId, opener);
+    });
+    link.on('Target.targetDestroyed', ({ targetId }) => {
+      this.openers.delete(targetId);
+      for (const gone of this.creations.values()) gone.add(targetId);
+      this.settleClaim(targetId, undefined);
+    });
     link.on('Target.targetInfoChanged', ({ targetInfo }) => {
       const target = this.targets.get(targetInfo.targetId);
       if (target) this.emit('changed', Object.assign(target, { info: targetInfo }));
@@ -80,7 +91,7 @@ export class Tabs extends EventEmitter<{ added: [Target]; changed: [Target]; rem
   }
 
   get size(): number {
-    const tables = [this.targets, this.bySession, this.frames, this.shells, this.creations, this.claims];
+    const tables = [this.targets, this.bySession, this.frames, this.shells, this.openers, this.creations, this.claims];
     return tables.reduce((sum, table) => sum + table.size, 0);
   }
 
@@ -114,10 +125,13 @@ export class Tabs extends EventEmitter<{ added: [Target]; changed: [Target]; rem
   /** A window of its own keeps a tab rendering while nobody looks; opened in the background, it takes no focus. */
   async open(owner: Tenant, url: string, browserContextId?: string): Promise<Tab> {
     const params = { url: 'about:blank', browserContextId, newWindow: true, background: !owner.isPerson };
+    const gone = new Set<string>();
     const creation = this.link.call('Target.createTarget', params).then(({ targetId }) => ({
-      admitted: new Promise<Tab | undefined>((settle) => this.claims.set(targetId, { owner, settle })),
+      admitted: gone.has(targetId)
+        ? undefined
+        : new Promise<Tab | undefined>((settle) => this.claims.set(targetId, { owner, settle })),
     }));
-    this.creations.add(creation);
+    this.creations.set(creation, gone);
     const tab = await (await creation.finally(() => this.creations.delete(creation))).admitted;
     if (!tab) throw new CdpError('The new tab was closed at once.');
     // A navigation can overtake commands that the page has not yet answered, and with them the guards' set-up.
@@ -142,11 +156,14 @@ export class Tabs extends EventEmitter<{ added: [Target]; changed: [Target]; rem
     for (const targetId of this.claims.keys()) this.settleClaim(targetId, undefined);
     for (const target of this.targets.values()) this.remove(target);
     this.shells.clear();
+    this.openers.clear();
   }
 
+  /** The last events of a client that has just left come here too, and are ignored. */
   private attached({ sessionId, targetInfo: info }: Protocol.Target.AttachedToTargetEvent, parent: string): void {
     const shell = this.shells.get(parent);
-    if (info.type === 'tab') {
+    const tab = this.ofSession(parent);
+    if (!parent && info.type === 'tab') {
       this.shells.set(sessionId, info);
       void this.link.tell('Target.setAutoAttach', PAUSING, sessionId);
     } else if (shell && info.type === 'page') {
@@ -154,8 +171,7 @@ export class Tabs extends EventEmitter<{ added: [Target]; changed: [Target]; rem
     } else if (shell) {
       // A part of the browser's own interface.
       void this.resume(parent).then(() => this.link.tell('Target.detachFromTarget', { sessionId: parent }));
-    } else if (info.type !== 'page') {
-      const tab = this.ofSession(parent);
+    } else if (tab ? info.type !== 'page' : !parent && SHARED_WORKERS.includes(info.type)) {
       if (tab) this.add({ info, session: sessionId, tab });
       this.watch(sessionId, info.type, tab);
       void this.resume(sessionId);
@@ -164,9 +180,9 @@ export class Tabs extends EventEmitter<{ added: [Target]; changed: [Target]; rem
 
   private async admit(shell: Omit<Target, 'tab'>, page: Omit<Target, 'tab'>): Promise<void> {
     const { targetId: id, openerId } = page.info;
-    const opener = this.get(openerId)?.tab;
+    const opener = this.openers.get(id) ?? this.get(openerId)?.tab;
     // A target can be announced before the reply that says who created it.
-    if (!opener) await Promise.allSettled(this.creations);
+    if (!opener) await Promise.allSettled(this.creations.keys());
     if (!this.shells.delete(shell.session)) return this.settleClaim(id, undefined);
     const owner = this.claims.get(id)?.owner ?? opener?.owner;
     const tab = { id, session: page.session, owner, family: opener?.family ?? {}, url: '', usedAt: ++this.clock };

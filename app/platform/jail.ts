@@ -45,7 +45,9 @@ function linuxJail({ readable, writable, secret, cwd }: Walls, command: string[]
     ...[...settings, ...readable.filter((path) => !isSecret(path))].flatMap(show),
     ...['--tmpfs', secret, ...readable.filter(isSecret).flatMap(show)],
     ...writable.flatMap((path) => ['--bind', path, path]),
-    ...['--remount-ro', secret, '--remount-ro', '/', '--chdir', cwd, '--'],
+    // Under root, /proc/sys would otherwise be writable, and with it the whole system.
+    ...[secret, '/proc', '/'].flatMap((path) => ['--remount-ro', path]),
+    ...['--chdir', cwd, '--'],
     ...command,
   ];
 }

@@ -5,6 +5,7 @@ export interface NamedSecret {
 
 /** A shorter value turns up inside ordinary words and numbers, so it counts only as a whole token. */
 const SHORT = 8;
+const END = 12;
 
 const HTML_ENTITIES: Record<string, string> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot', "'": 'apos' };
 const JSON_ESCAPES: Record<string, string> = {
@@ -19,6 +20,12 @@ const JSON_ESCAPES: Record<string, string> = {
 
 function literal(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
+}
+
+/** A long value is known by its two ends, since a large expression would slow every message. */
+function inSequence(parts: string[]): string {
+  if (parts.length <= 2 * END) return parts.join('');
+  return `${parts.slice(0, END).join('')}[^]{0,${20 * (parts.length - 2 * END)}}?${parts.slice(-END).join('')}`;
 }
 
 /** Encoders disagree on which characters they escape, so each character may come in any of its spellings. */
@@ -46,14 +53,19 @@ function base64Forms(bytes: Buffer): string[] {
       .slice(Math.ceil((offset * 4) / 3), Math.floor(((offset + bytes.length) * 4) / 3)),
   );
   const forms = [whole, whole.replace(/=+$/, ''), ...(bytes.length < SHORT ? [] : embedded)];
-  return forms.map((form) => form.replace(/[+/]/g, (sign) => (sign === '+' ? '(?:[+-]|%2B)' : '(?:[/_]|%2F)')));
+  const signs: Record<string, string> = { '+': '(?:[+-]|%2B)', '/': '(?:[/_]|%2F)' };
+  return forms.map((form) => inSequence(Array.from(form, (digit) => signs[digit] ?? digit)));
 }
 
 function expressionFor(value: string): string {
   const characters = Array.from(value);
   const forms = [characters, characters.toReversed()].flatMap((each) => {
     const bytes = Buffer.from(each.join(''));
-    return [each.map(spellingsOf).join(''), bytes.toString('hex'), ...base64Forms(bytes)];
+    return [
+      inSequence(each.map(spellingsOf)),
+      inSequence(bytes.toString('hex').match(/../g) ?? []),
+      ...base64Forms(bytes),
+    ];
   });
   const any = `(?:${forms.join('|')})`;
   return characters.length < SHORT ? `(?:(?<![a-z0-9])|(?<=\\\\[nrt]|%[0-9a-f]{2}))${any}(?![a-z0-9])` : any;

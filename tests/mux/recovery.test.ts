@@ -29,6 +29,19 @@ it('keeps session cookies over a restart, and reopens no old tab', async () => {
   await rig.browsers.close('kept');
 });
 
+it('keeps session cookies from one task to the next, whose window brings no old tab back', async () => {
+  for (const cookie of ['', 'sid=3', 'sid=3']) {
+    const task = rig.task('kept-too');
+    const tab = await (await task.connect()).open(site.url('/turn'));
+    expect(await tab.js('const before = document.cookie; document.cookie = "sid=3"; before')).toBe(cookie);
+    await task.lease.end();
+  }
+  await rig.mux.openForPerson('kept-too', site.url('/last'));
+  await expect.poll(() => site.got('/last').length).toBe(1);
+  expect(site.got('/turn').length).toBe(3);
+  await rig.browsers.close('kept-too');
+});
+
 it('fails calls at once when a browser is killed, restarts it on the next, and leaves other stores alone', async () => {
   const task = rig.task('killed');
   const tab = await (await task.connect()).open(site.url('/work'));
