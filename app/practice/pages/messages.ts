@@ -36,7 +36,7 @@ messagePages
   .route('/messaging/inbox/:id/reply')
   .get((_, response) => {
     const form = html`<form class="card" method="post" target="_top">
-      <div class="editor" contenteditable role="textbox" aria-multiline="true" aria-label="Your reply" data-name="text"></div>
+      <div class="editor" contenteditable="plaintext-only" role="textbox" aria-multiline="true" aria-label="Your reply" data-name="text"></div>
       <kat-button label="Send reply"></kat-button></form>`;
     response.send(htmlDocument('Reply', form));
   })

@@ -22,7 +22,8 @@ FilePath = str | os.PathLike[str]
 
 def _in_workspace(path: FilePath) -> Path:
     workspace = Path(os.environ["SHOPMUX_WORKSPACE"]).resolve()
-    resolved = (workspace / path).resolve()
+    start = Path.cwd() if Path.cwd().is_relative_to(workspace) else workspace
+    resolved = (start / path).resolve()
     if not resolved.is_relative_to(workspace):
         raise HelperError(f"{os.fspath(path)} is outside this task's workspace. Use a path inside {workspace}.")
     return resolved
@@ -75,7 +76,7 @@ def upload_file(selector: str, path: FilePath | Sequence[FilePath]) -> list[str]
     files = [_in_workspace(each) for each in ([path] if isinstance(path, str | os.PathLike) else path)]
     for file in files:
         if not file.is_file():
-            raise HelperError(f"There is no file {file}. A relative path starts at the workspace.")
+            raise HelperError(f"There is no file {file}. Write it into the workspace first.")
     query = Query(selector, kind="file input", hidden_too=True)
 
     def pick(frames: list[Frame]) -> Element:

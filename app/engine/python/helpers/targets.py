@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from typing import TypeVar
 
 from .changes import until
@@ -73,11 +74,10 @@ class WrongKind(NotFound):
 
 
 def advice(query: Query) -> str:
-    """Names the controls that come closest."""
-    from difflib import SequenceMatcher
-
+    """Says where the tab is, and names the controls that come closest."""
     wanted = (query.name or query.target or "").lower()
-    controls: list[Element] = [element for frame in all_frames() for element in frame.call("controls")]
+    frames = all_frames()
+    controls: list[Element] = [element for frame in frames for element in frame.call("controls")]
 
     def likeness(element: Element) -> float:
         name = element.name.lower()
@@ -85,6 +85,7 @@ def advice(query: Query) -> str:
 
     near = sorted((element for element in controls if likeness(element) > 0.6), key=likeness, reverse=True)
     text = f"Closest: {listing(near[:5])}." if near else "See what is there with outline()."
+    text = f"The tab is at {frames[0].call('status')['url']}. {text}"
     if any(element.role in ("grid", "treegrid") for element in controls):
         text += " A grid may hold only the rows in view: bring the row in with the grid's search box."
     return text

@@ -3,7 +3,7 @@ function installFields() {
   const kit = globalThis[Symbol.for('shopmux')];
   const chosenFiles = new WeakMap();
   const earlierValues = new WeakMap();
-  const rawValue = (field) => (kit.isEditor(field) ? kit.valueOf(field) : field.value);
+  const rawValue = (field) => (kit.isEditor(field) ? kit.shownValue(field) : field.value);
 
   function announce(field) {
     field.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
@@ -33,7 +33,7 @@ function installFields() {
       const form = (value) => (kit.isEditor(field) ? value.replaceAll('\u00a0', ' ').replace(/\n+$/, '') : value);
       return {
         same: field.isConnected && form(rawValue(field)) === form(wanted),
-        value: kit.valueOf(field),
+        value: kit.shownValue(field),
         gone: !field.isConnected,
       };
     },
@@ -67,7 +67,7 @@ function installFields() {
     isExpanded: (element) => element.ariaExpanded === 'true',
     /** Many dropdowns show the choice beside their input, not in it. */
     shownChoice: (element) =>
-      `${kit.valueOf(element) ?? ''} ${kit.textOf(element.localName === 'input' ? kit.parentOf(kit.parentOf(element)) : element)}`,
+      `${kit.shownValue(element) ?? ''} ${kit.textOf(element.localName === 'input' ? kit.parentOf(kit.parentOf(element)) : element)}`,
     /** Pages often empty the input once they have read it, so its files are noted as they arrive. */
     watchFiles(input) {
       chosenFiles.delete(input);

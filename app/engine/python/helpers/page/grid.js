@@ -20,10 +20,10 @@ function installGrid() {
   /** A field's value stands for its cell, without the buttons beside it. */
   function cellText(cell) {
     const parts = descendants(cell).filter(isShown);
-    const hasField = parts.some((part) => kit.valueOf(part) !== undefined);
+    const hasField = parts.some((part) => kit.shownValue(part) !== undefined);
     const text = kit.textOf(
       cell,
-      (part) => kit.valueOf(part) ?? (hasField && kit.roleOf(part) === 'button' ? '' : undefined),
+      (part) => kit.shownValue(part) ?? (hasField && kit.roleOf(part) === 'button' ? '' : undefined),
     );
     const checked = parts.map(kit.checkedOf).find((state) => state !== undefined);
     return (

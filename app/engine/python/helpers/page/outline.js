@@ -16,7 +16,7 @@ function installOutline() {
     const options = element.localName === 'select' ? [...element.options].map(({ label }) => label) : [];
     return {
       control: element,
-      value: kit.valueOf(element) ?? '',
+      value: kit.shownValue(element) ?? '',
       options,
       states: Object.keys(states).filter((state) => states[state]),
     };
@@ -60,7 +60,7 @@ function installOutline() {
     if (display === 'none') return;
     if (role === 'iframe') return void pieces.push(null, { frame: node }, null);
     if (kit.isGrid(node) && kit.rowsOf(node).length > 0) return readGrid(node, pieces, rowLimit);
-    const value = kit.valueOf(node);
+    const value = kit.shownValue(node);
     if (value !== undefined) return void pieces.push(` ${value} `);
     // Items side by side share a line.
     const parent = kit.parentOf(node) && getComputedStyle(kit.parentOf(node));

@@ -54,7 +54,7 @@ function installPager() {
       text: kit.textOf(area, (element) => (isRow(element) || element.localName === 'select' ? '' : undefined)),
       searches: controls
         .filter((element) => kit.roleOf(element) === 'searchbox')
-        .map(kit.valueOf)
+        .map(kit.shownValue)
         .filter(Boolean),
     };
   };

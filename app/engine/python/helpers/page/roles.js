@@ -100,7 +100,7 @@ function installRoles() {
   }
 
   /** A field's text, or undefined for anything else. A password is never given out. */
-  function valueOf(element) {
+  function shownValue(element) {
     if (element.localName === 'select') return [...element.selectedOptions].map(({ label }) => label).join(', ');
     if (!FIELDS.has(declaredRole(element))) return undefined;
     if (element.type === 'password') return element.value && '(hidden)';
@@ -128,6 +128,11 @@ function installRoles() {
       const row = rowOf(element);
       return row ? `${row.ariaRowIndex}|${[...row.children].map((cell) => tidy(cell.textContent)).find(Boolean)}` : '';
     },
-    ...{ roleOf, nameOf, valueOf, checkedOf, isEditor, rowOf },
+    roleOf,
+    nameOf,
+    shownValue,
+    checkedOf,
+    isEditor,
+    rowOf,
   });
 }

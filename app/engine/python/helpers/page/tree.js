@@ -35,14 +35,14 @@ function installTree() {
     return hasBox(element) && element.offsetWidth > 4 ? element : ([...element.labels].find(hasBox) ?? element);
   }
 
-  /** What is drawn, on one line. `valueOf` may speak for an element. */
-  function textOf(node, valueOf) {
+  /** What is drawn, on one line. `shownValue` may speak for an element. */
+  function textOf(node, shownValue) {
     const read = (step) => {
       if (!isElement(step)) return step.nodeType === Node.TEXT_NODE ? step.data : '';
       const { display, visibility } = getComputedStyle(step);
       if (step !== node && (display === 'none' || visibility === 'hidden')) return '';
       if (step.matches('script, style, noscript')) return '';
-      const text = valueOf?.(step) ?? childrenOf(step).map(read).join('');
+      const text = shownValue?.(step) ?? childrenOf(step).map(read).join('');
       return /^(inline|contents)$/.test(display) && step.localName !== 'br' ? text : ` ${text} `;
     };
     return tidy(read(node));
@@ -59,6 +59,14 @@ function installTree() {
     actions: Object.assign(Object.create(null), { nextFrame }),
     isShown: (element) => hasBox(faceOf(element)),
     isInside: (element, outer) => closest(element, (step) => step === outer) !== null,
-    ...{ isElement, parentOf, tidy, childrenOf, descendants, closest, faceOf, textOf, nextFrame },
+    isElement,
+    parentOf,
+    tidy,
+    childrenOf,
+    descendants,
+    closest,
+    faceOf,
+    textOf,
+    nextFrame,
   };
 }

@@ -7,7 +7,7 @@ function installWatch() {
 
   function wake() {
     revision += 1;
-    for (const resolve of waiting) setTimeout(resolve, BATCH_MS);
+    for (const resolve of waiting) setTimeout(() => resolve(), BATCH_MS);
     waiting.clear();
   }
 

@@ -1,0 +1,242 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { attachment } from '../support/site.ts';
+import { useSession } from './session.ts';
+
+const session = useSession();
+const { open, output, error, json, run } = session;
+const referenceTo = (outline: string, label: string) => new RegExp(`\\[(e\\d+)\\] ${label}`).exec(outline)![1];
+const hears = 'onclick="document.title = event.isTrusted ? this.id : `untrusted`"';
+
+describe('navigation and waits', () => {
+  it('loads a page that takes over 5 s once, and comes back with it loaded', async () => {
+    session.site.pages['/slow'] = (_, response) => setTimeout(() => response.end('<h1>At last</h1>'), 5200);
+    expect(await output(`new_tab("${session.site.url('/slow')}"); print(page_text())`)).toBe('At last');
+    expect(session.site.got('/slow')).toHaveLength(1);
+  });
+
+  it('tells of an address that does not open, and of an error page', async () => {
+    session.site.pages['/cut'] = (request) => request.socket.destroy();
+    session.site.pages['/gone'] = (_, response) => response.writeHead(404).end('No such page');
+    expect(await error(`goto_url("${session.site.url('/cut')}")`)).toMatch(/did not open: net::ERR_/);
+    expect((await run(`goto_url("${session.site.url('/gone')}")`)).stderr).toContain('HTTP 404');
+  });
+
+  it('returns from a click with the next page, or the fetched data, in place', async () => {
+    session.site.pages['/late'] = (_, response) => setTimeout(() => response.end('Arrived'), 400);
+    const page = open(`<form action="/late"><button>Go</button></form><p id="out"></p>
+      <button onclick="fetch('/late').then((r) => r.text()).then((text) => out.append(text))">Fetch</button>`);
+    expect(await output(`${page}click("Fetch"); print(page_text("#out")); click("Go"); print(page_text())`)).toBe(
+      'Arrived\nArrived',
+    );
+  });
+
+  it('waits for an element in a shadow root, and for text across a navigation', async () => {
+    const page = open(`<div id="host"></div><script>const root = host.attachShadow({ mode: 'open' });
+      setTimeout(() => (root.innerHTML = '<b class="late" onclick="setTimeout(() => (location = \`/after\`), 300)">Late</b>'), 300)</script>`);
+    const code = `${page}print(wait_for_element(".late")); click(".late"); print(wait_for_text("/AFTER"))`;
+    expect(await output(code)).toBe('True\n/after');
+  });
+
+  it('says so when a wait runs out', async () => {
+    const { stdout, stderr } = await run(
+      `${open('<p>Here</p>')}print(wait_for_element("#none", 0.1)); wait_for_text("Saved", 0.1)`,
+    );
+    expect(stdout).toBe('False\n');
+    expect(stderr).toMatch(/note: No '#none'[^]*'Saved' has not appeared/);
+  });
+});
+
+describe('fill_input', () => {
+  it('replaces the value with exactly the text', async () => {
+    const texts = ['50% off', 'A&B #1 $9.99', '第一行\n第二行', ' two  spaces\n\nand 🐴 ', '长'.repeat(30_000), ''];
+    const page = open('<textarea id="area">old</textarea><div id="editor" contenteditable><p>old</p><p>text</p></div>');
+    const code = `${page}texts = ${JSON.stringify(texts)}`;
+    expect(await json('[fill_input("#area", text) and js("area.value") for text in texts]', code)).toEqual(texts);
+    expect(await json('[fill_input("#editor", text) for text in texts]', `texts = ${JSON.stringify(texts)}`)).toEqual(
+      texts,
+    );
+  });
+
+  it('finds a field by its label, appends on request, and sets a date', async () => {
+    const page = open(
+      '<label>Title: * <input id="a" value="Mug"></label><input id="b" type="date"><input id="c" type="number" value="7">',
+    );
+    const code = `${page}fill_input("Title", "s", clear_first=False); fill_input("#b", "2026-03-01"); fill_input("#c", 1.5)`;
+    expect(await json('js("[a.value, b.value, c.value]")', code)).toEqual(['Mugs', '2026-03-01', '1.5']);
+  });
+
+  it('clears a field that defeats select-all', async () => {
+    const page = open(
+      '<input id="bid" value="1" onbeforeinput="if (event.data) this.selectionStart = this.value.length">',
+    );
+    expect(await json('js("bid.value")', `${page}fill_input("#bid", "1.30")`)).toBe('1.30');
+  });
+
+  it('submits nothing, and puts the old value back, when the field changes the text', async () => {
+    const page = open(
+      `<form action="/saved"><input id="bid" value="2" oninput="this.value = this.value.replace('.', '')"></form>`,
+    );
+    expect(await error(`${page}fill_input("#bid", "1.30", press="Enter")`)).toMatch(
+      /holds '130' instead of '1.30'. Its earlier value is back/,
+    );
+    expect(await json('js("bid.value")')).toBe('2');
+    expect(session.site.got('/saved')).toEqual([]);
+  });
+
+  it('refuses text that cannot fit, before typing', async () => {
+    const page = open('<input id="short" maxlength="3" value="old"><input id="fixed" readonly><button>Go</button>');
+    expect(await error(`${page}fill_input("#short", "long")`)).toContain('at most 3 characters');
+    expect(await error('fill_input("#short", "a\\nb")')).toContain('holds one line');
+    expect(await error('fill_input("#fixed", "a")')).toContain('read-only');
+    expect(await error('fill_input("Go", "a", timeout=0)')).toContain('is button "Go", which is not a field');
+    expect(await json('js("short.value")')).toBe('old');
+  });
+});
+
+describe('click', () => {
+  it('clicks for real, by name, role, selector and row, scrolling if it must', async () => {
+    const page = open(`<button id="a" ${hears}>Save</button><button id="b" ${hears}>Save all</button>
+      <x-y id="host"><template shadowrootmode="open"><button id="c" ${hears}><slot></slot></button></template>Slotted</x-y>
+      <table style="margin-top: 3000px"><tr><td>mug<td><a id="d" ${hears}>Edit</a><tr><td>mug set<td><a id="e" ${hears}>Edit</a></table>`);
+    const clicks = [
+      '"save"',
+      'role="button", name="Save all"',
+      '"Edit", row="mug"',
+      '"#host button"',
+      '"Edit", row="mug set"',
+      '"Slotted"',
+    ];
+    const titles = clicks.map((how) => `click(${how}) or page_info()["title"]`).join(', ');
+    expect(await json(`[${titles}]`, page)).toEqual(['a', 'b', 'd', 'c', 'e', 'c']);
+  });
+
+  it('clicks nothing that is covered, disabled, ambiguous or only nearly named', async () => {
+    const page =
+      open(`<button id="a" ${hears}>Delete</button><button id="b" ${hears}>Delete</button><button disabled>Pay</button>
+      <button id="c" ${hears}>Publish now</button><p style="position: relative"><button id="d" ${hears}>Under</button>
+      <span role="dialog" aria-label="Cookies" style="position: absolute; inset: 0"></span>`);
+    expect(await error(`${page}click("Delete")`)).toMatch(/2 elements match 'Delete': \[e\d+\] button "Delete", \[e/);
+    expect(await error('click("Under", timeout=0)')).toMatch(/covered by \[e\d+\] dialog "Cookies"/);
+    expect(await error('click("Pay", timeout=0)')).toContain('is disabled');
+    expect(await error('click("Publish", timeout=0)')).toMatch(/Closest: \[e\d+\] button "Publish now"/);
+    expect(await json('page_info()["title"]')).toBe('Test');
+  });
+
+  it('leaves a dialog open for the next call to answer', async () => {
+    const page = open(`<button onclick="document.title = prompt('How many?')">Order</button>`);
+    expect((await run(`${page}click("Order")`)).stderr).toContain("A dialog (prompt) is open: 'How many?'");
+    expect(await error('outline()')).toContain('handle_dialog');
+    expect(await json('[handle_dialog(True, "12"), page_info()["title"]]')).toEqual(['How many?', '12']);
+  });
+});
+
+describe('outline', () => {
+  it('gives references that work in later calls, through shadow roots and frames of any site', async () => {
+    const form = (label: string) =>
+      `<label>${label} <input></label><button onclick="this.after('Got ', document.querySelector('input').value)">Send ${label}</button>`;
+    session.site.pages['/near'] = form('Near');
+    session.site.pages['/far'] = `<div style="height: 400px"></div>${form('Far')}`;
+    const page = open(`<h1>Forms</h1><p hidden>Unseen</p><input type="password" value="pw-123" aria-label="Password">
+      <div><template shadowrootmode="open"><iframe src="/near"></iframe></template></div><div style="height: 2000px"></div>
+      <iframe title="Other site" style="border: 9px solid; padding: 7px" src="${session.site.url('/far', 'other.localhost')}"></iframe>`);
+    const outline = await output(`${page}print(outline())`);
+    expect(
+      outline
+        .replace(/\[e\d+\]/g, '[e]')
+        .split('\n')
+        .slice(1),
+    ).toEqual([
+      '# Forms',
+      `[e] textbox "Password" = '(hidden)' (password)`,
+      '(iframe)',
+      '[e] textbox "Near" [e] button "Send Near"',
+      '(iframe "Other site")',
+      '[e] textbox "Far" [e] button "Send Far"',
+    ]);
+    for (const label of ['Near', 'Far']) {
+      await output(`fill_input("${referenceTo(outline, `textbox "${label}"`)}", "${label} 50%")`);
+      expect(await output(`click("${referenceTo(outline, `button "Send ${label}"`)}"); print(page_text())`)).toContain(
+        `Got ${label} 50%`,
+      );
+    }
+  });
+
+  it('refuses a reference once its page has gone, or its row shows another item', async () => {
+    const page = open(`<table><tr><td id="sku">A-1<td><button id="x" ${hears}>Delete</button></table>`);
+    const reference = referenceTo(await output(`${page}print(outline())`), 'button');
+    expect(await error(`js("sku.textContent = 'B-2'"); click("${reference}")`)).toContain('is stale');
+    expect(await error(`${page}outline(); click("${reference}")`)).toContain('is stale');
+    expect(await json('page_info()["title"]')).toBe('Test');
+  });
+});
+
+describe('choices and files', () => {
+  it('selects an option, and ticks a styled checkbox only once', async () => {
+    const page =
+      open(`<label>Country <select id="s" onchange="document.title = this.value"><option value="us">United States<option value="de">Germany</select></label>
+      <label><input id="c" type="checkbox" hidden> Archived</label><input type="checkbox" id="stuck" onclick="return false">`);
+    const code = `${page}select_option("Country", "Germany"); set_checked("Archived"); set_checked("Archived")`;
+    expect(await json('js("[document.title, c.checked]")', code)).toEqual(['de', true]);
+    expect(await error('select_option("Country", "Germ")')).toContain("It has: ['United States', 'Germany']");
+  });
+
+  it('downloads two files of one name without losing either', async () => {
+    session.site.pages['/one'] = attachment('report.csv', 'first');
+    session.site.pages['/two'] = attachment('report.csv', 'second');
+    const paths = await json(
+      `[download("Get"), download("${session.site.url('/two')}")]`,
+      open('<a href="/one">Get</a><button>Idle</button>'),
+    );
+    expect(paths.map((path: string) => readFileSync(path, 'utf8'))).toEqual(['first', 'second']);
+    expect(await error('download("Idle", timeout=0.1)')).toContain('No download began');
+  });
+
+  it('attaches a workspace file to a hidden input or through a chooser, and no other file', async () => {
+    const read =
+      'async ({ target }) => { const [file] = target.files; target.value = ``; document.body.append(await file.text()) }';
+    const page = open(`<input type="file" id="f" hidden><script>f.onchange = ${read}</script>
+      <button onclick="Object.assign(document.createElement('input'), { type: 'file', onchange: f.onchange }).click()">Browse</button>`);
+    const code = `${page}open(os.environ["SHOPMUX_WORKSPACE"] + "/价格.txt", "w").write("sku;")
+    upload_file("#f", "价格.txt"); upload_file("Browse", "价格.txt"); print(wait_for_text("sku;sku;"))`;
+    expect(await output(code)).toContain('sku;sku;');
+    expect(await error('upload_file("#f", "../elsewhere.txt")')).toContain("outside this task's workspace");
+  });
+
+  it('never overwrites a screenshot', async () => {
+    const paths = await json('[capture_screenshot("a.png"), capture_screenshot("a.png", max_dim=100)]', open('Hello'));
+    expect(paths.map((path: string) => path.split('/').at(-1))).toEqual(['a.png', 'a-2.png']);
+    expect(readFileSync(paths[1]).readUInt32BE(16)).toBe(100);
+    expect(await error('capture_screenshot("../a.png")')).toContain("outside this task's workspace");
+  });
+});
+
+describe('read_grid', () => {
+  it('reads spans, and a header that is a table of its own', async () => {
+    const page = open(`<table><thead><tr><th rowspan="2">SKU<th colspan="2">Stock<tr><th>Now<th>Soon</table>
+      <table><tr><td rowspan="2">A<td>1<td>2<tr><td>3<td><input value="4"><button>Save</button><tfoot><tr><td>Total<td>4<td>6</table>`);
+    expect(await json('read_grid()', page)).toEqual([
+      { SKU: 'A', 'Stock Now': '1', 'Stock Soon': '2' },
+      { SKU: 'A', 'Stock Now': '3', 'Stock Soon': '4' },
+    ]);
+  });
+
+  it('reads a virtual table whose rows carry no numbers, keeping equal rows apart', async () => {
+    const page =
+      open(`<div id="view" style="height: 300px; overflow: auto"><div style="height: 1500px"><table id="t" style="position: relative; border-spacing: 0"></table></div></div>
+      <script>(view.onscroll = () => { const first = Math.min(38, Math.floor(view.scrollTop / 30)); t.style.top = first * 30 + 'px';
+        t.innerHTML = Array.from({ length: 12 }, (_, step) => '<tr style="height: 30px"><td>' + ((first + step) >> 1)).join('') })()</script>`);
+    expect(await json('[row["column 1"] for row in read_grid()]', page)).toEqual(
+      Array.from({ length: 50 }, (_, place) => String(place >> 1)),
+    );
+  });
+
+  it('raises when it has fewer rows than the page states, and leaves a form’s Next alone', async () => {
+    const table = '<table><tr><th>SKU<tr><td>A<tr><td>B</table>';
+    expect(await error(`${open(`${table}<p>1 - 2 of 1,059</p>`)}read_grid()`)).toContain(
+      'states 1059 rows, and 2 were read',
+    );
+    const wizard = open(`${table}<button id="next" ${hears}>Next</button>`);
+    expect(await json('[len(read_grid()), page_info()["title"]]', wizard)).toEqual([2, 'Test']);
+  });
+});
