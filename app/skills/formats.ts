@@ -20,7 +20,12 @@ export function textOf(content: Buffer): string {
 function parseDescription(content: Buffer): string {
   const header = /^---\r?\n(.*?)\r?\n---\s*$/ms.exec(textOf(content));
   if (header?.index !== 0) throw new Error('it must begin with a `description:` between two `---` lines');
-  return FrontMatter.parse(parseYaml(header[1] ?? '', { logLevel: 'error' })).description;
+  // Claude Code takes `description: Use when: asked`, which YAML does not.
+  const yaml = (header[1] ?? '').replace(
+    /^(description: +)([^\s'"|>].*: .*)/m,
+    (_, key, text) => key + JSON.stringify(text),
+  );
+  return FrontMatter.parse(parseYaml(yaml, { logLevel: 'error' })).description;
 }
 
 function parseSiteRules(content: Buffer): SiteRule[] {
@@ -46,11 +51,16 @@ export function placeOf(path: string): { skill: string; file: string } | undefin
 
 /** What is wrong with a file that the server itself reads. */
 export function faultIn(path: string, content: Buffer): string | undefined {
+  const place = placeOf(path);
+  // Claude Code turns any other character into a hyphen, so two Chinese names would become one.
+  if (place && !/^[\w-]+$/.test(place.skill)) {
+    return 'name a skill’s folder with A-Z, digits and hyphens only; its description and text can be in any language';
+  }
   try {
-    (path === REQUIRES ? parseRequires : PARSERS.get(placeOf(path)?.file))?.(content);
+    (path === REQUIRES ? parseRequires : PARSERS.get(place?.file))?.(content);
     return undefined;
   } catch (error) {
-    if (!(error instanceof z.ZodError)) return messageOf(error).split('\n')[0];
+    if (!(error instanceof z.ZodError)) return messageOf(error).replace(/:?\n.*/s, '');
     return error.issues.map((issue) => [...issue.path, issue.message].join(': ')).join('; ');
   }
 }
@@ -78,7 +88,7 @@ export function doneRulesIn(files: Files): Map<string, DoneRule> {
 
 export interface Installed {
   shopmux: string;
-  /** The version of browser-harness, or undefined while there is no working engine. */
+  /** The version of browser-harness, or undefined while there is no working engine, and so no task to break. */
   engine: string | undefined;
 }
 
@@ -89,8 +99,7 @@ export function incompatibility(files: Files, installed: Installed): string | un
   const ranges = parseRequires(content);
   for (const part of ['shopmux', 'engine'] as const) {
     const version = installed[part];
-    if (version === undefined) return 'cannot be checked against the engine until it works (see `shopmux doctor`)';
-    if (!semver.satisfies(semver.coerce(version) ?? version, ranges[part])) {
+    if (version !== undefined && !semver.satisfies(semver.coerce(version) ?? version, ranges[part])) {
       return `need ${part} ${ranges[part]}, and this copy has ${version}`;
     }
   }

@@ -1,7 +1,7 @@
 import { AppError } from '../contract/errors.ts';
 import type { LibraryFile, Skill } from '../contract/skills.ts';
 import type { Shipped } from './choice.ts';
-import { descriptionsIn, placeOf, textOf } from './formats.ts';
+import { descriptionsIn, faultIn, placeOf, textOf } from './formats.ts';
 import type { OwnFiles } from './own-files.ts';
 import type { Files } from './trees.ts';
 
@@ -22,7 +22,13 @@ export class Library {
     this.problems = shipped.problem ? [shipped.problem] : [];
     this.own = new Map([...ownFiles.read('skills', this.problems), ...ownFiles.read('knowledge', this.problems)]);
     this.drafts = ownFiles.read('drafts', []);
-    const all = new Map([...[...shipped.files].filter(this.uncovered()), ...this.own]);
+    // The bundled trees can be edited in a checkout.
+    const sound = [...shipped.files].filter(([path, content]) => {
+      const fault = faultIn(path, content);
+      if (fault) this.problems.push(`The ${shipped.origin} ${path} is not used: ${fault}.`);
+      return !fault;
+    });
+    const all = new Map([...sound.filter(this.uncovered()), ...this.own]);
     const inUse = (path: string) => path.startsWith('knowledge/') || all.has(`skills/${placeOf(path)?.skill}/SKILL.md`);
     this.files = new Map([...all].filter(([path]) => inUse(path)));
     const orphans = new Set([...this.own.keys()].filter((path) => !inUse(path)).map((path) => placeOf(path)?.skill));

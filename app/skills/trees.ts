@@ -40,7 +40,8 @@ export function listFolder(root: string, skipped: (path: string, why: string) =>
       else if (statSync(join(root, path)).size > MAX_FILE_BYTES) skipped(path, 'it is larger than 2 MB');
       else paths.push(path);
     }
-    if (paths.length + folders.length > 2 * MAX_FILES) throw new Error(`${root} holds more than ${MAX_FILES} files`);
+    if (Math.max(paths.length, folders.length) > MAX_FILES)
+      throw new Error(`${root} holds more than ${MAX_FILES} files`);
   }
   return paths.sort();
 }

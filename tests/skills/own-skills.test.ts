@@ -15,12 +15,16 @@ function open() {
 }
 
 describe('the user’s own files', () => {
-  it('has a saved skill there for the very next task, also one saved by Notepad', async () => {
+  it('has a saved skill there for the very next task, also from Notepad and with a colon in its description', async () => {
     const { home, skills, taskSees } = await open();
-    const text = `\uFEFF${skillText('发票').replaceAll('\n', '\r\n')}`;
-    edit(home.root, { 'skills/发票/SKILL.md': text });
-    expect(taskSees('skills/发票/SKILL.md')).toBe(text);
-    expect(skills.library().skills(false)).toContainEqual({ name: '发票', description: 'Says 发票', source: 'user' });
+    const text = `\uFEFF${skillText('this: 发票').replaceAll('\n', '\r\n')}`;
+    edit(home.root, { 'skills/fapiao/SKILL.md': text });
+    expect(taskSees('skills/fapiao/SKILL.md')).toBe(text);
+    expect(skills.library().skills(false)).toContainEqual({
+      name: 'fapiao',
+      description: 'Says this: 发票',
+      source: 'user',
+    });
   });
 
   it('picks up edits on disk, and tells the mux only when site rules change', async () => {
@@ -35,7 +39,8 @@ describe('the user’s own files', () => {
   });
 
   it('leaves out what it cannot use, says why, and keeps the shipped rules in force', async () => {
-    const { home, skills, taskSees } = await open();
+    const { root, home, skills, taskSees } = await open();
+    edit(root, { 'skills_v2/orders/done.json': '{}' });
     edit(home.root, {
       'skills/orders/site-rules.json': '{',
       'skills/loose.md': 'No folder',
@@ -53,6 +58,7 @@ describe('the user’s own files', () => {
       'no SKILL.md',
       'larger than 2 MB',
       'is a link',
+      'The bundled skills/orders/done.json is not used',
     ]) {
       expect(problems).toContain(why);
     }
@@ -78,6 +84,7 @@ describe('the user’s own files', () => {
       expect(() => skills.library().read(path, true)).toThrow('The library has no');
     }
     expect(() => skills.saveFile('skills/a/SKILL.md', 'Text')).toThrow('must begin with a `description:`');
+    expect(() => skills.saveFile('skills/发票/SKILL.md', skillText('发票'))).toThrow('A-Z, digits and hyphens');
     expect(() => skills.removeFile('skills/orders/SKILL.md')).toThrow('not a file of your own');
     skills.saveFile('knowledge/a', 'Text');
     expect(() => skills.saveFile('knowledge/a/b.md', 'Text')).toThrow('cannot share a name');
