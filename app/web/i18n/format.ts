@@ -9,8 +9,8 @@ export function formatCompact(value: number): string {
 }
 
 export function formatUsd(value: number): string {
-  const maximumFractionDigits = value > 0 && value < 0.01 ? 4 : 2;
-  return formatNumber(value, { style: 'currency', currency: 'USD', maximumFractionDigits });
+  if (value > 0 && value < 0.01) return `<${formatUsd(0.01)}`;
+  return formatNumber(value, { style: 'currency', currency: 'USD' });
 }
 
 export function formatBytes(bytes: number): string {

@@ -82,6 +82,7 @@ export const stores = {
   'domains.check': ['Try an address', '测试网址'],
   'domains.check.hint': ['Against the saved rules. No request is made.', '按已保存的规则判断，不会发出请求。'],
   'domains.checkVerb': ['Check', '测试'],
+  'domains.refused': ['Not allowed.', '不允许访问。'],
   'domains.allowed': ['Allowed.', '允许访问。'],
 
   'secrets.hint': [

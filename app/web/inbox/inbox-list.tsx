@@ -7,7 +7,7 @@ import { t } from '../i18n/index.ts';
 import { ActionButton, Button } from '../ui/button.tsx';
 import { Section } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
-import { Markdown } from '../ui/text.tsx';
+import { Code, Markdown } from '../ui/text.tsx';
 import { Time } from '../ui/time.tsx';
 import { kindIcons } from './kinds.ts';
 import { Response } from './responses.tsx';
@@ -65,18 +65,20 @@ function Row({ item, first }: { item: InboxItem; first: boolean }): ReactNode {
         <span className={`status kind ${item.kind === 'failure' ? 'error' : 'warning'}`}>
           <Icon /> {t(`kind.${item.kind}`)}
         </span>
-        <span className="clip grow lead">{item.summary}</span>
+        <span className="clip grow lead">
+          {open || item.kind === 'plan' || item.kind === 'failure' ? item.goal : item.summary}
+        </span>
         <span className="clip muted where">{item.storeName ?? t('task.severalStores')}</span>
         <Time at={item.createdAt} />
         <ChevronRight className="chevron" />
       </summary>
       {open && (
         <div className="stack tight">
-          <Link href={`/tasks/${item.task}`} className="status">
-            <span className="clip">{t('inbox.openTask', { goal: item.goal })}</span> <ArrowRight />
-          </Link>
-          <Markdown text={item.text} />
+          {item.kind === 'failure' ? <Code>{item.text}</Code> : <Markdown text={item.text} />}
           <Response item={item} />
+          <Link href={`/tasks/${item.task}`} className="status">
+            {t('inbox.openTask')} <ArrowRight />
+          </Link>
         </div>
       )}
     </details>

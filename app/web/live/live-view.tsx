@@ -61,11 +61,11 @@ export function LiveView({ path, takeAtOnce, holdsAgent }: LiveViewProps): React
             {t(mine ? 'live.giveBack' : 'live.take')}
           </Button>
         </form>
+        <small className="hint" role="status">
+          {state && t(`live.control.${state.control}`)} {mine && holdsAgent && t('live.agentHeld')}
+        </small>
         {picture()}
       </div>
-      <small role="status">
-        {state && t(`live.control.${state.control}`)} {mine && holdsAgent && t('live.agentHeld')}
-      </small>
     </div>
   );
 }

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { SettingKey, Settings } from '../../contract/settings.ts';
 import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
@@ -49,10 +49,14 @@ export function System(): ReactNode {
 
 function Group({ group, settings }: { group: (typeof groups)[number]; settings: Settings }): ReactNode {
   const keys = SettingKey.options.filter((key) => groupOf[key.split('.')[0] as Prefix<SettingKey>] === group);
+  // Only what was changed here is sent, so that what someone else has changed meanwhile stays.
+  const [shown, setShown] = useState<Record<SettingKey, Value>>(settings);
   const save = async (values: Values): Promise<void> => {
     for (const key of keys) {
       const value = valueFrom(values, key);
-      if (String(value) !== String(settings[key])) await api.setSetting({ key, value });
+      if (String(value) === String(shown[key])) continue;
+      await api.setSetting({ key, value });
+      setShown((before) => ({ ...before, [key]: value }));
     }
   };
   return (
@@ -61,7 +65,7 @@ function Group({ group, settings }: { group: (typeof groups)[number]; settings: 
         <div className="card list">
           {keys.map((key) => (
             <div key={key} className="item setting">
-              <Control name={key} value={settings[key]} />
+              <Control name={key} value={shown[key]} />
             </div>
           ))}
         </div>

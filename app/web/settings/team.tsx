@@ -33,11 +33,12 @@ export function Team(): ReactNode {
     if (user.role === 'admin') return t('tasks.anyStore');
     return stores.flatMap(({ id, name }) => (user.stores.includes(id) ? name : [])).join(', ') || t('team.noStores');
   };
-  const save = async (values: Values): Promise<void> => {
+  const save = async (values: Values): Promise<User> => {
     const rights = { role: Role.parse(values.text('role')), stores: values.all('stores') };
-    if (editing.item) return void (await api.editUser({ user: editing.item.id, ...rights }));
+    if (editing.item) return api.editUser({ user: editing.item.id, ...rights });
     const { user, link } = await api.addUser({ name: values.text('name'), ...rights });
     setShown(invitation(user.name, link));
+    return user;
   };
   const add = (
     <Button icon={Plus} onClick={editing.add}>

@@ -16,8 +16,10 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
       <Sidebar />
       <main id="main" tabIndex={-1}>
         <Banners />
-        <Boundary key={path.split('/', 3).join('/')}>{children}</Boundary>
-        <Toast />
+        <Boundary key={path.split('/', 3).join('/')}>
+          {children}
+          <Toast />
+        </Boundary>
       </main>
     </div>
   );

@@ -67,7 +67,7 @@ function UrlCheck({ store }: { store: string }): ReactNode {
         <Note
           role="status"
           level={verdict.allowed ? 'ok' : 'blocked'}
-          title={t(verdict.allowed ? 'domains.allowed' : 'task.blocked')}
+          title={t(verdict.allowed ? 'domains.allowed' : 'domains.refused')}
         >
           {verdict.reason}
         </Note>

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { navigate } from 'wouter/use-browser-location';
 import type { Store } from '../../contract/stores.ts';
+import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
 import { t } from '../i18n/index.ts';
 import { RunFields, runChoicesFrom } from '../tasks/run-fields.tsx';
@@ -8,6 +9,7 @@ import { CopyField } from '../ui/button.tsx';
 import { ConfirmButton } from '../ui/dialog.tsx';
 import { Field, Form, type Values } from '../ui/form.tsx';
 import { Body, Section } from '../ui/page.tsx';
+import { Loaded } from '../ui/states.tsx';
 
 export function IdentityFields({ store }: { store?: Store }): ReactNode {
   return (
@@ -47,10 +49,14 @@ export function StoreSettings({ store }: { store: Store }): ReactNode {
   );
   return (
     <Body narrow>
-      <Form submit={save}>
-        <IdentityFields store={store} />
-        <RunFields store={store} />
-      </Form>
+      <Loaded query={useApi('listProviders', {})}>
+        {(providers) => (
+          <Form submit={save}>
+            <IdentityFields store={store} />
+            <RunFields providers={providers} store={store} />
+          </Form>
+        )}
+      </Loaded>
       <Section title={t('store.wrapper')} hint={t('store.wrapper.hint')}>
         <CopyField label={t('store.wrapper')} value={store.wrapper} />
       </Section>

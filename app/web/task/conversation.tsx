@@ -81,7 +81,7 @@ function Thread({
         {events.map((event) => {
           const { body } = event;
           if (body.type === 'asked' && open.some((item) => item.id === body.item)) return null;
-          if (body.type !== 'step') return <Entry key={event.id} task={task.id} event={event} />;
+          if (body.type !== 'step') return <Entry key={event.id} task={task.id} kind={task.kind} event={event} />;
           return (
             <Step
               key={event.id}

@@ -2,11 +2,12 @@ import { Flag } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { TaskEvent } from '../../contract/events.ts';
+import type { TaskKind } from '../../contract/tasks.ts';
 import { t } from '../i18n/index.ts';
 import { AskCard } from '../inbox/ask-card.tsx';
 import { Status } from '../tasks/status.tsx';
 import { Note } from '../ui/note.tsx';
-import { Markdown } from '../ui/text.tsx';
+import { Code, Markdown } from '../ui/text.tsx';
 import { Time } from '../ui/time.tsx';
 import { FileLinks } from './files.tsx';
 import { Subtask } from './subtask.tsx';
@@ -24,57 +25,59 @@ function Said({ who, at, children }: { who: string; at: string; children: ReactN
 }
 
 /** One event of a conversation. Steps come in two events, and `Step` shows them. */
-export const Entry = memo(({ task, event: { at, body } }: { task: string; event: TaskEvent }): ReactNode => {
-  // Being memoised, it must listen for the language itself.
-  useTranslation();
-  switch (body.type) {
-    case 'message':
-      return (
-        <Said who={body.by} at={at}>
-          <p className="plain">{body.text}</p>
-          <FileLinks task={task} paths={body.attachments} />
-        </Said>
-      );
-    case 'text':
-      return <Markdown text={body.text} />;
-    case 'asked':
-      return  <AskCard kind={body.kind} text={body.text} />;
-    case 'answered':
-      return (
-        <Said who={t(`decision.${body.decision}`, { name: body.by })} at={at}>
-          {body.text && <p className="plain">{body.text}</p>}
-        </Said>
-      );
-    case 'checkpoint':
-      return (
-        <div className="checkpoint stack tight">
-          <span className="status">
-            <Flag /> {t('task.checkpoint')}
-          </span>
-          <Markdown text={body.text} />
-        </div>
-      );
-    case 'subtask':
-      return <Subtask id={body.task} goal={body.goal} />;
-    case 'notice':
-      return (
-        <Note level={body.level} title={body.level === 'blocked' ? t('task.blocked') : undefined}>
-          {body.text}
-        </Note>
-      );
-    case 'result':
-      return (
-        <div className="card result stack tight" role="group" aria-label={t('task.result')}>
-          <div className="row spread">
-            <Status status={body.outcome} />
-            <Time at={at} />
+export const Entry = memo(
+  ({ task, kind, event: { at, body } }: { task: string; kind: TaskKind; event: TaskEvent }): ReactNode => {
+    // Being memoised, it must listen for the language itself.
+    useTranslation();
+    switch (body.type) {
+      case 'message':
+        return (
+          <Said who={body.by} at={at}>
+            <p className="plain">{body.text}</p>
+            <FileLinks task={task} paths={body.attachments} />
+          </Said>
+        );
+      case 'text':
+        return <Markdown text={body.text} />;
+      case 'asked':
+        return <AskCard kind={body.kind} text={body.text} />;
+      case 'answered':
+        return (
+          <Said who={t(`decision.${body.decision}`, { name: body.by })} at={at}>
+            {body.text && <p className="plain">{body.text}</p>}
+          </Said>
+        );
+      case 'checkpoint':
+        return (
+          <div className="checkpoint stack tight">
+            <span className="status">
+              <Flag /> {t('task.checkpoint')}
+            </span>
+            <Markdown text={body.text} />
           </div>
-          <Markdown text={body.text} />
-        </div>
-      );
-    case 'status':
-    case 'step':
-    case 'step_result':
-      return null;
-  }
-});
+        );
+      case 'subtask':
+        return <Subtask id={body.task} goal={body.goal} />;
+      case 'notice':
+        return (
+          <Note level={body.level} title={body.level === 'blocked' ? t('task.safeguard') : undefined}>
+            {body.text}
+          </Note>
+        );
+      case 'result':
+        return (
+          <div className="card result stack tight" role="group" aria-label={t('task.result')}>
+            <div className="row spread">
+              <Status status={body.outcome} />
+              <Time at={at} />
+            </div>
+            {kind === 'agent' ? <Markdown text={body.text} /> : <Code>{body.text}</Code>}
+          </div>
+        );
+      case 'status':
+      case 'step':
+      case 'step_result':
+        return null;
+    }
+  },
+);

@@ -20,7 +20,8 @@ interface Props {
 export function Preview({ id, file: { path, bytes } }: { id: string; file: TaskFile }): ReactNode {
   if (/\.(csv|tsv|xlsx|xlsm|zip|gz)$/i.test(path)) return <SheetPreview id={id} path={path} />;
   if (/\.(png|jpe?g|gif|webp|svg)$/i.test(path)) return <Picture id={id} path={path} />;
-  return bytes > MAX_TEXT_BYTES ? <NoPreview /> : <TextPreview id={id} path={path} />;
+  if (bytes <= MAX_TEXT_BYTES) return <TextPreview id={id} path={path} />;
+  return /\.txt$/i.test(path) ? <SheetPreview id={id} path={path} /> : <NoPreview />;
 }
 
 function NoPreview(): ReactNode {
@@ -53,6 +54,8 @@ function TextPreview({ id, path }: Props): ReactNode {
     <Loaded query={useText({ id, path })}>
       {(text) => {
         if (text.includes('\0') || text.includes('\ufffd')) return <NoPreview />;
+        // Marketplaces name their tab-separated reports .txt.
+        if (/\.txt$/i.test(path) && /^.+\t.+\t/.test(text.slice(0, 1000))) return <SheetPreview id={id} path={path} />;
         if (!path.endsWith('.md')) return <Code>{text}</Code>;
         return (
           <div className="card padded">

@@ -16,7 +16,7 @@ interface StepProps {
 /** One line for the closed row. The whole input, wrapper call included, shows when it is opened. */
 function gistOf({ tool, input }: BodyOf<'step'>): string {
   const code = input.slice(0, 400).replace(/^browser-use\s*<<.*\n([^]*?)(\nPY\s*)?$/, '$1');
-  const line = code.trim().replace(/\s*\n\s*/g, '; ');
+  const line = /^\s*# (.+)/.exec(code)?.[1] ?? code.trim().replace(/\s*\n\s*/g, '; ');
   return tool === 'Bash' || tool === 'script' ? line : `${tool} ${line}`;
 }
 

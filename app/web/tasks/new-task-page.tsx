@@ -113,7 +113,7 @@ function MoreOptions(): ReactNode {
         <Field label={t('task.marketplace')} hint={t('launch.marketplace.hint')}>
           <input name="marketplace" maxLength={40} />
         </Field>
-        <RunFields />
+        <RunFields providers={useApi('listProviders', {}).data ?? []} />
         <Field label={t('launch.schema')} hint={t('launch.schema.hint')}>
           <textarea name="schema" className="mono" spellCheck={false} />
         </Field>

@@ -35,7 +35,7 @@ export function TaskRows({ tasks }: { tasks: Task[] }): ReactNode {
 
 export function NewTaskLink({ store }: { store?: string }): ReactNode {
   return (
-    <Link href={store ? `/tasks/new?store=${store}` : '/tasks/new'} className="button primary">
+    <Link href={store ? `/tasks/new?store=${store}` : '/tasks/new'} className="button primary new-task">
       <Plus /> {t('task.new')}
     </Link>
   );

@@ -1,7 +1,7 @@
-import { useMutation } from '@tanstack/react-query';
 import { Check, Copy, LoaderCircle, type LucideIcon } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useRef, useState } from 'react';
 import { t } from '../i18n/index.ts';
+import { type Action, useAction } from './action.ts';
 import { showError } from './toast.tsx';
 
 export interface ButtonProps extends ComponentProps<'button'> {
@@ -29,15 +29,10 @@ export function Button({ tone, icon, label, busy, disabled, children, ...rest }:
   );
 }
 
-export interface Action<T> {
-  run: () => Promise<T>;
-  /** Skipped if the person has moved on meanwhile. */
-  onDone?: (result: T) => void;
-}
-
 export function ActionButton<T>({ run, onDone, ...rest }: Action<T> & ButtonProps): ReactNode {
-  const action = useMutation({ mutationFn: run, onError: showError });
-  return <Button {...rest} busy={action.isPending} onClick={() => action.mutate(undefined, { onSuccess: onDone })} />;
+  const action = useAction({ run, onDone }, showError);
+  // After a quick answer, the second click of a double one would land on whatever has taken this button's place.
+  return <Button {...rest} busy={action.isPending} onClick={(event) => event.detail < 2 && action.start()} />;
 }
 
 export function CopyField({ label, value }: { label: string; value: string }): ReactNode {

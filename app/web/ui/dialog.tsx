@@ -1,7 +1,8 @@
 import { Trash2, X } from 'lucide-react';
 import { type ReactNode, useId, useLayoutEffect, useRef, useState } from 'react';
 import { t } from '../i18n/index.ts';
-import { type Action, Button, type ButtonProps } from './button.tsx';
+import type { Action } from './action.ts';
+import { Button, type ButtonProps } from './button.tsx';
 import { Form, type FormProps } from './form.tsx';
 
 interface DialogProps {
@@ -57,7 +58,14 @@ export function ConfirmButton<T>({ question, consequence, verb, run, onDone, ...
     <>
       <Button {...button} onClick={() => setAsking(true)} />
       {asking && (
-        <FormDialog title={question} verb={verb} danger submit={run} onDone={finish} onClose={() => setAsking(false)}>
+        <FormDialog
+          title={question}
+          verb={verb}
+          danger
+          submit={() => run()}
+          onDone={finish}
+          onClose={() => setAsking(false)}
+        >
           <p>{consequence}</p>
         </FormDialog>
       )}

@@ -1,7 +1,7 @@
-import { useMutation } from '@tanstack/react-query';
 import { Check } from 'lucide-react';
 import { type ComponentProps, cloneElement, type ReactElement, type ReactNode, useId } from 'react';
 import { t } from '../i18n/index.ts';
+import { type Started, useAction } from './action.ts';
 import { Button } from './button.tsx';
 import { ErrorNote } from './note.tsx';
 
@@ -39,21 +39,21 @@ export class Values {
 
 export interface Submission<T> {
   submit: (values: Values) => Promise<T>;
-  /** Skipped if the person has moved on meanwhile. */
+
   onDone?: (result: T) => void;
 }
 
 export function useSubmission<T>({ submit, onDone }: Submission<T>): {
-  action: ReturnType<typeof useMutation<T, Error, Values>>;
+  action: Started<T, Values>;
   onSubmit: ComponentProps<'form'>['onSubmit'];
 } {
-  const action = useMutation({ mutationFn: submit, gcTime: 0 });
+  const action = useAction({ run: submit, onDone });
   return {
     action,
     onSubmit: (event) => {
       event.preventDefault();
       event.stopPropagation();
-      if (!action.isPending) action.mutate(new Values(new FormData(event.currentTarget)), { onSuccess: onDone });
+      action.start(new Values(new FormData(event.currentTarget)));
     },
   };
 }

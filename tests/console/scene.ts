@@ -1,0 +1,110 @@
+import { expect, vi } from 'vitest';
+import type { TaskStatus } from '../../app/contract/events.ts';
+import { ACCOUNTS, firstRunScript } from '../../app/practice/index.ts';
+import { browser, call, finish, say } from '../support/model.ts';
+import type { Harness } from './harness.ts';
+
+const PATIENCE = { timeout: 80_000, interval: 200 };
+
+/** Fills the server with real work in every state, and gives each screen's name and path. */
+export async function setScene({ server, model }: Harness): Promise<Record<string, string>> {
+  const { client, practice, app } = server;
+  const price = { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 };
+  const provider = await client.addProvider({ ...model.provider, prices: { [model.provider.model]: price } });
+  const [harbor, lotus, summit] = await Promise.all([
+    server.practiceStore(ACCOUNTS[0]),
+    server.practiceStore(ACCOUNTS[1]),
+    server.practiceStore(ACCOUNTS[2]),
+  ]);
+  const rested = await client.addStore({ name: 'Alpine Outdoor Europe', tags: ['EU', 'seasonal'] });
+  await client.setPaused({ store: rested.id, paused: true });
+  await client.editStore({ store: harbor.id, blockDomains: ['localhost'] });
+  await client.saveNote({
+    store: harbor.id,
+    topic: 'Reports',
+    text: 'The **All Orders** report keeps cancelled rows.',
+  });
+  await server.member('小王', [lotus.id]);
+  app.skills.drafts.add(
+    { name: 'refunds', description: 'Checks a refund against its order', instructions: 'Open it.' },
+    'agent',
+  );
+
+  const run = async (job: object, { goal }: { goal: string }, status: TaskStatus): Promise<string> => {
+    const { id } = await client.launchTask({ ...job, goal });
+    await vi.waitFor(async () => expect(await client.getTask({ id })).toMatchObject({ status }), PATIENCE);
+    return id;
+  };
+  const report = model.script(
+    'Export the sales report for the last 30 days, and give me the totals',
+    [
+      say('I will request the All Orders report, wait for it, and add it up.'),
+      browser(firstRunScript(practice.url, ACCOUNTS[0])),
+    ],
+    browser(`goto_url("http://localhost:${practice.port}/home")`),
+    ({ heard }) => {
+      const [, orders, units, sales] = /Orders: (\d+)\nUnits: (\d+)\nSales: (.+)/.exec(heard) ?? [];
+      return finish(
+        `The last 30 days, without cancelled orders:\n\n| Orders | Units | Sales |\n|---|---|---|\n| ${orders} | ${units} | ${sales} |`,
+      );
+    },
+  );
+  const signIn = model.script(
+    '检查待发货订单',
+    browser(`goto_url("${practice.url}/ap/signin")`),
+    call('hand_over', { reason: '请登录卖家后台，完成后我会继续。' }),
+  );
+  const question = model.script(
+    'Restock the kitchen range',
+    call('ask', { question: 'Which warehouse should the stock go to?', options: ['East', 'West'] }),
+  );
+  const plan = model.script(
+    'Lower wasteful bids',
+    call('submit_plan', { plan: '1. Read the search terms\n2. Lower two bids by 10%' }),
+  );
+  const several = model.script(
+    'Plan this week’s restock',
+    call('delegate', { store: summit.slug, goal: question.goal }),
+  );
+  const [done, handOver, planned, parent, failed] = await Promise.all([
+    run({ store: harbor.id }, report, 'done'),
+    run({ store: lotus.id }, signIn, 'waiting'),
+    run({ store: harbor.id, plan: true }, plan, 'waiting'),
+    run({ stores: [summit.id] }, several, 'waiting'),
+    run({ store: summit.id, script: 'raise ValueError("no such report")' }, { goal: 'Export the payouts' }, 'failed'),
+  ]);
+  await vi.waitFor(async () => expect(await client.listInbox({})).toHaveLength(4), PATIENCE);
+
+  const [task, store] = [`/tasks/${done}`, `/stores/${harbor.slug}`];
+  return {
+    home: '/',
+    tasks: '/tasks',
+    'no-tasks': '/tasks?status=stopped',
+    'new-task': '/tasks/new?store=several',
+    task,
+    replay: `${task}/replay`,
+    files: `${task}/files`,
+    details: `${task}/details`,
+    plan: `/tasks/${planned}`,
+    subtasks: `/tasks/${parent}`,
+    failed: `/tasks/${failed}`,
+    live: `/tasks/${handOver}/live?take=1`,
+    stores: '/stores',
+    'add-store': '/stores?add=1',
+    paused: `/stores/${rested.slug}`,
+    ...Object.fromEntries(
+      ['browser', 'notes', 'domains', 'secrets', 'thresholds', 'terminal', 'settings'].map((tab) => [
+        `store-${tab}`,
+        `${store}/${tab}`,
+      ]),
+    ),
+    'add-secret': `${store}/secrets?add=1`,
+    skills: '/skills',
+    account: '/settings',
+    ...Object.fromEntries(['providers', 'team', 'tokens', 'system'].map((tab) => [tab, `/settings/${tab}`])),
+    'edit-provider': `/settings/providers?edit=${provider.id}`,
+    'add-person': '/settings/team?add=1',
+    missing: '/nowhere',
+    link: `/link${new URL(await server.link('小王')).hash}`,
+  };
+}
