@@ -15,6 +15,10 @@ export function parseInput<I extends z.ZodObject>(schema: I, input: unknown): z.
   throw new AppError('invalid', z.prettifyError(new z.ZodError(parsed.error.issues.slice(0, 20))));
 }
 
+export function descriptionOf(field: z.ZodType): string | undefined {
+  return field.description ?? (field instanceof z.ZodOptional ? descriptionOf(field.unwrap() as z.ZodType) : undefined);
+}
+
 /** The function is loaded when it is first run, so that the server and the CLI can list operations cheaply. */
 function declare<I extends z.ZodObject>(
   description: string,

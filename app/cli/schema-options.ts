@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { z } from 'zod';
+import { descriptionOf } from '../analysis/operations.ts';
 
 function innerOf(schema: z.core.$ZodType): z.core.$ZodType {
   return schema instanceof z.ZodOptional || schema instanceof z.ZodDefault ? innerOf(schema.unwrap()) : schema;
@@ -25,7 +26,7 @@ function plainNumber(value: string): number {
 function optionOf(name: string, field: z.ZodType): Option {
   const inner = innerOf(field);
   const option = (value: string): Option =>
-    new Option(`--${kebab(name)} ${value}`.trim(), field.description).makeOptionMandatory(
+    new Option(`--${kebab(name)} ${value}`.trim(), descriptionOf(field)).makeOptionMandatory(
       !field.safeParse(undefined).success,
     );
   if (inner instanceof z.ZodBoolean)

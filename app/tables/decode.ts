@@ -25,7 +25,9 @@ export function decode(bytes: Buffer, given?: string): { text: string; warnings:
   }
   if (!given && bytes.includes('\n') && !text.includes('\n'))
     throw new AppError('invalid', `The file does not read as ${encoding}. ${NEXT_STEP}`);
-  const example = given || /^utf/i.test(encoding) ? undefined : /\w{0,10}\P{ASCII}[^\s,;]{0,15}/u.exec(text)?.[0];
+  const first = given || /^utf/i.test(encoding) ? -1 : text.search(/\P{ASCII}/u);
+  const example =
+    first < 0 ? undefined : /\w*\P{ASCII}[^\s,;]*/u.exec(text.slice(Math.max(0, first - 10), first + 15))?.[0];
   const guess = `The encoding was taken to be ${encoding}. If "${example}" looks wrong, name another with --encoding.`;
   return { text, warnings: example ? [guess] : [] };
 }

@@ -5,6 +5,7 @@ import { type Grid, type Raw, tidy } from './grid.ts';
 import { checkShape } from './limits.ts';
 
 const FILLED_CELL = /<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!\/)>/g;
+const realNow = Date.now;
 const UNCALCULATED = /<\/f>(?:<v ?\/>|<v><\/v>)?<\/c>/;
 
 /** The library pads every row to the farthest cell, so one stray cell can ask for billions. */
@@ -39,6 +40,21 @@ function rawOf(cell: unknown): Raw {
   return cell instanceof Date ? new Date(Math.round(cell.getTime() / 1000) * 1000) : (cell as Raw);
 }
 
+/**
+ * The library halves its chunk of XML whenever one takes over 7 ms, then recurses and copies all rows for each chunk.
+ * On a large sheet or a busy machine that is quadratic, and overflows the stack. With the clock stopped, chunks double.
+ * The server reads in a process of its own, so nothing else sees the clock stop.
+ */
+async function withClockStopped<T>(read: () => Promise<T>): Promise<T> {
+  const stoppedAt = realNow();
+  Date.now = () => stoppedAt;
+  try {
+    return await read();
+  } finally {
+    Date.now = realNow;
+  }
+}
+
 export async function readWorkbook(parts: Map<string, Buffer>): Promise<Grid[]> {
   const book = String(parts.get('xl/workbook.xml')).replace('date1904="true"', 'date1904="1"');
   const hidden = (book.match(/<(?:\w+:)?sheet\s[^>]*>/g) ?? []).map((tag) => /state="(very)?hidden"/i.test(tag));
@@ -51,7 +67,8 @@ export async function readWorkbook(parts: Map<string, Buffer>): Promise<Grid[]> 
     const shown = showErrors(xml);
     if (shown !== xml) files[name] = Buffer.from(shown, 'latin1');
   }
-  const sheets = await readXlsxFile(zipSync(files, { level: 0 }).buffer, { parseNumber }).catch((error: unknown) => {
+  const { buffer } = zipSync(files, { level: 0 });
+  const sheets = await withClockStopped(() => readXlsxFile(buffer, { parseNumber })).catch((error: unknown) => {
     throw new AppError('invalid', `The workbook cannot be read (${messageOf(error)}). Save it again as xlsx or CSV.`);
   });
   return sheets.map(({ sheet, data }, at) => ({

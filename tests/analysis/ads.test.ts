@@ -190,6 +190,11 @@ describe('proposals', () => {
     ]);
   });
 
+  it('does not bid on a promoted term what one dear click happened to cost', async () => {
+    const text = `${TERMS}\n2026-03-01,US,A,G,,broad,lucky,1,5.00,90,1\n2026-03-01,US,A,G,,broad,mug,9,5.00,0,0`;
+    expect(changes(await audit(text))).toEqual(['promote lucky 1.20']);
+  });
+
   it('leaves a new campaign alone', async () => {
     expect(changes(await auditBulk(await bulkDesk(KEYWORDS, '20260120')))).toEqual([]);
   });

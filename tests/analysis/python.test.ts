@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import type { z } from 'zod';
-import { sellerOperations } from '../../app/analysis/operations.ts';
+import { descriptionOf, sellerOperations } from '../../app/analysis/operations.ts';
 import { ReadOptions } from '../../app/contract/tables.ts';
 import { assetPath } from '../../app/platform/paths.ts';
 
@@ -14,7 +14,7 @@ function definition(name: string, description: string, input: z.ZodObject): stri
     .filter(([key]) => key !== 'file' && !(isReader && key in ReadOptions.shape))
     .map(
       ([key, field]) =>
-        `${snake(key)}${field.safeParse(undefined).success ? '' : ' (required)'}${field.description ? `: ${field.description}` : ''}`,
+        `${snake(key)}${field.safeParse(undefined).success ? '' : ' (required)'}${descriptionOf(field) ? `: ${descriptionOf(field)}` : ''}`,
     );
   const doc = [...lines, ...(isReader ? ['Also the options of read_table.'] : [])]
     .map((line) => `    ${line}\n`)

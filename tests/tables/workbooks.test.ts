@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { strToU8, unzipSync, zipSync } from 'fflate';
 import iconv from 'iconv-lite';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { MAX_BYTES } from '../../app/tables/limits.ts';
 import { readTable } from '../../app/tables/read.ts';
 import { writeWorkbook } from '../../app/tables/write.ts';
@@ -54,6 +54,16 @@ it('keeps a workbook’s long numbers, errors and uncalculated formulas from pas
   const { rows, warnings } = await readTable(await workbookOf(['x', 'Spend', 'Sales', 'Fee'], row));
   expect(rows).toEqual([{ x: '2549276819193720001', Spend: '#REF!', Sales: '#UNCALCULATED!', Fee: 0.3 }]);
   expect(warnings).toHaveLength(2);
+});
+
+it('reads a long sheet on a machine so busy that every step is slow', async () => {
+  const bytes = await writeWorkbook([
+    { name: 'Data', rows: [['sku', 'units'], ...Array.from({ length: 3000 }, (_, at) => ['A', at])] },
+  ]);
+  let now = 0;
+  vi.spyOn(Date, 'now').mockImplementation(() => (now += 10));
+  onTestFinished(() => void vi.restoreAllMocks());
+  expect((await readTable(bytes)).rows).toHaveLength(3000);
 });
 
 it('refuses what is too large before unpacking it, even when the zip lies', async () => {

@@ -46,7 +46,7 @@ function checkCoverage(source: Source, found: number, expected: number | undefin
   }
   if (expected === undefined)
     source.warnings.push(
-      `The file has ${found} campaigns. To confirm that none is missing, give the site's total as --campaign-count.`,
+      `The file's ${found} campaigns were not checked against the site's own count. Give that as --campaign-count.`,
     );
   return failed || differs ? false : expected === undefined ? null : true;
 }

@@ -154,7 +154,14 @@ function proposeNegative(line: Line, rules: Rules): Proposal[] {
 
 function proposePromotion(line: Line, rules: Rules, account: Account): Proposal[] {
   if (!isStrong(line, rules) || line.orders.lt(rules.promoteOrders)) return [];
-  const paid = line.spend.div(line.clicks).times(exact(1).plus(rules.maxRaise));
+  // A few clicks say little about their price, so those are also held to the account's average.
+  const usual =
+    line.clicks.lt(rules.minClicks) && rules.totals.clicks.gt(0)
+      ? rules.totals.spend.div(rules.totals.clicks)
+      : Infinity;
+  const paid = Decimal.min(line.spend.div(line.clicks), line.bid ?? Infinity, usual).times(
+    exact(1).plus(rules.maxRaise),
+  );
   const bid = withinLimits(Decimal.min(worthOf(line, rules), paid), Decimal.ROUND_DOWN, rules);
   const row = account.keywordGroups.has(line.adGroupId) && !ASIN.test(line.text) ? creation(line, false) : null;
   const why = `at least ${rules.promoteRoas} × the target ROAS${line.identity && !row ? '; it needs a manual ad group of its kind' : ''}`;

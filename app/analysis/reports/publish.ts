@@ -5,7 +5,7 @@ import { escapeMarkdown, writeReport } from './report.ts';
 
 /** How many entries of a list a reply carries. The files have them all. */
 export const REPLY_ROWS = 100;
-const SHOWN_ROWS = 40;
+const SHOWN_ROWS = 100;
 
 interface Section {
   name: string;
@@ -70,7 +70,14 @@ export async function publish(
   formats: ('md' | 'xlsx' | 'pdf')[],
   findings: Findings,
 ): Promise<string[]> {
-  const { title, facts, warnings, charts } = findings;
+  const { title, facts, charts } = findings;
+  // Whoever a report is forwarded to has no use for the sentences that name an option.
+  const warnings = findings.warnings.map((warning) =>
+    warning
+      .split(/(?<=\.) /)
+      .filter((sentence, at) => !at || !/--[a-z]/.test(sentence))
+      .join(' '),
+  );
   const sections = findings.sections.filter(({ rows }) => rows.length);
   const markdown = [
     `# ${title}`,

@@ -69,20 +69,20 @@ def audit_ads(file: str | _os.PathLike[str], **options: _Any) -> dict[str, _Any]
     """Audit a bulk export or an ad report, and propose bids, negatives and promotions.
 
     columns: for names that are not known: {"spend": "Kosten"}
-    marketplace
+    marketplace: such as US, DE, amazon-ae, noon-sa or qianniu
     formats: the reports to write: md, xlsx, pdf
     start: the first day wanted
     end: the last day wanted
     campaign_count: how many campaigns the site itself counts, with its filters cleared
-    target_acos
-    min_clicks
-    max_raise
-    max_cut
-    negate_clicks
-    negate_order_values
-    promote_orders
-    promote_roas
-    new_campaign_days
+    target_acos: ad spend / ad sales to aim for
+    min_clicks: clicks before a bid is judged
+    max_raise: the most that one audit raises a bid
+    max_cut: the most that one audit cuts a bid
+    negate_clicks: clicks with no order before a term is negated
+    negate_order_values: or this many average order values of spend
+    promote_orders: orders before a term is promoted to exact
+    promote_roas: times the target ROAS that earns a promotion or a raise
+    new_campaign_days: days for which a new campaign is left alone
     Also the options of read_table.
     """
     return _call("auditAds", {"file": file, **options})
@@ -92,7 +92,7 @@ def summarize_sales(file: str | _os.PathLike[str], **options: _Any) -> dict[str,
     """Sales, units and orders per currency, day and product, without cancelled orders.
 
     columns: for names that are not known: {"spend": "Kosten"}
-    marketplace
+    marketplace: such as US, DE, amazon-ae, noon-sa or qianniu
     formats: the reports to write: md, xlsx, pdf
     start: the first day wanted
     end: the last day wanted
@@ -105,7 +105,7 @@ def reconcile(file: str | _os.PathLike[str], **options: _Any) -> dict[str, _Any]
     """Reconcile a settlement or a transaction report to its own totals.
 
     columns: for names that are not known: {"spend": "Kosten"}
-    marketplace
+    marketplace: such as US, DE, amazon-ae, noon-sa or qianniu
     formats: the reports to write: md, xlsx, pdf
     Also the options of read_table.
     """
@@ -116,13 +116,13 @@ def plan_restock(file: str | _os.PathLike[str], **options: _Any) -> dict[str, _A
     """How much of each SKU to order, from a stock report, sales and lead time.
 
     columns: for names that are not known: {"spend": "Kosten"}
-    marketplace
+    marketplace: such as US, DE, amazon-ae, noon-sa or qianniu
     formats: the reports to write: md, xlsx, pdf
     sales: a sales report, unless the stock report has the units sold in 30 days
     days: how many days the sales report covers
-    lead_time_days
-    cover_days
-    safety_days
+    lead_time_days: days from ordering stock until it is on sale
+    cover_days: days of sales that an order should cover
+    safety_days: days of sales kept as safety stock
     products: per SKU: {sku, leadTimeDays, casePack, minimum, daysOutOfStock}
     Also the options of read_table.
     """
