@@ -108,7 +108,7 @@ function summarize(
     stated: money(stated, currency),
     computed: total(rows),
     difference: money(difference, currency),
-    unbalancedRows: unbalancedRows.slice(0, 50).map((row) => records.table.rowNumbers[row] ?? 0),
+    unbalancedRows: unbalancedRows.map((row) => records.table.rowNumbers[row] ?? 0),
     payouts: total(payoutRows),
     net: total(trade),
     withSku: total(withSku),
@@ -177,12 +177,7 @@ export async function reconcile(input: z.output<typeof Reconcile>, context: Cont
   return {
     balanced: statements.every(({ balanced }) => balanced),
     period,
-    statements: statements.map((each) => ({
-      ...each,
-      skuCount: each.bySku.length,
-      bySku: each.bySku.slice(0, 20),
-      noSku: each.noSku.slice(0, 20),
-    })),
+    statements,
     warnings,
     files,
   };

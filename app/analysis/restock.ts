@@ -7,7 +7,7 @@ import type { Field } from './fields.ts';
 import { type PlanRestock, thresholdsOf } from './inputs.ts';
 import { type Amount, exact, groupBy, sum, ZERO } from './money.ts';
 import { daysIn, describeSpan } from './period.ts';
-import { publish, REPLY_ROWS, section } from './reports/publish.ts';
+import { publish, section } from './reports/publish.ts';
 import { isSold, unitsOf } from './sales.ts';
 import { Source } from './source.ts';
 
@@ -153,8 +153,8 @@ export async function planRestock(input: Input, context: Context): Promise<objec
     days: demand.days,
     skuCount: plans.length,
     orderCount: orders.length,
-    orders: orders.slice(0, REPLY_ROWS),
-    unstocked: unstocked.slice(0, REPLY_ROWS),
+    orders,
+    unstocked,
     warnings,
     files,
   };

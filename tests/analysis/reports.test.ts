@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { extractText } from 'unpdf';
 import { expect, it, onTestFinished } from 'vitest';
@@ -39,7 +38,7 @@ it('prints with no network', async () => {
   let connections = 0;
   const server = createServer((_, response) => response.end()).on('connection', () => connections++);
   const { port } = await listenOnLoopback(server);
-  onTestFinished(async () => void (await once(server.close(), 'close')));
+  onTestFinished(() => server[Symbol.asyncDispose]());
   const url = `http://127.0.0.1:${port}/`;
   expect(
     await textOf(await printPdf('x', `<link rel="preconnect" href="${url}"><img src="${url}"><p>printed</p>`, '')),

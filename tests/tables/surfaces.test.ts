@@ -16,7 +16,9 @@ try:
     read_table("missing.csv")
 except RuntimeError as error:
     refusal = str(error)
-print(json.dumps({"rows": table, "notes": table.notes, "audits": audits, "refusal": refusal}))
+open("many.csv", "w").write("Campaign,Targeting,Clicks,Spend,Sales\\n" + "".join(f"A,k{n},20,9,0\\n" for n in range(150)))
+many = audit_ads("many.csv", marketplace="US", formats=[])
+print(json.dumps({"many": [len(many["proposals"]), "135 more, not printed" in str(many)], "rows": table, "notes": table.notes, "audits": audits, "refusal": refusal}))
 `;
 
 let server: TestServer;
@@ -36,7 +38,7 @@ afterAll(() => server.close());
 
 it('gives a script the rows, and audits by the store’s thresholds without overwriting a report', async () => {
   expect(task).toMatchObject({ status: 'done' });
-  const { rows, notes, audits, refusal } = JSON.parse(task.result ?? '');
+  const { rows, notes, audits, many, refusal } = JSON.parse(task.result ?? '');
   expect([rows, notes]).toEqual([[ROW], ['Bericht']]);
   expect(audits.map(({ proposals }: any) => proposals[0].proposed)).toEqual(['0.78', '0.84']);
   expect(readdirSync(join(workspace, 'reports')).sort()).toEqual([
@@ -44,6 +46,7 @@ it('gives a script the rows, and audits by the store’s thresholds without over
     'Ad audit amazon-de.md',
   ]);
   expect(readdirSync(join(workspace, '.tables'))).toEqual([]);
+  expect(many).toEqual([150, true]);
   expect(refusal).toContain("not a file in this task's workspace");
   expect((await server.client.listSessions({})).map(({ state }) => state)).toEqual(['none']);
 });

@@ -60,7 +60,7 @@ it('reads a long sheet on a machine so busy that every step is slow', async () =
   const bytes = await writeWorkbook([
     { name: 'Data', rows: [['sku', 'units'], ...Array.from({ length: 3000 }, (_, at) => ['A', at])] },
   ]);
-  let now = 0;
+  let now = Date.now();
   vi.spyOn(Date, 'now').mockImplementation(() => (now += 10));
   onTestFinished(() => void vi.restoreAllMocks());
   expect((await readTable(bytes)).rows).toHaveLength(3000);

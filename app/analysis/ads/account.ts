@@ -66,9 +66,7 @@ function linesOf(
   );
   return [...groups.values()].map((own) => {
     const [row] = own;
-    const bids = own.flatMap((each) =>
-      field === 'target' && records.text(each, 'bid') ? [records.amount(each, 'bid')] : [],
-    );
+    const bids = own.flatMap((each) => (records.text(each, 'bid') ? [records.amount(each, 'bid')] : []));
     return {
       campaignId: campaignKey(records, row),
       campaign: records.text(row, 'campaign'),

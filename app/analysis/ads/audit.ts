@@ -5,7 +5,7 @@ import type { Context } from '../context.ts';
 import { type AuditAds, thresholdsOf } from '../inputs.ts';
 import { type Amount, money, percent, ratio, sum } from '../money.ts';
 import { describeSpan, periodProblem, wantedSpan } from '../period.ts';
-import { publish, REPLY_ROWS, section } from '../reports/publish.ts';
+import { publish, section } from '../reports/publish.ts';
 import { Source } from '../source.ts';
 import { type Line, type Metrics, metricsOf, readAccount } from './account.ts';
 import { readCampaigns } from './campaigns.ts';
@@ -179,8 +179,6 @@ export async function auditAds(input: Input, context: Context): Promise<object> 
       ),
     ],
   });
-  if (Math.max(proposals.length, ranked.length) > REPLY_ROWS)
-    files.push(await context.save('Ad audit.json', JSON.stringify({ campaigns: ranked, proposals })));
   return {
     marketplace: marketplace.code,
     currency,
@@ -188,11 +186,11 @@ export async function auditAds(input: Input, context: Context): Promise<object> 
     complete,
     totals: shown,
     campaignCount: campaigns.length,
-    campaigns: ranked.slice(0, REPLY_ROWS),
+    campaigns: ranked,
     wasted: { targets: targets.summary, terms: terms.summary },
     proposalCount: proposals.length,
-    proposals: proposals.slice(0, REPLY_ROWS),
-    leftAlone: leftAlone.slice(0, 20),
+    proposals,
+    leftAlone,
     warnings,
     files,
   };

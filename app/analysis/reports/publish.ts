@@ -3,8 +3,6 @@ import type { Context } from '../context.ts';
 import type { Chart } from './chart.ts';
 import { escapeMarkdown, writeReport } from './report.ts';
 
-/** How many entries of a list a reply carries. The files have them all. */
-export const REPLY_ROWS = 100;
 const SHOWN_ROWS = 100;
 
 interface Section {

@@ -9,7 +9,7 @@ import type { CheckUpload } from '../inputs.ts';
 import { type Marketplace, marketplaceOf } from '../marketplaces.ts';
 import { BULK_COLUMNS, BULK_SHEET, checkBulkRows } from './bulk.ts';
 import { checkPriceRows, priceColumns } from './prices.ts';
-import { amazonOnly, Draft, MAX_PROBLEMS, problemsOf } from './rules.ts';
+import { amazonOnly, Draft, problemsOf } from './rules.ts';
 
 type Input = z.output<typeof CheckUpload>;
 
@@ -84,7 +84,7 @@ export async function checkUpload(input: Input, context: Context): Promise<objec
     valid: !problems.length,
     rowCount: drafts.length,
     problemCount: problems.length,
-    problems: problems.slice(0, MAX_PROBLEMS),
+    problems,
     warnings,
   };
 }

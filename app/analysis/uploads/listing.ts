@@ -121,5 +121,5 @@ export async function writeListingFile(input: z.output<typeof WriteListingFile>,
   refuseProblems(drafts);
   const rows = drafts.map((draft) => template.fields.map((field) => draft.text(field)));
   const file = await context.save(`listings-${marketplace.code}.txt`, writeTabbed([...template.head, ...rows]));
-  return { file, rowCount: rows.length, skus: drafts.slice(0, 100).map((draft) => draft.text(template.sku)), warnings };
+  return { file, rowCount: rows.length, skus: drafts.map((draft) => draft.text(template.sku)), warnings };
 }

@@ -22,7 +22,6 @@ interface Outcome {
   issues: Issue[];
 }
 
-const MAX_ISSUES = 200;
 const FeedReport = z.object({
   summary: z.object({ messagesProcessed: z.int(), messagesAccepted: z.int(), messagesInvalid: z.int() }),
   issues: z
@@ -134,9 +133,7 @@ export async function readProcessingReport(
       'The file has neither a processing summary nor a column of errors, so it does not say what was accepted.',
     );
   const { issues, ...counts } = outcome;
-  const files =
-    issues.length > MAX_ISSUES ? [await context.save('processing-issues.json', JSON.stringify(issues))] : [];
   const succeeded =
     counts.rejected === 0 && Boolean(counts.accepted) && issues.every(({ severity }) => severity !== 'error');
-  return { succeeded, ...counts, issueCount: issues.length, issues: issues.slice(0, MAX_ISSUES), files };
+  return { succeeded, ...counts, issueCount: issues.length, issues };
 }

@@ -10,7 +10,7 @@ const PLACEHOLDER = /^\s*(\[[^\]]*\]|<[^>]*>|\{[^}]*\})\s*$|^(YOUR|REPLACE|INSER
 const LARGE_CHANGE = 3;
 const MAX_SKU_BYTES = 40;
 
-export const MAX_PROBLEMS = 100;
+const MAX_PROBLEMS = 100;
 
 /** One row of an upload under its proper column names, and what is wrong with it. */
 export class Draft {

@@ -8,6 +8,24 @@ from typing import Any as _Any
 
 from browser_harness import helpers as _engine
 
+_SHOWN = 15
+
+
+def _abridged(value: _Any) -> _Any:
+    if isinstance(value, dict):
+        return {key: _abridged(each) for key, each in value.items()}
+    if not isinstance(value, list):
+        return value
+    more = [f"... {len(value) - _SHOWN} more, not printed"] if len(value) > _SHOWN else []
+    return [_abridged(each) for each in value[:_SHOWN]] + more
+
+
+class _Reply(dict[str, _Any]):
+    """Its lists are whole. Only printing it cuts them, to spare an agent's context."""
+
+    def __repr__(self) -> str:
+        return repr(_abridged(self))
+
 
 def _call(name: str, arguments: dict[str, _Any]) -> dict[str, _Any]:
     given = {
@@ -15,8 +33,7 @@ def _call(name: str, arguments: dict[str, _Any]) -> dict[str, _Any]:
         for key, value in arguments.items()
         if value is not None
     }
-    result: dict[str, _Any] = _engine.cdp("Shopmux.call", name=name, input={"cwd": _os.getcwd(), "arguments": given})
-    return result
+    return _Reply(_engine.cdp("Shopmux.call", name=name, input={"cwd": _os.getcwd(), "arguments": given}))
 
 
 class Table(list[dict[str, _Any]]):
@@ -29,6 +46,9 @@ class Table(list[dict[str, _Any]]):
     tables: list[dict[str, int]]
     notes: list[str]
     warnings: list[str]
+
+    def __repr__(self) -> str:
+        return repr(_abridged(self))
 
     @property
     def rows(self) -> list[dict[str, _Any]]:
