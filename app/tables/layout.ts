@@ -21,6 +21,11 @@ function distinctIn(row: Raw[]): number {
   return new Set(filledOf(row)).size;
 }
 
+/** How many cells are names such as `Units` and `Sales`. */
+function figureNamesIn(row: Raw[]): number {
+  return row.filter((cell) => ['count', 'amount'].includes(roleOf(textOf(cell)))).length;
+}
+
 class Splitter {
   readonly blocks: Block[] = [];
   private readonly extents: number[];
@@ -82,16 +87,16 @@ class Splitter {
     while (next < this.rows.length && !this.extent(next)) next++;
     const widens = extent > headerExtent && this.extent(next) > headerExtent;
     if (!isHeaderLike(row)) return widens && apart && this.isPreamble(block);
-    if (this.repeatsHeader(block, at) || widens || (extent > headerExtent && (apart || !block.body.length)))
-      return true;
+    if (this.repeatsHeader(block, at) || (extent > headerExtent && (apart || !block.body.length))) return true;
+    if (widens && (this.isPreamble(block) || this.row(next).some(isValue))) return true;
 
     // From here on the row could also be data, so it must be well filled and stand out from its neighbours.
     if (distinctIn(row) * 2 <= extent) return false;
     const headsFigures = this.row(next).some(
       (cell, x) => isValue(cell) && (row[x] ?? null) !== null && !isValue(row[x]),
     );
-    const namesFigure = (cell: Raw): boolean => ['count', 'amount'].includes(roleOf(textOf(cell)));
-    if (headsFigures && distinctIn(row) === extent && this.conflicts(block, at) >= 2 && row.some(namesFigure))
+
+    if (headsFigures && distinctIn(row) === extent && this.conflicts(block, at) >= 2 && figureNamesIn(row) > 0)
       return true;
     if (apart) {
       const hasFigures = block.body.slice(-LOOK_BACK).some((each) => this.row(each).some(isValue));
@@ -106,7 +111,8 @@ class Splitter {
         this.conflicts(block, at) > 0 &&
         filledOf(row).length === extent
       );
-    // What came first was a row of group names, or a note with commas in it.
+    // What came first may have been a row of group names, or a note with commas in it.
+    if (figureNamesIn(row) > Math.max(1, figureNamesIn(header))) return true;
     return distinctIn(row) > distinctIn(header) || (row.length < header.length && row.length === this.row(next).length);
   }
 

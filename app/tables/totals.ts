@@ -4,15 +4,16 @@ import type { Column } from './columns.ts';
 const WORDS =
   '(?:grand |sub-? ?|sous-)?tota(?:ls?|le|ux|al|les)(?: général| general)?|sum|summe|gesamt(?:summe|ergebnis|betrag)?|insgesamt|zwischensumme|summa|totalt|suma|razem|toplam|合计|总计|小计|汇总|合計|総計|小計|總計|الإجمالي|المجموع';
 const LABEL = new RegExp(`^(?:${WORDS})\\s*(?:\\(.*\\))?\\s*[:：]?$`, 'i');
+const AVERAGE = /^(average|avg\.?|mean|durchschnitt|moyenne|平均值?):?$/i;
 const LOOSE_LABEL = new RegExp(`^(?:${WORDS})[ :：]|[ :](?:${WORDS})$`, 'i');
 
 /** Floats will do: this only recognises a row, whose figures may have been rounded. */
-function addsUp(row: Cell[], sums: number[]): boolean {
+function addsUp(row: Cell[], sums: number[], least = 1): boolean {
   const figures = row.flatMap((cell, x) =>
     typeof cell === 'number' && cell !== 0 ? [Math.abs(cell - (sums[x] ?? 0))] : [],
   );
   const matching = figures.filter((difference) => difference < 0.015).length;
-  return matching > 0 && matching * 3 >= figures.length;
+  return matching >= least && matching * 3 >= figures.length;
 }
 
 /**
@@ -31,7 +32,7 @@ export function findTotals(columns: Column[], rows: Cell[][]): Set<number> {
 
   const isTotal = (row: Cell[], at: number): boolean => {
     const words = row.filter(
-      (cell, x): cell is string => typeof cell === 'string' && !constant[x] && !/^([-–—]+|\d+)$/.test(cell),
+      (cell, x): cell is string => typeof cell === 'string' && !constant[x] && !/^([-–—]+|\d+|#.*!)$/.test(cell),
     );
     const [label = ''] = words;
     if (words.length > 1 || rows.length < 2) return false;
@@ -42,7 +43,9 @@ export function findTotals(columns: Column[], rows: Cell[][]): Set<number> {
     const exact = LABEL.test(label);
     const subtotal = `${rows[at - 1]?.[row.indexOf(label)]} `;
     const ofGroup = label.startsWith(subtotal) && LABEL.test(label.slice(subtotal.length));
-    if (!exact && !ofGroup && !(sparser && LOOSE_LABEL.test(label))) return false;
+    if (totals.has(at - 1) && AVERAGE.test(label)) return true;
+    const convincing = sparser || (last && sectionRows > 1 && addsUp(row, above, /[:：]/.test(label) ? 1 : 2));
+    if (!exact && !ofGroup && !(convincing && LOOSE_LABEL.test(label))) return false;
     if (at === 0)
       return (
         exact &&

@@ -29,6 +29,27 @@ function showErrors(xml: string): string {
   return shown.replace(cell, '<c $1 t="str"><v>#UNCALCULATED!</v></c>');
 }
 
+/** The width of each cell style that pads a number with zeros, by the style's index. */
+function paddingsOf(styles: string): Map<string, number> {
+  const formats = styles.match(/<numFmt [^>]*formatCode="00+"[^>]*>/g) ?? [];
+  const idOf = (tag: string): string | undefined => /numFmtId="(\d+)"/.exec(tag)?.[1];
+  const widths = new Map(formats.map((tag) => [idOf(tag), /formatCode="(0+)"/.exec(tag)?.[1]?.length ?? 0]));
+  const cellStyles = /<cellXfs.*?<\/cellXfs>/s.exec(styles)?.[0].match(/<xf\b[^>]*>/g) ?? [];
+  return new Map(
+    cellStyles.flatMap((tag, at) => (widths.has(idOf(tag)) ? [[String(at), widths.get(idOf(tag)) ?? 0]] : [])),
+  );
+}
+
+/** The number 123 in the format `00000` is the SKU 00123, and the library gives no formats. */
+function showZeros(xml: string, paddings: Map<string, number>): string {
+  if (!paddings.size) return xml;
+  return xml.replace(
+    /<c (r="\w+") s="(\d+)"(?: t="n")?><v>(\d+)<\/v>/g,
+    (cell, place: string, style: string, digits: string) =>
+      paddings.has(style) ? `<c ${place} t="str"><v>${digits.padStart(paddings.get(style) ?? 0, '0')}</v>` : cell,
+  );
+}
+
 /** A spreadsheet keeps 15 digits. A longer whole number is an id, and is left as it was written. */
 function parseNumber(text: string): number | string {
   if (text.length < 16 && !/e/i.test(text)) return Number(text);
@@ -60,11 +81,12 @@ export async function readWorkbook(parts: Map<string, Buffer>): Promise<Grid[]> 
   const hidden = (book.match(/<(?:\w+:)?sheet\s[^>]*>/g) ?? []).map((tag) => /state="(very)?hidden"/i.test(tag));
   const files = Object.fromEntries([...parts].filter(([name]) => /\.(xml|rels)$/.test(name)));
   files['xl/workbook.xml'] = Buffer.from(book);
+  const paddings = paddingsOf(String(parts.get('xl/styles.xml')));
   for (const [name, content] of Object.entries(files)) {
     if (!content.includes('sheetData')) continue;
     const xml = content.toString('latin1');
     checkReach(xml);
-    const shown = showErrors(xml);
+    const shown = showZeros(showErrors(xml), paddings);
     if (shown !== xml) files[name] = Buffer.from(shown, 'latin1');
   }
   const { buffer } = zipSync(files, { level: 0 });

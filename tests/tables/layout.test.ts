@@ -39,6 +39,9 @@ describe('finding the table', () => {
     ['a smaller table above', `Summary\nunits,sales\n4,7.00\nDetail\n${TABLE}`],
     ['a smaller table straight below', `${TABLE}fee,amount\nStorage,1.20`],
     ['a table as wide straight above', `country,orders,total\nUS,4,7.00\n${TABLE}`],
+    ['a total row that counts', `${TABLE}Total: 2 SKUs,4,7.00`],
+    ['an average below the total', `${TABLE}Total,4,7.00\nAverage,2,3.50`],
+    ['details as wide as the table, with no gap', `Store,Acme,US\n${TABLE}`],
     ['a separator line', 'sep=;\r\nsku;units;sales\r\nA;1;2,50\r\nB;3;4,50\r\n'],
     ['semicolons and decimal commas', 'Umsatz, netto, Januar\nsku;units;sales\nA;1;2,50\nB;3;4,50'],
     ['spaces and quotes', '"sku", "units", "sales"\r"A", 1, "2.50"\r"B", 3, "4.50"'],
@@ -89,6 +92,7 @@ describe('finding the table', () => {
 
   it('refuses a row that has slid sideways, and warns of one that was cut off', async () => {
     await expect(read('sku,name,price\nA,Pan,2.50\nB,Pan, large,4.50')).rejects.toThrow('Row 3 has 4 cells');
+    await expect(read('sku,state,note\nA,ok,x\nB,ok,one, two\nC,ok,red, blue')).rejects.toThrow('Row 3 has 4 cells');
     expect((await read(`${TABLE}C,5`)).warnings).toEqual([expect.stringContaining('Row 4')]);
     await expect(read('sku,name\nA,"Pan\nB,Pot')).rejects.toThrow('Row 2 opens a quote');
   });

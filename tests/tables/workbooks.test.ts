@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { strToU8, unzipSync, zipSync } from 'fflate';
 import iconv from 'iconv-lite';
 import { expect, it, onTestFinished, vi } from 'vitest';
+import writeXlsxFile from 'write-excel-file/node';
 import { MAX_BYTES } from '../../app/tables/limits.ts';
 import { readTable } from '../../app/tables/read.ts';
 import { writeWorkbook } from '../../app/tables/write.ts';
@@ -54,6 +55,17 @@ it('keeps a workbook’s long numbers, errors and uncalculated formulas from pas
   const { rows, warnings } = await readTable(await workbookOf(['x', 'Spend', 'Sales', 'Fee'], row));
   expect(rows).toEqual([{ x: '2549276819193720001', Spend: '#REF!', Sales: '#UNCALCULATED!', Fee: 0.3 }]);
   expect(warnings).toHaveLength(2);
+});
+
+it('keeps the zeros that a number format puts before a SKU', async () => {
+  const bytes = await writeXlsxFile([
+    ['sku', 'units'],
+    [
+      { value: 123, format: '00000' },
+      { value: 2, format: '0.00' },
+    ],
+  ]).toBuffer();
+  expect((await readTable(bytes)).rows).toEqual([{ sku: '00123', units: 2 }]);
 });
 
 it('reads a long sheet on a machine so busy that every step is slow', async () => {
