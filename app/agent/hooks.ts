@@ -10,6 +10,7 @@ export interface Step {
   tool: string;
   /** The command, or the arguments as JSON. */
   input: string;
+  title?: string;
 }
 
 /** Claude Code waits for each answer, so a step is on record before it runs, and its picture before the next one. */
@@ -21,7 +22,7 @@ export interface Supervisor {
   goOn(): Promise<boolean>;
 }
 
-const Command = z.object({ command: z.string() }).transform(({ command }) => command);
+const Command = z.object({ command: z.string(), description: z.string().max(300).optional().catch(undefined) });
 const Output = z.union([
   z.string(),
   z.object({ stdout: z.string(), stderr: z.string() }).transform((both) => `${both.stdout}\n${both.stderr}`.trimEnd()),
@@ -33,8 +34,9 @@ async function answer(supervisor: Supervisor, event: HookInput): Promise<HookJSO
   switch (event.hook_event_name) {
     case 'PreToolUse': {
       const tool = event.tool_name.replace(`mcp__${TOOL_SERVER}__`, '');
-      const input = Command.safeParse(event.tool_input).data ?? JSON.stringify(event.tool_input);
-      const refusal = await supervisor.before({ id: event.tool_use_id, tool, input });
+      const bash = Command.safeParse(event.tool_input).data;
+      const input = bash?.command ?? JSON.stringify(event.tool_input);
+      const refusal = await supervisor.before({ id: event.tool_use_id, tool, input, title: bash?.description });
       const permissionDecision = refusal ? 'deny' : 'allow';
       return {
         hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision, permissionDecisionReason: refusal },

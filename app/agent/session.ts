@@ -70,6 +70,8 @@ function optionsFor(session: Session): Options {
     settings: {
       disableBundledSkills: true,
       skillOverrides: { 'plugin-authoring': 'off' },
+      // At the default, the last skills are listed without their descriptions.
+      skillListingBudgetFraction: 0.1,
       autoMemoryEnabled: false,
       attribution: false,
       includeGitInstructions: false,

@@ -44,7 +44,7 @@ function progressOf(event: EventBody): string | undefined {
     case 'text':
       return event.text;
     case 'step':
-      return `> ${event.tool}: ${brief(event.input, 100)}`;
+      return `> ${event.tool}: ${brief(event.title ?? event.input, 100)}`;
     case 'notice':
       return `${event.level}: ${event.text}`;
     case 'subtask':

@@ -54,8 +54,14 @@ export const EventBody = z.discriminatedUnion('type', [
   z.object({ type: z.literal('message'), by: z.string(), text: z.string(), attachments: z.array(z.string()) }),
   /** The agent's prose. */
   z.object({ type: z.literal('text'), text: z.string() }),
-  /** `tool` is `Bash`, `script` or another tool's name; `input` is the command, the code or the arguments. */
-  z.object({ type: z.literal('step'), step: z.string(), tool: z.string(), input: z.string() }),
+  /** `tool` is `Bash`, `script` or another tool's name; `input` is the command, the code or the arguments; `title` says it in words. */
+  z.object({
+    type: z.literal('step'),
+    step: z.string(),
+    tool: z.string(),
+    input: z.string(),
+    title: z.string().optional(),
+  }),
   z.object({
     type: z.literal('step_result'),
     step: z.string(),

@@ -1,5 +1,6 @@
 import type { Parts } from './parts.ts';
 import type { Ending, TaskRow } from './row.ts';
+import { forgetDownloads } from './sources.ts';
 import { openItem, wake, withdrawItems } from './waiting.ts';
 
 const SUMMARY_CHARACTERS = 8000;
@@ -61,7 +62,7 @@ export function recordEnding(parts: Parts, taskId: string, ending: Ending): stri
 export function reopen(parts: Parts, taskId: string): void {
   parts.records.atomically(() => {
     withdrawItems(parts, taskId);
-    parts.database.prepare('DELETE FROM task_downloads WHERE taskId = ?').run(taskId);
+    forgetDownloads(parts, taskId);
     parts.records.update(taskId, { roundSteps: 0, roundMs: 0, roundUsd: 0, result: null, data: null });
     parts.records.setStatus(taskId, 'queued');
   });

@@ -1,14 +1,11 @@
-import { createHash } from 'node:crypto';
-import { resolve } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import type { Delivery } from '../agent/tools/delivery.ts';
 import { describeInWorkspace } from '../analysis/calls.ts';
 import { findMarketplace } from '../analysis/marketplaces.ts';
 import { periodProblem } from '../analysis/period.ts';
 import { messageOf } from '../contract/errors.ts';
 import type { DoneRule } from '../contract/skills.ts';
-import { openInside } from '../platform/workspace.ts';
 import type { Run } from './run.ts';
+import { isSource } from './sources.ts';
 
 type Facts = Awaited<ReturnType<typeof describeInWorkspace>> & { path: string };
 
@@ -20,16 +17,6 @@ export interface Findings {
 
 const IDS_NAMED = 20;
 
-/** By name as well as content, since a file's name can be what states its period. */
-async function isFromThisRound({ parts, id, workspace }: Run, path: string): Promise<boolean> {
-  const file = await openInside(workspace, path).catch(() => undefined);
-  if (!file) return false;
-  const hash = createHash('sha256');
-  await pipeline(file.createReadStream(), hash);
-  const download = parts.database.prepare('SELECT 1 FROM task_downloads WHERE taskId = ? AND path = ? AND sha256 = ?');
-  return download.get(id, resolve(workspace, path), hash.digest('hex')) !== undefined;
-}
-
 function periodProblems(files: Facts[], { period }: Delivery): string[] {
   if (!period) return ['The result does not state its `period`.'];
   const problems = files.map((file) => periodProblem(file.period, { start: period.from, end: period.to }));
@@ -40,11 +27,12 @@ function marketplaceProblems(files: Facts[], asked: string | null): string[] {
   const wanted = asked ? findMarketplace(asked) : undefined;
   if (!wanted) return [];
   return files.flatMap(({ path, marketplaces, currencies }) => {
-    const others = [
-      ...marketplaces.filter((code) => findMarketplace(code)?.country !== wanted.country),
-      ...currencies.filter((currency) => currency !== wanted.currency),
-    ];
-    return others.length ? `${path} holds ${others.join(', ')}, but the task is for ${asked}.` : [];
+    // A report may cover several countries; the analysis keeps them apart.
+    const lacksCountry =
+      marketplaces.length && marketplaces.every((code) => findMarketplace(code)?.country !== wanted.country);
+    const lacksCurrency = currencies.length && !currencies.includes(wanted.currency);
+    const held = [...marketplaces, ...currencies].join(', ');
+    return lacksCountry || lacksCurrency ? `${path} holds ${held}, but the task is for ${asked}.` : [];
   });
 }
 
@@ -65,11 +53,14 @@ export async function checkEvidence(run: Run, rule: DoneRule, delivery: Delivery
   const readsFiles = rule.period || rule.marketplace || rule.covers;
   if (!rule.evidence && !readsFiles) return { problems: [], facts: [] };
   const paths = [...new Set(delivery.evidence)];
-  const problems = paths.length ? [] : ['The result cites no `evidence`: a file downloaded in this run.'];
+  const problems = paths.length
+    ? []
+    : ['The result cites no `evidence`: a file that was attached, or downloaded in this run.'];
   for (const path of paths) {
-    if (!(await isFromThisRound(run, path))) problems.push(`${path} is not a file as this run downloaded it.`);
+    if (!(await isSource(run.parts, run.id, path)))
+      problems.push(`${path} is not a file as it was attached, or downloaded in this run.`);
   }
-  if (problems.length || !readsFiles) return { problems, facts: [] };
+  if (problems.length) return { problems, facts: [] };
 
   const files: Facts[] = [];
   const unreadable: string[] = [];
@@ -79,7 +70,7 @@ export async function checkEvidence(run: Run, rule: DoneRule, delivery: Delivery
       (error: unknown) => unreadable.push(`${path}: ${messageOf(error)}`),
     );
   }
-  if (!files.length) return { problems: unreadable, facts: [] };
+  if (!files.length) return { problems: readsFiles ? unreadable : [], facts: [] };
   return {
     problems: [
       ...(rule.period ? periodProblems(files, delivery) : []),

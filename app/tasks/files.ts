@@ -10,6 +10,7 @@ import { MAX_ATTACHMENT_BYTES, type TaskFile } from '../contract/tasks.ts';
 import { listInside, saveInside } from '../platform/workspace.ts';
 import type { Home } from '../storage/home.ts';
 import type { Job } from './row.ts';
+import { type Source, sha256Of } from './sources.ts';
 
 const ATTACHMENTS = 'attachments';
 const HELD_MS = 24 * 3600_000;
@@ -30,14 +31,15 @@ export async function outputsOf(workspace: string): Promise<string[]> {
   return (await filesOf(workspace)).filter(({ attached }) => !attached).map(({ path }) => path);
 }
 
-/** Copies them into the workspace, and gives their paths there. */
-export async function attach(workspace: string, attachments: Attachment[]): Promise<string[]> {
+/** Copies them into the workspace. */
+export async function attach(workspace: string, attachments: Attachment[]): Promise<Source[]> {
   await mkdir(workspace, { recursive: true, mode: 0o700 });
-  const paths: string[] = [];
+  const files: Source[] = [];
   for (const { name, path } of attachments) {
-    paths.push(relative(workspace, await saveInside(workspace, ATTACHMENTS, name, createReadStream(path))));
+    const saved = await saveInside(workspace, ATTACHMENTS, name, createReadStream(path));
+    files.push({ path: relative(workspace, saved), sha256: await sha256Of(createReadStream(path)) });
   }
-  return paths;
+  return files;
 }
 
 export async function keepOriginals(home: Home, taskId: string, attachments: Attachment[]): Promise<void> {

@@ -10,6 +10,7 @@ import { type Attachment, attach, keepOriginals } from './files.ts';
 import type { Parts } from './parts.ts';
 import type { NewRow } from './records.ts';
 import type { Job } from './row.ts';
+import { recordSource, type Source } from './sources.ts';
 
 export interface Launch extends Pick<NewRow, 'kind' | 'goal' | 'marketplace'> {
   by: Pick<Caller, 'id' | 'name'>;
@@ -63,16 +64,12 @@ export function launchOf(
 }
 
 /** A person's words, with their files: into the conversation and, for an agent, into its mail. */
-export function recordMessage(
-  { records, mail }: Parts,
-  taskId: string,
-  by: string,
-  text: string,
-  files: string[],
-): void {
-  records.addEvent(taskId, { type: 'message', by, text, attachments: files });
-  if (records.get(taskId).kind !== 'agent') return;
-  mail.post(taskId, 'person', files.length ? `${text}\n\nAttached: ${JSON.stringify(files)}` : text);
+export function recordMessage(parts: Parts, taskId: string, by: string, text: string, files: Source[]): void {
+  const attachments = files.map(({ path }) => path);
+  for (const file of files) recordSource(parts, taskId, file, 'attached');
+  parts.records.addEvent(taskId, { type: 'message', by, text, attachments });
+  if (parts.records.get(taskId).kind !== 'agent') return;
+  parts.mail.post(taskId, 'person', files.length ? `${text}\n\nAttached: ${JSON.stringify(attachments)}` : text);
 }
 
 /** Stores a queued task, and gives its id. `then` runs in the same transaction. */

@@ -2,6 +2,7 @@ import { relative } from 'node:path';
 import { log } from '../platform/log.ts';
 import type { Lease } from '../mux/types.ts';
 import type { Parts } from './parts.ts';
+import { recordSource } from './sources.ts';
 import { isApproved } from './waiting.ts';
 
 const COOKIE_REQUEST =
@@ -65,7 +66,7 @@ export class Leases {
   }
 
   private open(taskId: string): Lease {
-    const { records, mux, home, database } = this.parts;
+    const { records, mux, home } = this.parts;
     const { storeId, kind, lastUrl } = records.get(taskId);
     const workspace = home.workspace(taskId);
     return mux.lease({
@@ -76,9 +77,10 @@ export class Leases {
       resumeAt: lastUrl ?? undefined,
       notice: (level, text) => this.notice(taskId, level, text),
       mayReadCookies: () => isApproved(this.parts, taskId, 'cookies', COOKIE_REQUEST),
-      downloaded: ({ path, sha256 }) => {
-        database.prepare('REPLACE INTO task_downloads VALUES (?, ?, ?)').run(taskId, path, sha256);
-        records.update(taskId, { files: [...new Set([...records.get(taskId).files, relative(workspace, path)])] });
+      downloaded: (file) => {
+        const path = relative(workspace, file.path);
+        recordSource(this.parts, taskId, { ...file, path }, 'downloaded');
+        records.update(taskId, { files: [...new Set([...records.get(taskId).files, path])] });
       },
     });
   }

@@ -1,3 +1,4 @@
+import type { Statement } from 'better-sqlite3';
 import { type EventBody, hasEnded, type TaskReason, type TaskStatus } from '../contract/events.ts';
 import type { Feed } from '../platform/feed.ts';
 import type { Database } from '../storage/database.ts';
@@ -18,7 +19,7 @@ type Counter =
 type Settable = Counter | 'plan' | 'model' | 'skillsVersion' | 'session' | 'lastUrl' | 'result' | 'data' | 'files';
 type Stored = Omit<TaskRow, 'data' | 'files' | 'job'> & { data: string | null; files: string; job: string };
 
-const FREE_TEXT = new Set(['text', 'input', 'output', 'goal', 'url', 'result', 'lastUrl']);
+const FREE_TEXT = new Set(['text', 'input', 'title', 'output', 'goal', 'url', 'result', 'lastUrl']);
 const MAX_STEP_CHARACTERS = 40_000;
 
 function clip(text: string): string {
@@ -29,6 +30,8 @@ function clip(text: string): string {
 
 /** The only writer of tasks and their events. All text is redacted on its way in. */
 export class Records {
+  private readonly statements = new Map<string, Statement>();
+
   constructor(
     private readonly database: Database,
     private readonly feed: Feed,
@@ -40,19 +43,17 @@ export class Records {
   }
 
   insert(row: NewRow): void {
-    this.database
-      .prepare(
-        `INSERT INTO tasks (id, kind, storeId, storeSlug, scope, parent, userId, startedBy, plan, marketplace, goal, job,
+    this.prepared(
+      `INSERT INTO tasks (id, kind, storeId, storeSlug, scope, parent, userId, startedBy, plan, marketplace, goal, job,
            status, createdAt)
          VALUES (:id, :kind, :storeId, :storeSlug, coalesce(:storeId, :userId), :parent, :userId, :startedBy, :plan,
            :marketplace, :goal, :job, 'queued', :now)`,
-      )
-      .run({
-        ...row,
-        goal: this.redactorOf(row)(row.goal),
-        job: JSON.stringify(row.job),
-        now: new Date().toISOString(),
-      });
+    ).run({
+      ...row,
+      goal: this.redactorOf(row)(row.goal),
+      job: JSON.stringify(row.job),
+      now: new Date().toISOString(),
+    });
   }
 
   get(id: string): TaskRow {
@@ -70,8 +71,7 @@ export class Records {
   }
 
   select(clause: string, ...values: unknown[]): TaskRow[] {
-    return this.database
-      .prepare<unknown[], Stored>(`SELECT tasks.* FROM tasks ${clause}`)
+    return this.prepared<Stored>(`SELECT tasks.* FROM tasks ${clause}`)
       .all(...values)
       .map((row) => ({
         ...row,
@@ -86,9 +86,13 @@ export class Records {
     this.atomically(() => {
       const old = this.get(id);
       const endedAt = hasEnded(status) ? new Date().toISOString() : null;
-      this.database
-        .prepare('UPDATE tasks SET status = ?, reason = ?, detail = ?, endedAt = ? WHERE id = ?')
-        .run(status, reason, detail && this.redactorOf(old)(detail), endedAt, id);
+      this.prepared('UPDATE tasks SET status = ?, reason = ?, detail = ?, endedAt = ? WHERE id = ?').run(
+        status,
+        reason,
+        detail && this.redactorOf(old)(detail),
+        endedAt,
+        id,
+      );
       this.addEvent(id, { type: 'status', status, reason });
       if (old.endedAt) addUsage(this.database, old.scope, { [old.status]: -1 }, new Date(old.endedAt));
       if (endedAt) addUsage(this.database, old.scope, { [status]: 1 });
@@ -105,13 +109,13 @@ export class Records {
       return typeof value === 'string' && FREE_TEXT.has(name) ? redact(value) : value;
     });
     const assignments = Object.keys(fields).map((name) => `${name} = ?`);
-    this.database.prepare(`UPDATE tasks SET ${assignments.join(', ')} WHERE id = ?`).run(...values, id);
+    this.prepared(`UPDATE tasks SET ${assignments.join(', ')} WHERE id = ?`).run(...values, id);
     this.changed(row);
   }
 
   count(id: string, amounts: Partial<Record<Counter, number>>): void {
     const assignments = Object.keys(amounts).map((name) => `${name} = ${name} + :${name}`);
-    this.database.prepare(`UPDATE tasks SET ${assignments.join(', ')} WHERE id = :id`).run({ ...amounts, id });
+    this.prepared(`UPDATE tasks SET ${assignments.join(', ')} WHERE id = :id`).run({ ...amounts, id });
     if (amounts.modelCalls) this.changed(this.get(id));
   }
 
@@ -122,17 +126,19 @@ export class Records {
       if (typeof value !== 'string' || !FREE_TEXT.has(name)) return value;
       return name === 'input' || name === 'output' ? clip(redact(value)) : redact(value);
     });
-    this.database
-      .prepare('INSERT INTO task_events (taskId, at, type, body) VALUES (?, ?, ?, ?)')
-      .run(id, new Date().toISOString(), body.type, json);
+    this.prepared('INSERT INTO task_events (taskId, at, type, body) VALUES (?, ?, ?, ?)').run(
+      id,
+      new Date().toISOString(),
+      body.type,
+      json,
+    );
     this.changed(row);
   }
 
   events<T extends EventBody['type']>(id: string, ...types: T[]): Extract<EventBody, { type: T }>[] {
-    return this.database
-      .prepare<string[], string>(
-        'SELECT body FROM task_events WHERE taskId = ? AND type IN (SELECT value FROM json_each(?)) ORDER BY id',
-      )
+    return this.prepared<string>(
+      'SELECT body FROM task_events WHERE taskId = ? AND type IN (SELECT value FROM json_each(?)) ORDER BY id',
+    )
       .pluck()
       .all(id, JSON.stringify(types))
       .map((body) => JSON.parse(body));
@@ -140,6 +146,11 @@ export class Records {
 
   redactorOf(row: Pick<TaskRow, 'storeId' | 'job'>): Redact {
     return this.redactors.of(storesOf(row));
+  }
+
+  private prepared<Row>(sql: string): Statement<unknown[], Row> {
+    if (!this.statements.has(sql)) this.statements.set(sql, this.database.prepare(sql));
+    return this.statements.get(sql) as Statement<unknown[], Row>;
   }
 
   private changed({ id, storeId }: TaskRow): void {

@@ -15,7 +15,7 @@ export class TaskSupervisor implements Supervisor {
     private readonly hasDelivered: () => boolean,
   ) {}
 
-  async before({ id: step, tool, input }: Step): Promise<string | undefined> {
+  async before({ id: step, tool, input, title }: Step): Promise<string | undefined> {
     const { parts, id, lease, signal } = this.run;
     await lease?.released();
     if (signal.aborted || this.hasDelivered()) return 'Not run: the task has ended.';
@@ -29,7 +29,7 @@ export class TaskSupervisor implements Supervisor {
     this.counted = true;
     if (!quiet) {
       this.recorded.add(step);
-      parts.records.addEvent(id, { type: 'step', step, tool, input });
+      parts.records.addEvent(id, { type: 'step', step, tool, input, title });
     }
     return undefined;
   }

@@ -13,6 +13,8 @@ const NONE: Usage = {
   costUsd: 0,
   unpricedCalls: 0,
 };
+/** The scope under which each day's total over all the others is kept. */
+const ALL = '*';
 const COLUMNS = Object.keys(NONE);
 const SUMS = COLUMNS.map((name) => `sum(${name}) AS ${name}`).join(', ');
 
@@ -22,17 +24,18 @@ function dayOf(at: Date): string {
 }
 
 export function addUsage(database: Database, scope: string, amounts: Partial<Usage>, at: Date = new Date()): void {
-  database
-    .prepare(
-      `INSERT INTO usage_days (day, scope, ${COLUMNS.join(', ')}) VALUES (:day, :scope, :${COLUMNS.join(', :')})
+  const add = database.prepare(
+    `INSERT INTO usage_days (day, scope, ${COLUMNS.join(', ')}) VALUES (:day, :scope, :${COLUMNS.join(', :')})
        ON CONFLICT DO UPDATE SET ${COLUMNS.map((name) => `${name} = ${name} + :${name}`).join(', ')}`,
-    )
-    .run({ ...NONE, ...amounts, day: dayOf(at), scope });
+  );
+  for (const each of [scope, ALL]) add.run({ ...NONE, ...amounts, day: dayOf(at), scope: each });
 }
 
 export function spentToday(database: Database): number {
-  const total = database.prepare<[string], number>('SELECT total(costUsd) FROM usage_days WHERE day = ?').pluck();
-  return total.get(dayOf(new Date())) ?? 0;
+  const total = database
+    .prepare<string[], number>('SELECT costUsd FROM usage_days WHERE scope = ? AND day = ?')
+    .pluck();
+  return total.get(ALL, dayOf(new Date())) ?? 0;
 }
 
 /** With scopes, the days count only those. */
@@ -44,16 +47,18 @@ export function overviewOf(
   const days = Array.from({ length: dayCount }, (_, at) =>
     dayOf(new Date(now.getFullYear(), now.getMonth(), now.getDate() - dayCount + 1 + at, 12)),
   );
-  const inScope = scopes ? 'AND scope IN (SELECT value FROM json_each(:scopes))' : '';
-  const values = { days: JSON.stringify(days), scopes: JSON.stringify(scopes ?? []) };
-  const keyed = <T>(sql: string): Map<string, T> => {
-    const rows = database.prepare<object, T & { key: string }>(sql).all(values);
+  const keyed = <T>(sql: string, ...values: unknown[]): Map<string, T> => {
+    const rows = database.prepare<unknown[], T & { key: string }>(sql).all(...values);
     return new Map(rows.map(({ key, ...rest }) => [key, rest as T]));
   };
-  const sumsBy = (column: string): Map<string, Usage> =>
-    keyed(`SELECT ${column} AS key, ${SUMS} FROM usage_days
-           WHERE day IN (SELECT value FROM json_each(:days)) ${inScope} GROUP BY ${column}`);
-  const [byDay, byScope] = [sumsBy('day'), sumsBy('scope')];
+  const sumsBy = (column: string, within: string[]): Map<string, Usage> =>
+    keyed(
+      `SELECT ${column} AS key, ${SUMS} FROM usage_days
+       WHERE scope IN (SELECT value FROM json_each(?)) AND day >= ? GROUP BY ${column}`,
+      JSON.stringify(within),
+      days[0],
+    );
+  const [byDay, byScope] = [sumsBy('day', scopes ?? [ALL]), sumsBy('scope', storeIds)];
   const idle = { queued: 0, running: 0, waiting: 0 };
   const busy = keyed<typeof idle>(
     `SELECT scope AS key, sum(status = 'queued') AS queued, sum(status = 'running') AS running,

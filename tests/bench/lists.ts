@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import type { Client } from '../../app/contract/client.ts';
 import type { TaskStatus } from '../../app/contract/events.ts';
 import { Records } from '../../app/tasks/records.ts';
@@ -6,7 +7,7 @@ import { Redactors } from '../../app/tasks/redactors.ts';
 import { addUsage } from '../../app/tasks/usage.ts';
 import { startTestServer, type TestServer } from '../support/server.ts';
 
-const ROUNDS = 200;
+const ROUNDS = 100;
 const WARM_UP = 20;
 const JOBS = [
   'Export the sales report',
@@ -34,23 +35,24 @@ async function fleetOf(scale: number): Promise<Fleet> {
   const records = new Records(database, feed, new Redactors(secrets));
   const ids: string[] = [];
   for (let round = 0; round < 500; round++) {
+    database.exec('BEGIN');
     for (const [at, { id: storeId, slug: storeSlug }] of stores.entries()) {
       const id = randomUUID();
       const status: TaskStatus = round % 7 === 0 ? 'failed' : 'done';
       const goal = `${JOBS[(round + at) % JOBS.length]} for SKU-${100_000 + ids.length}`;
       const job = { stores: [], planFirst: false, limits: {} };
       const by = { userId: 'owner', startedBy: 'owner', parent: null };
-      records.atomically(() => {
-        records.insert({ id, kind: 'agent', storeId, storeSlug, ...by, plan: 'none', marketplace: null, goal, job });
-        records.update(id, {
-          result: `Orders: ${round}. Nothing else needs attention.`,
-          files: ['downloads/report.csv'],
-        });
-        records.setStatus(id, status);
+      records.insert({ id, kind: 'agent', storeId, storeSlug, ...by, plan: 'none', marketplace: null, goal, job });
+      records.update(id, {
+        result: `Orders: ${round}. Nothing else needs attention.`,
+        files: ['downloads/report.csv'],
       });
+      records.setStatus(id, status);
       if (round < 14) addUsage(database, storeId, { costUsd: 1 }, new Date(Date.now() - round * 86_400_000));
       ids.push(id);
     }
+    database.exec('COMMIT');
+    await setImmediate();
   }
   const longTask = ids.at(-1)!;
   for (let at = 0; at < 5000 * scale; at++)

@@ -70,9 +70,9 @@ it('sends a partial audit back, has the whole one reviewed, and takes no old evi
   expect(reviewer.requests[1]?.latest).toContain('102,Desks');
 
   await rig.client.replyToTask({ id, text: 'Do it again, with today’s figures' });
-  const detail = 'new.csv is not a file as this run downloaded it.';
+  const detail = 'new.csv is not a file as it was attached, or downloaded in this run.';
   expect(await rig.ended(id)).toMatchObject({ status: 'partial', reason: 'unverified', detail });
-  expect(script.requests[4]?.latest).toContain('downloads/ads.csv is not a file as this run downloaded it');
+  expect(script.requests[4]?.latest).toContain('downloads/ads.csv is not a file as it was');
 });
 
 it('ends unverified, with the result kept, when the file is of another period and country', async () => {
@@ -84,13 +84,15 @@ it('ends unverified, with the result kept, when the file is of another period an
   );
 });
 
-it('refuses a verdict that contradicts itself, and takes no prose for one', async () => {
-  const script = rig.script(work, audited(), () => {
+it('takes an attachment as evidence, but refuses a verdict that contradicts itself, and prose in place of one', async () => {
+  const fromAttachment = audited({ evidence: ['attachments/ads.csv'] });
+  const script = rig.script(useTool('Skill', { skill: 'audit' }), fromAttachment, () => {
     rig.model.reviewer(script.goal, say('ok, all good'));
-    return audited();
+    return fromAttachment;
   });
   const first = rig.model.reviewer(script.goal, verdict('pass', false), verdict('fail', false));
-  const { id } = await rig.client.launchTask({ store: rig.store.id, goal: script.goal });
+  const uploads = [await rig.upload('ads.csv', REPORT)];
+  const { id } = await rig.client.launchTask({ store: rig.store.id, goal: script.goal, uploads });
   expect(await rig.ended(id)).toMatchObject({
     status: 'partial',
     reason: 'unverified',

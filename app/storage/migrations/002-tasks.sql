@@ -73,11 +73,12 @@ CREATE TABLE task_mail (
 ) STRICT;
 CREATE INDEX task_mail_by_task ON task_mail (taskId);
 
--- What the browser downloaded in the current round. Only this counts as evidence.
-CREATE TABLE task_downloads (
+-- What a person attached, and what the browser downloaded in the current round. Only these count as evidence.
+CREATE TABLE task_sources (
   taskId TEXT NOT NULL REFERENCES tasks (id),
   path TEXT NOT NULL,
   sha256 TEXT NOT NULL,
+  attached INTEGER NOT NULL,
   PRIMARY KEY (taskId, path)
 ) STRICT, WITHOUT ROWID;
 
@@ -107,5 +108,5 @@ CREATE TABLE usage_days (
   outputTokens INTEGER NOT NULL,
   costUsd REAL NOT NULL,
   unpricedCalls INTEGER NOT NULL,
-  PRIMARY KEY (day, scope)
+  PRIMARY KEY (scope, day)
 ) STRICT, WITHOUT ROWID;
