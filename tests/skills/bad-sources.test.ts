@@ -47,7 +47,7 @@ it('keeps the last good tree in use, and says why, whatever is wrong with a comm
       release({ 'skills_v2/orders/site-rules.json': '{"sites":[{"name":"a","match":["a b"]}]}' }),
     ],
     ['done.json is malformed', release({ 'skills_v2/orders/done.json': '{"criteria":[]}' })],
-    ['the limit is 2000', release(many(2001, 'x'))],
+    ['the limit is 2000', () => source.commit(many(2001, 'x'))],
     ['larger than 20 MB', release(many(11, 'x'.repeat(2_000_000)))],
     ['knowledge/site.md is larger than the 2 MB', () => source.commit({ 'knowledge/site.md': 'x'.repeat(3_000_000) })],
     [

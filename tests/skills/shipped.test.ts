@@ -71,9 +71,10 @@ it('offers an agent every skill with its whole description, and names only tools
   const optionsAndColumns = ['campaign_count', 'tax_rate', 'max_rows', 'id_partner'];
   const known = [...tools, ...requests[1]!.latest.split(/\s+/), ...optionsAndColumns];
   expect(named(/`([a-z]+(?:_[a-z]+)+)`/g).filter((name) => !known.includes(name))).toEqual([]);
-  expect(named(/`((?:amazon|noon|qianniu)-[a-z]{3}[a-z-]*)`/g).filter((name) => !skills.has(name))).toEqual([
-    'amazon-coupons',
-  ]);
+  const skillsAndHosts = [...skills.keys(), 'noon-payments', 'noon-catalog'];
+  expect(
+    named(/`((?:amazon|noon|qianniu)-[a-z]{3}[a-z-]*)`/g).filter((name) => !skillsAndHosts.includes(name)),
+  ).toEqual([]);
 });
 
 it('runs the worked examples for an invoice and for Noon’s prices as they are written', async () => {
