@@ -68,7 +68,7 @@ def run(request: bytes) -> int:
         if mode == "reload":
             transport.stop_daemon()
         else:
-            execute(code.encode("utf-8", "surrogateescape") if mode == "code" else sys.stdin.buffer.read())
+            execute(code.encode("utf-8", "surrogateescape") if mode == "code" else bytes(sys.stdin.buffer.read()))
     except SystemExit as stop:
         if isinstance(stop.code, int | None):
             status = stop.code or 0

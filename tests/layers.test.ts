@@ -1,0 +1,30 @@
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { expect, it } from 'vitest';
+import { productRoot } from '../app/platform/paths.ts';
+
+it('fails an import that points up, sideways, in a circle, or from the mux to the database', () => {
+  const bad = {
+    'app/mux/up.ts': '../tasks/x.ts',
+    'app/mux/sideways.ts': '../engine/x.ts',
+    'app/mux/database.ts': '../storage/database.ts',
+    'app/web/page/server.ts': '../../platform/x.ts',
+    'app/practice/contract.ts': '../contract/x.ts',
+    'app/policy/a.ts': './b.ts',
+    'app/policy/b.ts': './a.ts',
+  };
+  const folder = mkdtempSync(join(tmpdir(), 'shopmux-test-'));
+  cpSync(join(productRoot, '.oxlintrc.json'), join(folder, '.oxlintrc.json'));
+  for (const [file, from] of Object.entries({ ...bad, 'app/mux/down.ts': '../policy/x.ts' })) {
+    mkdirSync(dirname(join(folder, file)), { recursive: true });
+    writeFileSync(join(folder, file), `import { x } from '${from}';\nexport const y = x;\n`);
+  }
+  const { stdout } = spawnSync(join(productRoot, 'node_modules/.bin/oxlint'), ['-f', 'unix'], {
+    cwd: folder,
+    encoding: 'utf8',
+  });
+  rmSync(folder, { recursive: true });
+  expect([...new Set(stdout.match(/^app\S+\.ts/gm))].sort()).toEqual(Object.keys(bad).sort());
+});
