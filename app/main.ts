@@ -129,23 +129,24 @@ function serveApi(parts: Parts, listeners: Listeners, onClose: OnClose): void {
     version,
     wrapperFormat: WRAPPER_FORMAT,
     problems: problemsOf(parts.settings, parts.engine),
-    upgrade: upgrades.newer(),
+    upgrade: parts.settings.get('upgrade.check') ? upgrades.newer() : null,
   });
   const cookieName = `shopmux-${digestOf(parts.home.root).slice(0, 12)}`;
   const gate = new Gate(parts.auth, cookieName, (name) => listeners.answersTo(name));
+  const wired = { ...parts, gate, url, status };
   const handlers = {
-    ...systemHandlers({ ...parts, status }),
-    ...authHandlers({ ...parts, gate, url }),
-    ...storeHandlers(parts),
-    ...providerHandlers(parts),
-    ...taskHandlers(parts),
-    ...fileHandlers(parts),
-    ...changeHandlers(parts),
-    ...inboxHandlers(parts),
-    ...skillHandlers(parts),
-    ...tableHandlers(parts),
+    ...systemHandlers(wired),
+    ...authHandlers(wired),
+    ...storeHandlers(wired),
+    ...providerHandlers(wired),
+    ...taskHandlers(wired),
+    ...fileHandlers(wired),
+    ...changeHandlers(wired),
+    ...inboxHandlers(wired),
+    ...skillHandlers(wired),
+    ...tableHandlers(wired),
   };
-  const sockets = new Sockets(liveHandlers(parts), gate);
+  const sockets = new Sockets(liveHandlers(wired), gate);
   listeners.serve(createApp(apiRouter(handlers, gate, version), gate), sockets);
   const expiry = setInterval(() => gate.recheck(), RECHECK_MS);
   onClose(() => {

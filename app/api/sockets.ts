@@ -13,6 +13,7 @@ import { parseInput } from './input.ts';
 
 type AnyHandler = (input: object, caller: Caller) => (socket: WebSocket) => void | Promise<void>;
 
+const PING_MS = 30_000;
 const MAX_MESSAGE_BYTES = 1024 * 1024;
 
 /** Hands over each message that fits the schema. One that does not closes the socket. */
@@ -24,6 +25,17 @@ export function onMessage<T>(socket: WebSocket, schema: z.ZodType<T>, take: (mes
       socket.close(1008, 'That message is not one that this socket takes.');
     }
   });
+}
+
+/** A phone that has lost its signal must not keep control of a task. */
+function dropWhenSilent(socket: WebSocket): void {
+  let answered = true;
+  const timer = setInterval(() => {
+    if (!answered) return socket.terminate();
+    answered = false;
+    socket.ping();
+  }, PING_MS);
+  socket.on('pong', () => (answered = true)).on('close', () => clearInterval(timer));
 }
 
 /** The contract's WebSocket routes, behind the same gate as the rest. */
@@ -42,6 +54,7 @@ export class Sockets {
       this.server.handleUpgrade(request, stream, head, async (socket) => {
         const cut = (): void => socket.removeAllListeners('message').terminate();
         socket.on('error', cut).on('close', this.gate.hold(request, caller, cut));
+        dropWhenSilent(socket);
         try {
           await take(socket);
         } catch (error) {

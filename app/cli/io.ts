@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import { InvalidArgumentError, program } from 'commander';
@@ -52,12 +53,14 @@ export function number(value: string): number {
   return Number(value);
 }
 
+/** Ctrl-C and Ctrl-D give an empty answer. */
 async function ask(prompt: string, hidden: boolean): Promise<string> {
   const output = hidden ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;
   const lines = createInterface({ input: process.stdin, output, terminal: true });
+  const closed = once(lines, 'close').then(() => '');
   if (hidden) process.stderr.write(prompt);
   try {
-    return await lines.question(prompt);
+    return await Promise.race([lines.question(prompt), closed]);
   } finally {
     lines.close();
     if (hidden) process.stderr.write('\n');

@@ -23,6 +23,7 @@ export const Settings = z.object({
   'server.hosts': z.array(HostName).default([]).describe('Further host names that the console answers to'),
   'server.tlsCert': z.string().default('').describe('A PEM certificate; with the key, the console serves HTTPS'),
   'server.tlsKey': z.string().default('').describe('The certificate’s PEM key'),
+  'upgrade.check': z.boolean().default(true).describe('Look for a newer version, at most daily'),
   'upgrade.graceSeconds': z
     .number()
     .min(0)

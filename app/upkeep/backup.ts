@@ -1,27 +1,34 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { AppError } from '../contract/errors.ts';
 import { openDatabase } from '../storage/database.ts';
 import type { Home } from '../storage/home.ts';
 import { readArchive, writeArchive } from './archive.ts';
 import { copyData, DATABASE_FILE, replaceData } from './data.ts';
-import { lockHome } from './home-lock.ts';
 
 /** A path in the home's `backups` folder that sorts by time. */
 export function datedPath(home: Home, purpose: string): string {
   return home.path('backups', `${purpose}-${new Date().toISOString().replace(/[:.]/g, '-')}`);
 }
 
-async function withScratch<T>(home: Home, use: (folder: string) => Promise<T>): Promise<T> {
-  await mkdir(home.create().run(), { recursive: true, mode: 0o700 });
-  const folder = await mkdtemp(home.run('backup-'));
+/** It holds sign-ins, so it goes even if the process exits first. */
+async function withTemporary<T>(path: string, use: (path: string) => Promise<T>): Promise<T> {
+  const remove = (): void => rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+  process.on('exit', remove);
   try {
-    return await use(folder);
+    return await use(path);
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    process.off('exit', remove);
+    remove();
   }
+}
+
+function withScratch<T>(home: Home, use: (folder: string) => Promise<T>): Promise<T> {
+  const folder = home.create().run(`backup-${randomUUID()}`);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return withTemporary(folder, use);
 }
 
 /** Gives the symbolic links that were left out. */
@@ -29,13 +36,14 @@ export async function backUp(home: Home, file: string, passphrase?: string): Pro
   if (existsSync(file))
     throw new AppError('conflict', `${file} exists, and a backup replaces nothing. Choose another name.`);
   if (!existsSync(dirname(file))) throw new AppError('not_found', `There is no folder ${dirname(file)}.`);
-  const draft = join(dirname(file), `.${randomUUID()}.part`);
   return withScratch(home, async (folder) => {
     const links = await copyData(home, folder);
-    await writeArchive(folder, draft, passphrase);
-    await rename(draft, file);
+    await withTemporary(join(dirname(file), `.${randomUUID()}.part`), async (draft) => {
+      await writeArchive(folder, draft, passphrase);
+      await rename(draft, file);
+    });
     return links;
-  }).finally(() => rm(draft, { force: true }));
+  });
 }
 
 /** What was unfinished when the backup was made may have been done since, and must not be done twice. */
@@ -71,8 +79,8 @@ export function restore(home: Home, file: string, steps: Restore): Promise<{ asi
     }
     const paused = pauseUnfinished(folder);
     await steps.stopServer();
-    const [aside, unlock] = [datedPath(home, 'before-restore'), lockHome(home)];
-    await replaceData(home, folder, aside).finally(unlock);
+    const aside = datedPath(home, 'before-restore');
+    replaceData(home, folder, aside);
     return { aside, paused };
   });
 }
@@ -81,7 +89,6 @@ export function restore(home: Home, file: string, steps: Restore): Promise<{ asi
 export function rollBackData(home: Home, file: string): Promise<void> {
   return withScratch(home, async (folder) => {
     await readArchive(file, folder, async () => '');
-    const unlock = lockHome(home);
-    await replaceData(home, folder, datedPath(home, 'failed-upgrade')).finally(unlock);
+    replaceData(home, folder, datedPath(home, 'failed-upgrade'));
   });
 }

@@ -1,11 +1,11 @@
-import { constants, existsSync } from 'node:fs';
-import { copyFile, mkdir, readdir, rename, stat } from 'node:fs/promises';
+import { constants, existsSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
+import { copyFile, mkdir, readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { AppError } from '../contract/errors.ts';
 import { hasCode } from '../platform/files.ts';
 import type { Home } from '../storage/home.ts';
-import { LOCK_FILE } from './home-lock.ts';
+import { LOCK_FILE, lockHome } from './home-lock.ts';
 
 export const DATABASE_FILE = 'shopmux.db';
 
@@ -15,8 +15,8 @@ const CHROME_CACHE = /^stores\/[^/]+\/profile\/(.+\/)?([^/]*Cache|[^/]*_cache|Ca
 /** Chrome's locks, which name a process. */
 const CHROME_LINK = /^stores\/[^/]+\/profile\//;
 
-async function dataEntries(folder: string): Promise<string[]> {
-  return (await readdir(folder)).filter((name) => !NOT_DATA.includes(name));
+function dataEntries(folder: string): string[] {
+  return readdirSync(folder).filter((name) => !NOT_DATA.includes(name));
 }
 
 /** Reads the database as it is: neither making nor migrating it. */
@@ -56,9 +56,14 @@ export async function copyData(home: Home, target: string): Promise<string[]> {
   return links;
 }
 
-/** Puts the data in `source` in the place of the home's, which moves to `aside`. The caller holds the home's lock. */
-export async function replaceData(home: Home, source: string, aside: string): Promise<void> {
-  await mkdir(aside, { recursive: true, mode: 0o700 });
-  for (const name of await dataEntries(home.root)) await rename(home.path(name), join(aside, name));
-  for (const name of await dataEntries(source)) await rename(join(source, name), home.path(name));
+/** Puts the data in `source` in the place of the home's, which moves to `aside`. No signal handler can cut in. */
+export function replaceData(home: Home, source: string, aside: string): void {
+  const unlock = lockHome(home);
+  try {
+    mkdirSync(aside, { recursive: true, mode: 0o700 });
+    for (const name of dataEntries(home.root)) renameSync(home.path(name), join(aside, name));
+    for (const name of dataEntries(source)) renameSync(join(source, name), home.path(name));
+  } finally {
+    unlock();
+  }
 }

@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import { AppError, messageOf } from '../contract/errors.ts';
 import { type Progress, runProgram } from '../platform/programs.ts';
 import { readBuild } from '../skills/build-record.ts';
-import type { Home } from '../storage/home.ts';
+import { Home } from '../storage/home.ts';
 import { startInBackground, stopServer } from './background.ts';
 import { backUp, datedPath, rollBackData } from './backup.ts';
 import { DATABASE_FILE } from './data.ts';
+import { lockHolder, lockHome } from './home-lock.ts';
 import { Installation } from './installation.ts';
 import { type Address, runningServer } from './server-record.ts';
 
@@ -91,7 +92,7 @@ async function prepare(home: Home, installation: Installation, progress: Progres
   }
 }
 
-export async function upgrade(home: Home, { progress, drain }: UpgradeSteps): Promise<Upgraded> {
+async function upgradeAlone(home: Home, { progress, drain }: UpgradeSteps): Promise<Upgraded> {
   const installation = new Installation();
   const isReady = await prepare(home, installation, progress).catch((error: unknown) => {
     installation.tidy();
@@ -108,4 +109,12 @@ export async function upgrade(home: Home, { progress, drain }: UpgradeSteps): Pr
   installation.tidy();
   const { version, commit } = readBuild();
   return { upgraded: isReady, version, commit, backup };
+}
+
+export async function upgrade(home: Home, steps: UpgradeSteps): Promise<Upgraded> {
+  const turn = new Home(home.create().run('upgrade'));
+  const other = lockHolder(turn);
+  if (other) throw new AppError('conflict', `Another upgrade is under way (pid ${other}).`);
+  const unlock = lockHome(turn);
+  return upgradeAlone(home, steps).finally(unlock);
 }

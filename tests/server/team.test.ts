@@ -216,11 +216,13 @@ describe('a member', () => {
       'has the token revoked',
       async () => server.client.revokeToken({ id: (await server.client.listTokens({})).at(-1)!.id }),
     ],
-  ])('is cut off from streams and sockets when he %s', async (name, revoke) => {
-    const { user, token, transport } = await server.member(name, [mine.id]);
+  ])('is cut off from streams, sockets and CDP clients when one %s', async (name, revoke) => {
+    const { user, token, transport, client } = await server.member(name, [mine.id]);
+    const { id } = await client.connect({ store: mine.id });
     const events = (await transport('/api/events', {})).text().catch(() => 'cut');
     const closed = once(await openSocket(server.url + pathOf('watchStore', { store: mine.id }), token), 'close');
     await revoke(user.id);
     expect([await events, (await closed)[0]]).toEqual(['cut', 1006]);
+    await expect.poll(() => server.client.getTask({ id })).toMatchObject({ status: 'stopped' });
   });
 });

@@ -123,7 +123,7 @@ export class TestServer {
 export async function startTestServer(options: TestOptions = {}): Promise<TestServer> {
   const home = (options.home ?? new Home(temporaryFolder())).create();
   const settings = new SettingsFile(home);
-  for (const [key, value] of Object.entries({ 'skills.sync': false, ...options.settings })) {
+  for (const [key, value] of Object.entries({ 'skills.sync': false, 'upgrade.check': false, ...options.settings })) {
     settings.set(key as SettingKey, value);
   }
   const app = await startServer({ home, host: '127.0.0.1', port: 0 });

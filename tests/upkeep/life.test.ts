@@ -31,7 +31,7 @@ describe('one home, from the first start to the last stop', () => {
   });
 
   it('changes settings with the server down, and refuses a bad one', async () => {
-    await json(home, ['config', 'set', 'skills.sync', 'false']);
+    for (const key of ['skills.sync', 'upgrade.check']) await json(home, ['config', 'set', key, 'false']);
     expect(await json(home, ['config', 'set', 'skills.source', 'https://me:tok3n@localhost/x'])).toBe(
       'https://localhost/x',
     );

@@ -22,9 +22,13 @@ interface Parts {
 const MAX_UNREAD_BYTES = 1024 * 1024;
 
 function show(socket: WebSocket, watch: (send: (output: LiveOutput) => void) => Viewer): void {
-  const viewer = watch((output) => {
-    if (output.type !== 'frame' || socket.bufferedAmount < MAX_UNREAD_BYTES) socket.send(JSON.stringify(output));
-  });
+  // A slow viewer skips frames, but always gets the last.
+  let skipped: LiveOutput | undefined;
+  const send = (output: LiveOutput): void => {
+    if (output.type === 'frame') skipped = socket.bufferedAmount > MAX_UNREAD_BYTES ? output : undefined;
+    if (output !== skipped) socket.send(JSON.stringify(output), (error) => !error && skipped && send(skipped));
+  };
+  const viewer = watch(send);
   onMessage(socket, LiveInput, (input) => viewer.input(input));
   socket.on('close', () => viewer.close());
 }

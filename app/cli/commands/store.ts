@@ -105,10 +105,12 @@ function printStores(stores: Store[]): void {
 export function register(program: Command): void {
   const stores = program.command('store').description('add, change, pause and remove stores');
 
-  withFields(stores.command('add <name>').description('add a store')).action(async (name: string, flags: Flags) => {
-    const { client } = await connect();
-    printStore(await client.addStore({ name, ...applied(flags, STORE_DEFAULTS) }));
-  });
+  withFields(stores.command('add <name>').description('add a store'))
+    .addOption(new Option('--backend <kind>', 'its kind of browser').choices(['chrome']))
+    .action(async (name: string, flags: Flags) => {
+      const { client } = await connect();
+      printStore(await client.addStore({ name, ...applied(flags, STORE_DEFAULTS) }));
+    });
 
   stores
     .command('list')

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { AppError } from '../../contract/errors.ts';
+import { descendantsOf } from '../../platform/processes.ts';
 import { Home } from '../../storage/home.ts';
 import { SettingsFile } from '../../storage/settings.ts';
 import { type Address, runningServer } from '../../upkeep/server-record.ts';
@@ -22,7 +23,21 @@ async function doctor(): Promise<void> {
   if (failed.length) throw new AppError('unavailable', `These need mending: ${failed.join(', ')}.`);
 }
 
+/** Stopping the server ends its terminals, and would end this command half way. */
+async function refuseServersOwnTerminal(): Promise<void> {
+  const record = await runningServer(home);
+  if (record && (await descendantsOf(record.pid)).some(({ pid }) => pid === process.pid)) {
+    throw new AppError('conflict', 'This restarts the server, so run it in a terminal outside the console.');
+  }
+}
+
+/** Unlike death by the signal, an exit removes the temporary copies. */
+function exitOnSignals(): void {
+  for (const signal of ['SIGINT', 'SIGHUP', 'SIGTERM']) process.on(signal, () => process.exit(130));
+}
+
 async function upgrade(): Promise<void> {
+  await refuseServersOwnTerminal();
   const seconds = new SettingsFile(home).get('upgrade.graceSeconds');
   const drain = async (): Promise<unknown> => {
     note(`Running tasks have ${seconds} seconds to finish. Queued ones wait for the new version.`);
@@ -40,6 +55,7 @@ async function newPassphrase(): Promise<string> {
 }
 
 async function backup(path: string, flags: { passphrase?: boolean }): Promise<void> {
+  exitOnSignals();
   const file = resolve(path);
   const passphrase = flags.passphrase ? await newPassphrase() : undefined;
   const record = await runningServer(home);
@@ -55,6 +71,8 @@ async function restore(path: string, { yes }: { yes?: boolean }): Promise<void> 
     import('../../upkeep/backup.ts'),
     import('../../upkeep/background.ts'),
   ]);
+  exitOnSignals();
+  await refuseServersOwnTerminal();
   await confirm(`Replace the data in ${home.root} with this backup?`, yes);
   const record = await runningServer(home);
   const result = await backups.restore(home, resolve(path), {
