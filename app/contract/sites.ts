@@ -2,6 +2,11 @@ import { z } from 'zod';
 
 const Selector = z.string().min(1).max(500);
 
+const Endpoint = z
+  .string()
+  .max(500)
+  .regex(/^(\*|[A-Z]+) (\/|https?:\/\/)\S*$/, 'Write a method and a path: POST /ads/search');
+
 /** What a `site-rules.json` beside a skill says about one site. It is data: CSS selectors and domain patterns. */
 export const SiteRule = z.strictObject({
   name: z.string().min(1).max(100),
@@ -16,6 +21,9 @@ export const SiteRule = z.strictObject({
   marketplace: Selector.optional(),
   /** Agent-driven tabs add `Agent/shopmux` to the User-Agent here. */
   identifyAgent: z.boolean().default(false),
+  /** Requests known to change nothing, or to change something: `POST /ads/search`, `GET /delete*`, `POST /graphql#Report`. */
+  reads: z.array(Endpoint).max(500).optional(),
+  writes: z.array(Endpoint).max(500).optional(),
 });
 export type SiteRule = z.infer<typeof SiteRule>;
 export const SiteRules = z.strictObject({ sites: z.array(SiteRule).max(100) });

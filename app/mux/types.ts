@@ -1,3 +1,4 @@
+import type { Action } from '../contract/actions.ts';
 import type { Box } from '../contract/events.ts';
 import type { LiveInput, LiveOutput } from '../contract/live.ts';
 import type { DomainRules, SiteRule, SiteStatus } from '../contract/sites.ts';
@@ -32,7 +33,33 @@ export interface MuxHost {
   calls: Record<string, (input: unknown, task: CallingTask) => Promise<unknown>>;
 }
 
+/** `defer` lets a save's input through without covering it, so that each of its requests is put up by itself. */
+export type Ruling = 'allow' | 'defer' | { refuse: string };
+
+/** Decides what a task may do. The mux only says what each action is. */
+export interface Authority {
+  /**
+   * Must answer at once: a request is paused meanwhile, and is sent if the server dies. An allowed request leaves as
+   * soon as this returns, so it is recorded first. `picture` shows the tab, with the control highlighted.
+   */
+  decide(action: Action, picture: () => Promise<Picture | undefined>): Ruling;
+}
+
+/** What a server's own script has read in a task's tab. */
+export interface Reading<T> {
+  url: string;
+  account: string | null;
+  marketplace: string | null;
+  /** When the document began to load, in epoch milliseconds. */
+  loadedAt: number;
+  /** Whether the task has neither edited the document nor run a script of its own there. */
+  pristine: boolean;
+  /** One for each frame, the top one first. */
+  values: T[];
+}
+
 export interface LeaseRequest {
+  authority?: Authority;
   taskId: string;
   /** Null gives only a signed-out browser. */
   storeId: string | null;
@@ -71,6 +98,8 @@ export interface Lease {
   readonly currentUrl: string | undefined;
   /** The current tab, or undefined if the task has done nothing in the browser since the last picture. */
   picture(): Promise<Picture | undefined>;
+  /** Calls the function, given as source, with each frame's document as `this`, out of the page's and the task's reach. */
+  read?<T>(source: string, ...args: unknown[]): Promise<Reading<T>>;
   /** Opens the task's tab for a person to see, if it has none. While a viewer has control, the task is held. */
   watch(send: (output: LiveOutput) => void): Viewer;
   /** Resolves at once unless a person has control, and otherwise when they give it back. */
