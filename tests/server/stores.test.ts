@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { pathOf } from '../../app/contract/client.ts';
 import { recordOf } from '../../app/platform/processes.ts';
 import { ACCOUNTS } from '../../app/practice/index.ts';
+import { PracticeStores } from '../../app/practice-stores.ts';
 import { startTestServer, type TestServer } from '../support/server.ts';
 import { openSocket } from './sockets.ts';
 
@@ -156,4 +157,17 @@ it('gives the terminal the store’s wrapper whatever .bashrc does, and ends its
   expect(await recordOf(pid)).toBeDefined();
   await server.client.removeStore({ store: store.id });
   await expect.poll(() => recordOf(pid)).toBeUndefined();
+});
+
+it('moves the practice stores to a free port when theirs is taken, and does not bring back a removed one', async () => {
+  const practice = new PracticeStores(server.app);
+  await practice.settle(server.practice.url);
+  const [kept, removed] = server.app.stores.list().filter(({ tags }) => tags.includes('practice'));
+  await server.client.removeStore({ store: removed!.id });
+  await server.restart();
+  const { url } = server.app.practice!;
+  expect(url).not.toBe(server.practice.url);
+  expect(await server.client.listSecrets({ store: kept!.id })).toMatchObject([{ sites: [url] }]);
+  const left = server.app.stores.list().filter(({ tags }) => tags.includes('practice'));
+  expect(left).toMatchObject([{ id: kept!.id, context: expect.stringContaining(url) }]);
 });
