@@ -178,7 +178,7 @@ it('syncs, pins and rolls back the skills, and switches sync off', async () => {
   await inUse.getByText(first.slice(0, 8)).waitFor();
 
   await button(page, 'Pin this version').click();
-  await page.getByText(`Pinned to ${first.slice(0, 8)}`).waitFor();
+  await page.getByText(`Pinned to ${first.slice(0, 8)}`, { exact: true }).waitFor();
   source.release(skill('orders', 'second'));
   await button(page, 'Unpin').click();
   await button(page, 'Sync now').click();

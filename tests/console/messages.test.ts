@@ -11,7 +11,7 @@ it('declares each message once, in Chinese too, with the same placeholders', () 
   const placeholders = (text = ''): string[] => (text.match(/{{\w+}}/g) ?? []).toSorted();
   expect(new Set(messages.map(([key]) => key)).size).toBe(messages.length);
   for (const [key, [english, chinese]] of messages) {
-    expect(chinese, key).toMatch(/\p{Script=Han}|^{{/u);
+    expect(chinese, key).toMatch(/\p{Script=Han}|^\{/u);
     expect(placeholders(chinese), key).toEqual(placeholders(english));
   }
 });

@@ -13,7 +13,7 @@ import { Trends } from './trends.tsx';
 
 export function HomePage(): ReactNode {
   const stores = useApi('listStores', {}).data;
-  const recent = useApi('listTasks', { limit: 6 }).data;
+  const recent = useApi('listTasks', { limit: 5 }).data;
   const overview = useApi('getOverview', {});
   return (
     <Page title={t('nav.home')} actions={<NewTaskLink />}>
@@ -27,7 +27,6 @@ export function HomePage(): ReactNode {
         )}
         {!!recent?.length && (
           <>
-            <Loaded query={overview}>{(data) => <Trends overview={data} />}</Loaded>
             <Section
               title={t('home.recent')}
               actions={
@@ -38,6 +37,7 @@ export function HomePage(): ReactNode {
             >
               <TaskRows tasks={recent} />
             </Section>
+            <Loaded query={overview}>{(data) => <Trends overview={data} />}</Loaded>
           </>
         )}
       </Body>

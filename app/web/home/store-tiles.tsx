@@ -13,7 +13,7 @@ export function StoreTiles({ stores }: { stores: Store[] }): ReactNode {
   return (
     <div className="tiles">
       {shown.map((entry) => (
-        <Link key={entry.store.id} href={`/stores/${entry.store.slug}`} className="card tile">
+        <Link key={entry.store.id} href={`/stores/${entry.store.slug}`} className="card tile" title={entry.store.name}>
           <span className="row nowrap">
             <Avatar store={entry.store} />
             <strong className="clip">{entry.store.name}</strong>

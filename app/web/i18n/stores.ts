@@ -29,7 +29,7 @@ export const stores = {
   'store.notes': ['Notes', '笔记'],
   'store.domains': ['Domains', '域名'],
   'store.secrets': ['Secrets', '凭据'],
-  'store.thresholds': ['Thresholds', '运营阈值'],
+  'store.thresholds': ['Thresholds', '阈值'],
   'store.terminal': ['Terminal', '终端'],
   'store.tags': ['Tags', '标签'],
   'store.tags.hint': ['Optional, separated by commas.', '可选，用逗号分隔。'],

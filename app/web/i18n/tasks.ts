@@ -133,6 +133,10 @@ export const tasks = {
   'task.retry.hint': ['Start the same job clean, as a new task', '作为新任务从头开始'],
   'task.followUp': ['Follow-up', '追加消息'],
   'task.followUp.during': ['Add something for the agent to know…', '给智能体补充说明…'],
+  'task.followUp.instead': [
+    'Or skip the card above, and give the agent a new direction…',
+    '或者跳过上面的卡片，给智能体新的指示…',
+  ],
   'task.followUp.after': ['Ask for more, or for a change…', '继续提问，或要求修改…'],
   'task.earlier': ['Load earlier steps', '加载更早的步骤'],
   'task.checkpoint': ['Progress saved', '已保存进度'],

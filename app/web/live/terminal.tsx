@@ -36,9 +36,10 @@ export function StoreTerminal({ store }: { store: string }): ReactNode {
     terminal.open(element);
     terminal.onData((data) => socket.send({ type: 'input', data }));
     terminal.attachCustomKeyEventHandler((event) => {
-      const leaves = event.key === 'Escape' && event.shiftKey;
-      if (leaves) document.getElementById('main')?.focus();
-      return !leaves;
+      if (event.key !== 'Escape' || !event.shiftKey) return true;
+      event.preventDefault();
+      document.getElementById('main')?.focus();
+      return false;
     });
     terminal.focus();
     observer.observe(element);

@@ -18,7 +18,7 @@ export function PriceFields({ prices }: { prices: Record<string, Price> }): Reac
     Object.entries(prices).map(([model, price], key) => ({ key, model, price })),
   );
   const add = (form: HTMLFormElement | null): void => {
-    const model = rows.length ? undefined : (form?.elements.namedItem('model') as HTMLInputElement).value;
+    const model = rows.length ? undefined : form?.querySelector<HTMLInputElement>('[name=model]')?.value;
     setRows([...rows, { key: (rows.at(-1)?.key ?? 0) + 1, model }]);
   };
   return (

@@ -43,7 +43,12 @@ export function Sidebar(): ReactNode {
       <nav className="store-links" aria-label={t('nav.yourStores')}>
         {stores.length > 0 && <small>{t('nav.yourStores')}</small>}
         {stores.map((store) => (
-          <Link key={store.id} href={`/stores/${store.slug}`} aria-current={store === openStore ? 'page' : undefined}>
+          <Link
+            key={store.id}
+            href={`/stores/${store.slug}`}
+            title={store.name}
+            aria-current={store === openStore ? 'page' : undefined}
+          >
             <Avatar store={store} />
             <span className="clip grow">{store.name}</span>
             {store.paused && <Pause role="img" aria-label={t('store.paused')} />}

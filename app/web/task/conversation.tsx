@@ -1,7 +1,7 @@
 import { History as HistoryIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { hasEnded } from '../../contract/events.ts';
+import { hasEnded, InboxKind } from '../../contract/events.ts';
 import type { Task, TaskFile } from '../../contract/tasks.ts';
 import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
@@ -28,6 +28,8 @@ interface Props {
 
 export function Conversation({ task, history, files }: Props): ReactNode {
   const { id } = task;
+  const asking = InboxKind.safeParse(task.reason).success;
+  const moment = hasEnded(task.status) ? 'after' : asking ? 'instead' : 'during';
   const last = bodiesOf(history.query.data?.events ?? [], 'step_result').findLast((result) => result.screenshot);
   return (
     <div className="conversation">
@@ -40,7 +42,7 @@ export function Conversation({ task, history, files }: Props): ReactNode {
             <Composer
               draft={id}
               label={t('task.followUp')}
-              placeholder={t(hasEnded(task.status) ? 'task.followUp.after' : 'task.followUp.during')}
+              placeholder={t(`task.followUp.${moment}`)}
               verb={t('compose.send')}
               send={(message) => api.replyToTask({ id, ...message })}
             />

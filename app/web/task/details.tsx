@@ -26,7 +26,7 @@ export function Details({ task }: { task: Task }): ReactNode {
         t('task.tokens.value', { input: formatCompact(task.tokens.input), output: formatCompact(task.tokens.output) }),
     ],
     ['task.cost', metered && formatSpend(task)],
-    ['nav.skills', task.skillsVersion?.replace(/\b([0-9a-f]{8})[0-9a-f]{32}\b/, '$1')],
+    ['nav.skills', task.skillsVersion],
     ['task.id', <code key="id">{task.id}</code>],
   ];
   return (

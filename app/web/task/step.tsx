@@ -13,24 +13,30 @@ interface StepProps {
   ended: boolean;
 }
 
-/** One line for the closed row. The whole input, wrapper call included, shows when it is opened. */
-function gistOf({ tool, input }: BodyOf<'step'>): string {
+function runsCode(tool: string): boolean {
+  return tool === 'Bash' || tool === 'script';
+}
+
+/** One line for the closed row: in words where the agent gave some, else the start of the code. */
+function Gist({ tool, title, input }: BodyOf<'step'>): ReactNode {
   const code = input.slice(0, 400).replace(/^browser-use\s*<<.*\n([^]*?)(\nPY\s*)?$/, '$1');
-  const line = /^\s*# (.+)/.exec(code)?.[1] ?? code.trim().replace(/\s*\n\s*/g, '; ');
-  return tool === 'Bash' || tool === 'script' ? line : `${tool} ${line}`;
+  const words = title ?? /^\s*# (.+)/.exec(code)?.[1];
+  if (words) return <span className="clip grow">{words}</span>;
+  const line = code.trim().replace(/\s*\n\s*/g, '; ');
+  return <code className="clip grow">{runsCode(tool) ? line : `${tool} ${line}`}</code>;
 }
 
 export function Step({ task, step, result, ended }: StepProps): ReactNode {
   const [open, setOpen] = useState(false);
   const outcome = result?.outcome ?? (ended ? 'unknown' : 'running');
-  const Tool = result?.screenshot ? Globe : step.tool === 'Bash' || step.tool === 'script' ? SquareTerminal : Wrench;
+  const Tool = result?.screenshot ? Globe : runsCode(step.tool) ? SquareTerminal : Wrench;
   const Icon = { ok: Tool, error: CircleX, unknown: CircleHelp, running: LoaderCircle }[outcome];
   const look = { ok: 'muted', error: 'error', unknown: 'warning', running: 'accent spin' }[outcome];
   return (
     <details className="step" onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
         <Icon className={look} role="img" aria-label={t(`step.${outcome}`)} />
-        <code className="clip grow">{gistOf(step)}</code>
+        <Gist {...step} />
         {outcome === 'unknown' && <span className="status warning">{t('step.unknown')}</span>}
         {result?.screenshot && !open && <Screenshot task={task} picture={result.screenshot} />}
         <ChevronRight className="chevron" />
