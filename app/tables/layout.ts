@@ -23,7 +23,7 @@ function distinctIn(row: Raw[]): number {
 
 /** How many cells are names such as `Units` and `Sales`. */
 function figureNamesIn(row: Raw[]): number {
-  return row.filter((cell) => ['count', 'amount'].includes(roleOf(textOf(cell)))).length;
+  return row.filter((cell) => ['count', 'amount'].includes(roleOf(textOf(cell).replace(/[()]/g, ' ')))).length;
 }
 
 class Splitter {

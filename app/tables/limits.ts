@@ -2,7 +2,7 @@ import { AppError } from '../contract/errors.ts';
 
 export const MAX_BYTES = 400 * 1024 * 1024;
 export const MAX_ENTRIES = 2000;
-const MAX_CELLS = 40_000_000;
+const MAX_CELLS = 30_000_000;
 const MAX_ROWS = 2_000_000;
 const MAX_COLUMNS = 4000;
 

@@ -28,7 +28,10 @@ export function findTotals(columns: Column[], rows: Cell[][]): Set<number> {
   const [whole, above] = [zeros(), zeros()];
   let [section, sectionRows] = [zeros(), 0];
   for (const row of rows) add(whole, row);
-  const constant = columns.map((_, x) => rows.length > 2 && rows.every((row) => row[x] === rows[0]?.[x]));
+  const constant = columns.map(
+    (_, x) =>
+      rows.length > 2 && rows.every((row) => row[x] === rows[0]?.[x] || (row === rows.at(-1) && row[x] === null)),
+  );
 
   const isTotal = (row: Cell[], at: number): boolean => {
     const words = row.filter(
