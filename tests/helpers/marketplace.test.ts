@@ -24,6 +24,18 @@ describe('the helpers on the practice marketplace', () => {
     expect(await json('page_text("Password")')).toBe('');
   });
 
+  it('types two secrets into one form', async () => {
+    const { server, site } = session;
+    for (const name of ['first', 'second']) {
+      await server.client.setSecret({ store: vault.name, name, value: `${name}-value`, sites: [site.url('')] });
+    }
+    const page = session.open(
+      '<form method="post" action="/both"><input type="password" name="a"><input type="password" name="b"><button>Go</button></form>',
+    );
+    await output(`${page}type_secret("first", "[name=a]", submit="Tab"); type_secret("second")`);
+    expect(site.got('/both').map(({ body }) => body)).toEqual(['a=first-value&b=second-value']);
+  });
+
   it('counts every campaign once the leftover search and the chip are cleared', async () => {
     const count = 'len(read_grid())';
     await output(`${visit('/campaign-manager')}fill_input("Search campaigns", "kettle", press="Enter")`);
@@ -98,7 +110,7 @@ describe('the helpers on the practice marketplace', () => {
     expect(Number(totals.spend)).toBe(spend / 100);
     expect(report).toMatchObject({ processed: rows.length, rejected: 0 });
     const bids = rows.filter((row: any) => row.Operation === 'Update');
-    expect(bids.length).toBeGreaterThan(50);
+    expect(bids.length).toBeGreaterThan(200);
     for (const row of bids)
       expect(market().keywords.find(({ id }) => id === row['Keyword ID'])!.bid).toBe(Math.round(row.Bid * 100));
   });

@@ -181,6 +181,17 @@ describe('choices and files', () => {
     expect(await error('select_option("Country", "Germ")')).toContain("It has: ['United States', 'Germany']");
   });
 
+  it('picks from a dropdown whose options have no role, and from one that must be searched', async () => {
+    const page =
+      open(`<p><a href="/elsewhere">Japan</a></p><div><span id="shown"></span><input role="combobox" aria-label="Country" id="box"></div>
+      <input><div id="list" style="cursor: default"></div><script>box.onclick = box.oninput = () => list.replaceChildren(
+        ...['Japan', 'Peru'].filter((name) => name.includes(box.value)).slice(0, 1).map((name) =>
+          Object.assign(document.createElement('div'), { textContent: name, style: 'cursor: pointer',
+            onclick: () => { shown.textContent = name; box.value = list.textContent = '' } })))</script>`);
+    const picks = '[select_option("Country", name) or page_text("#shown") for name in ("Japan", "Peru")]';
+    expect(await json(picks, page)).toEqual(['Japan', 'Peru']);
+  });
+
   it('downloads two files of one name without losing either', async () => {
     session.site.pages['/one'] = attachment('report.csv', 'first');
     session.site.pages['/two'] = attachment('report.csv', 'second');

@@ -17,9 +17,9 @@ document.addEventListener('submit', (event) => {
 });
 
 for (const editor of document.querySelectorAll('.editor')) {
-  editor
-    .closest('form')
-    .addEventListener('formdata', ({ formData }) => formData.set(editor.dataset.name, editor.innerText));
+  const text = () =>
+    [...editor.childNodes].map((line) => (line.localName === 'div' ? '\n' : '') + line.textContent).join('');
+  editor.closest('form').addEventListener('formdata', ({ formData }) => formData.set(editor.dataset.name, text()));
 }
 
 async function refreshPending() {

@@ -1,6 +1,6 @@
 """Dropdowns, checkboxes, radio buttons and switches."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -11,9 +11,10 @@ from .effects import acting
 from .errors import HelperError, NotFound, NotReady, PageChanged
 from .frames import Element, Frame, all_frames, frame_sessions
 from .pointer import Spot, highlight, press, ready_to_click, spot_of
-from .targets import FIND_SECONDS, Query, Row, WrongKind, element_of, locate
+from .targets import FIND_SECONDS, Query, Row, locate, with_advice
 
-OPTION_ROLES = "option menuitem menuitemradio treeitem"
+OPTION_ROLES = ("option", "menuitem", "menuitemradio", "treeitem")
+OPEN_SECONDS = 1.5
 MOST_LISTED = 40
 
 
@@ -36,17 +37,43 @@ def _choose_native(select: Element, options: list[dict[str, Any]], wanted: list[
             raise HelperError(f"{select} {problem}. Look with outline().")
 
 
-def _choose_drawn(dropdown: Element, wanted: str) -> None:
+def _controls(frames: list[Frame]) -> dict[tuple[str, int], Element]:
+    return {(frame.id, element.node): element for frame in frames for element in frame.call("controls")}
+
+
+def _close(dropdown: Element) -> None:
+    """Only while it is open, or Escape would close the dialog around it. Tab would pick an option."""
+    if dropdown.call("isExpanded"):
+        keyboard.tap("Escape")
+
+
+def _choose_drawn(dropdown: Element, wanted: str, before: Container[tuple[str, int]]) -> None:
+    """An option is a control with such a role, or one that was not there `before` the dropdown opened."""
+    labels: list[str] = []
+
+    def aim(frames: list[Frame]) -> Spot:
+        options = [each for key, each in _controls(frames).items() if each.role in OPTION_ROLES or key not in before]
+        labels[:] = labels or [option.name for option in options if option.name]
+        named = [option for option in options if option.name.casefold() == wanted.casefold()]
+        named = [option for option in named if option.role in OPTION_ROLES] or named
+        if len(named) != 1:
+            raise NotFound
+        return ready_to_click(named[0])
+
     if not dropdown.call("isExpanded"):
         spot = until(lambda _: ready_to_click(dropdown), FIND_SECONDS)
         with acting():
             press(spot)
-    query = Query(role=OPTION_ROLES, name=wanted)
     try:
-        spot = until(lambda frames: ready_to_click(query.one(frames)), FIND_SECONDS / 2)
+        try:
+            spot = until(aim, OPEN_SECONDS)
+        except NotReady as reason:
+            # A long list shows the option only once it is searched for.
+            if isinstance(reason, NotFound) and dropdown.call("isTypable") and dropdown.call("focus"):
+                keyboard.insert(wanted, replace=True)
+            spot = until(aim, FIND_SECONDS - OPEN_SECONDS)
     except NotFound:
-        labels = [option.name for option in Query(role=OPTION_ROLES).matches(all_frames())]
-        keyboard.tap("Escape")
+        _close(dropdown)
         raise _no_such_option(dropdown, wanted, labels) from None
     with acting():
         press(spot)
@@ -65,15 +92,16 @@ def _choose_drawn(dropdown: Element, wanted: str) -> None:
 def select_option(target: str, option: str | Sequence[str], *, row: Row = ()) -> None:
     """Picks an option by its label, or a <select>'s by its value, and checks that the dropdown shows it."""
     wanted = [option] if isinstance(option, str) else list(option)
-    try:
-        dropdown = element_of(Query(target, row=row, kind="dropdown"))
-    except WrongKind as error:
-        dropdown = error.element
+    query = Query(target, row=row, kind="dropdown")
+    dropdown = with_advice(query, query.one_or_stand_in)
     options = dropdown.call("options")
     if options is not None:
         return _choose_native(dropdown, options, wanted)
+    before = _controls(all_frames())
     for text in wanted:
-        _choose_drawn(dropdown, text)
+        _choose_drawn(dropdown, text, before)
+    if len(wanted) > 1 and not open_dialog():
+        _close(dropdown)
 
 
 @frame_sessions()

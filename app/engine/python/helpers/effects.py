@@ -96,14 +96,17 @@ class Effects:
 
 
 @contextmanager
-def acting() -> Iterator[Effects]:
-    """Around real input. A dialog that the input opens is a result, not a failure."""
-    effects = Effects()
+def acting(effects: Effects | None = None) -> Iterator[Effects]:
+    """Around real input. What goes wrong once it is given is only noted, so that nobody gives it again."""
+    effects = effects or Effects()
     try:
         yield effects
-        effects.settle()
     except DialogOpen as dialog:
-        note(str(dialog))
+        return note(str(dialog))
+    try:
+        effects.settle()
+    except HelperError as error:
+        note(f"That was done. {error}")
 
 
 def handle_dialog(accept: bool, text: str | None = None) -> str:

@@ -13,7 +13,15 @@ class NotFound(NotReady):
     pass
 
 
+class WrongKind(NotFound):
+    pass
+
+
 class PageChanged(NotReady):
+    pass
+
+
+class Stale(HelperError):
     pass
 
 

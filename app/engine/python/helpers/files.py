@@ -11,11 +11,11 @@ from typing import Any
 
 from .changes import until
 from .commands import describe_dialog, open_dialog, send
-from .effects import acting
-from .errors import DialogOpen, HelperError
-from .frames import Element, Frame, frame_sessions
+from .effects import Effects, acting
+from .errors import DialogOpen, HelperError, PageChanged, note
+from .frames import Element, frame_sessions
 from .pointer import click, press, ready_to_click
-from .targets import FIND_SECONDS, Query, Row, WrongKind
+from .targets import FIND_SECONDS, Query, Row, with_advice
 
 FilePath = str | os.PathLike[str]
 
@@ -77,25 +77,20 @@ def upload_file(selector: str, path: FilePath | Sequence[FilePath]) -> list[str]
     for file in files:
         if not file.is_file():
             raise HelperError(f"There is no file {file}. Write it into the workspace first.")
-    query = Query(selector, kind="file input", hidden_too=True)
-
-    def pick(frames: list[Frame]) -> Element:
-        try:
-            return query.one(frames)
-        except WrongKind:
-            return Query(selector).one(frames)
-
-    field = until(pick, FIND_SECONDS)
+    query = Query(selector, kind="file input")
+    field = with_advice(query, query.one_or_stand_in)
     if field.role != "file":
         field = _input_behind(field)
     if not field.call("watchFiles") and len(files) > 1:
         raise HelperError(f"{field} takes one file. Upload them one at a time.")
-    with acting():
-        send(
-            "DOM.setFileInputFiles", field.frame.session, backendNodeId=field.node, files=[str(file) for file in files]
-        )
+    effects = Effects()
+    send("DOM.setFileInputFiles", field.frame.session, backendNodeId=field.node, files=[str(file) for file in files])
+    try:
         if field.call("attachedSizes") != [file.stat().st_size for file in files]:
             raise HelperError(f"{field} did not take the files. Look with outline() before you submit anything.")
+    except PageChanged:
+        note("The page moved on as soon as it had the files, so it may have sent them. Look before you upload again.")
+    effects.settle()
     return [file.name for file in files]
 
 

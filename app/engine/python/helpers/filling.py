@@ -3,8 +3,7 @@
 from typing import Any
 
 from . import keyboard
-from .commands import send
-from .effects import acting
+from .effects import Effects, acting
 from .errors import HelperError, NotReady
 from .frames import Element, frame_sessions
 from .pointer import highlight, spot_of
@@ -30,19 +29,6 @@ def _check_fit(field: Element, facts: dict[str, Any], text: str, kept: int) -> N
         raise HelperError(f"{field} holds at most {facts['limit']} characters. Shorten the text; nothing was typed.")
 
 
-def _insert(text: str, replace: bool) -> None:
-    if replace:
-        keyboard.select_all()
-    else:
-        keyboard.go_to_end()
-    if text:
-        send("Input.insertText", text=text)
-        # For pages that listen to keys and not to input.
-        keyboard.go_to_end()
-    elif replace:
-        keyboard.tap("Backspace")
-
-
 def _retype(text: str, length: int) -> None:
     """For a field that defeats select-all, or takes its text only from keys."""
     keyboard.go_to_end()
@@ -55,7 +41,7 @@ def _enter(field: Element, text: str, replace: bool) -> str:
     facts = field.call("beginEdit")
     _check_fit(field, facts, text, 0 if replace else facts["length"])
     if facts["typed"]:
-        _insert(text, replace)
+        keyboard.insert(text, replace)
     else:
         field.call("setValue", text)
     read = field.call("readBack", text, not replace)
@@ -93,9 +79,9 @@ def fill_input(
         raise HelperError("Give the text: fill_input('Email', 'a@b.example'). An empty text clears the field.")
     keyboard.check_key(press)
     field = locate(Query(selector, role, name, row, "field"), focus, timeout)
-    value = ""
-    with acting():
-        value = _enter(field, str(text).replace("\r\n", "\n"), clear_first)
+    effects = Effects()
+    value = _enter(field, str(text).replace("\r\n", "\n"), clear_first)
+    with acting(effects):
         if press:
             keyboard.tap(press)
     return value

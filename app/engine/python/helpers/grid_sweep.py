@@ -16,6 +16,7 @@ class Sweep:
     def __init__(self, grid: Element, on_page: int | None, max_rows: int) -> None:
         self._grid = grid
         self._max_rows = max_rows
+        self._has_scrolled = False
         self._headers: dict[int, list[str]] = {}
         self._rows: dict[float, dict[int, str]] = {}
         start: View = grid.call("gridView")
@@ -25,9 +26,8 @@ class Sweep:
             self._scroll_through()
         else:
             self._keep(start)
-        end: View = grid.call("gridView")
-        if (end["top"], end["left"]) != (start["top"], start["left"]):
-            self._look(start["top"], start["left"])
+        if self._has_scrolled:
+            self._scroll(start["top"], start["left"])
         self.columns = self._column_names()
         if len(self.columns) < start["statedColumns"]:
             raise HelperError(
@@ -40,10 +40,14 @@ class Sweep:
             if any(cells.values())
         ]
 
-    def _look(self, top: float, left: float) -> View:
+    def _scroll(self, top: float, left: float) -> None:
+        self._has_scrolled = True
         effects = Effects()
         self._grid.call("scrollGrid", top, left)
         effects.settle()
+
+    def _look(self, top: float, left: float) -> View:
+        self._scroll(top, left)
         view: View = self._grid.call("gridView")
         return view
 
@@ -53,8 +57,13 @@ class Sweep:
             return False
         if expected is not None:
             return len(set(view["places"])) >= expected and all(any(row.values()) for row in view["rows"])
-        ends = {top for top in (0, view["lowest"]) if abs(top - view["top"]) > 1}
-        return all(self._look(top, view["left"])["rows"] == view["rows"] for top in ends)
+        mark = self._grid.call("gridMark")
+        for top in (0, view["lowest"]):
+            if abs(top - view["top"]) > 1:
+                self._scroll(top, view["left"])
+                if self._grid.call("gridMark") != mark:
+                    return False
+        return True
 
     def _scroll_through(self) -> None:
         """Down one strip of columns after another. The end is asked for anew, since scrolling may load more."""

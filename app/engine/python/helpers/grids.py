@@ -46,10 +46,11 @@ class Pager:
         text = parts["text"]
         shown = re.search(RANGE, text, re.I)
         stated = next(filter(None, (re.search(pattern, text, re.I) for pattern in TOTALS)), None)
+        stated = stated or re.search(rf"total:? ({NUMBER})(?!\d| ?pages)", parts["pagerText"] or "", re.I)
         self.first = _count(shown[1]) if shown else None
         self.on_page = _count(shown[2]) - _count(shown[1]) + 1 if shown and (self.next or self._previous) else None
         self.total = _count(shown[3]) if shown else _count(stated[1]) if stated else None
-        self._is_sure = parts["isPager"] or bool(re.search(r"page \d+ of \d+", text, re.I))
+        self._is_sure = parts["pagerText"] is not None or bool(re.search(r"page \d+ of \d+", text, re.I))
 
     def previous(self) -> Element | None:
         is_later = self._is_sure if self.first is None else self.first > 1
@@ -146,7 +147,9 @@ def _checked(grid: Element, rows: Grid, pager: Pager, sweep: Sweep, pages: bool)
             raise IncompleteGrid(
                 f"{grid} states {stated} rows, and {len(rows)} were read. Use the site's export.", rows
             )
-    if rows.total is None and (sweep.is_virtual or pager.next):
+    if rows.total is None and not rows:
+        note(f"{grid} has no rows. If page_text() shows some, they are drawn outside the table.")
+    elif rows.total is None and (sweep.is_virtual or pager.next):
         note(f"{grid} states no total, so the {len(rows)} rows could not be checked against one.")
     for search in pager.searches:
         note(f"The search box beside {grid} holds {search!r}, so these may not be all its rows.")

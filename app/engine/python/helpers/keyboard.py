@@ -38,3 +38,16 @@ def type_keys(text: str) -> None:
         code = ord(character.upper()) if character.isascii() and character.isalnum() else 0
         send("Input.dispatchKeyEvent", type="keyDown", key=character, text=character, windowsVirtualKeyCode=code)
         send("Input.dispatchKeyEvent", type="keyUp", key=character, windowsVirtualKeyCode=code)
+
+
+def insert(text: str, replace: bool) -> None:
+    if replace:
+        select_all()
+    else:
+        go_to_end()
+    if text:
+        send("Input.insertText", text=text)
+        # For pages that listen to keys and not to input.
+        go_to_end()
+    elif replace:
+        tap("Backspace")

@@ -5,7 +5,7 @@ from typing import Any
 from .changes import until
 from .frames import Element, Frame, frame_sessions
 from .references import References
-from .targets import FIND_SECONDS, Query, element_of
+from .targets import FIND_SECONDS, Query, with_advice
 
 OUTLINE_ROWS = 6
 LONGEST_VALUE = 200
@@ -58,6 +58,11 @@ def text_of(frames: list[Frame]) -> str:
     return "\n".join(_read(frames, None))
 
 
+def _part(target: str | None) -> Element | None:
+    query = Query(target) if target else None
+    return with_advice(query, query.one) if query else None
+
+
 def _cut(lines: list[str], max_chars: int, advice: str) -> str:
     text = "\n".join(lines)
     if len(text) <= max_chars:
@@ -68,7 +73,7 @@ def _cut(lines: list[str], max_chars: int, advice: str) -> str:
 @frame_sessions()
 def outline(target: str | None = None, *, find: str = "", max_chars: int = 8000) -> str:
     """The page, or a part of it, with a reference such as e12 for each control. `find` keeps only matching lines."""
-    root = element_of(Query(target)) if target else None
+    root = _part(target)
 
     def read(frames: list[Frame]) -> str:
         page = frames[0].call("status")
@@ -86,6 +91,6 @@ def outline(target: str | None = None, *, find: str = "", max_chars: int = 8000)
 @frame_sessions()
 def page_text(target: str | None = None, *, max_chars: int = 20_000) -> str:
     """The visible text of the page or of one element, through shadow roots and frames. A field gives its value."""
-    root = element_of(Query(target)) if target else None
+    root = _part(target)
     lines = until(lambda frames: _read(frames, root), FIND_SECONDS)
     return _cut(lines, max_chars, "Give a larger max_chars, or a target.")

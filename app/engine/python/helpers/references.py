@@ -3,9 +3,8 @@
 import json
 import os
 from pathlib import Path
-from types import TracebackType
 
-from .errors import HelperError, PageChanged
+from .errors import HelperError, PageChanged, Stale
 from .frames import Element, Frame
 
 KEPT = 5000
@@ -22,7 +21,7 @@ class References:
     def __enter__(self) -> "References":
         return self
 
-    def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         draft = self._path.with_suffix(f".{os.getpid()}")
         draft.write_text(json.dumps(dict(list(self._numbers.items())[-KEPT:])))
         draft.replace(self._path)
@@ -46,7 +45,7 @@ class References:
                 return was
         except PageChanged:
             pass
-        raise HelperError(f"{reference} ({was}) is stale: the page has changed. Call outline() for new references.")
+        raise Stale(f"{reference} ({was}) is stale: the page has changed. Call outline() for new references.")
 
 
 def _key(element: Element) -> str:

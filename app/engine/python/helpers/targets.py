@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import TypeVar
 
 from .changes import until
-from .errors import HelperError, NotFound
+from .errors import HelperError, NotFound, WrongKind
 from .frames import Element, Frame, all_frames
 from .references import References, listing
 
@@ -45,7 +45,7 @@ class Query:
             element = References().element(self.target.strip("[]"), frames)
             fitting = element.call("narrow", self.kind)
             return [fitting] if fitting else self._refuse(element)
-        query = {"target": self.target, "roles": (self.role or "").split(), "name": self.name, "row": self.row}
+        query = {"target": self.target, "role": self.role, "name": self.name, "row": self.row}
         answers = [frame.call("find", query, self.kind, self.hidden_too) for frame in frames]
         best = min(answer["rank"] for answer in answers)
         found = [element for answer in answers if answer["rank"] == best for element in answer["matches"]]
@@ -63,14 +63,15 @@ class Query:
             )
         return found[0]
 
+    def one_or_stand_in(self, frames: list[Frame]) -> Element:
+        """The element of the kind, or else whatever is named, such as a button that opens one."""
+        try:
+            return self.one(frames)
+        except WrongKind:
+            return replace(self, kind="").one(frames)
+
     def _refuse(self, element: Element) -> list[Element]:
-        raise WrongKind(f"{self} is {element}, which is not a {self.kind}.", element)
-
-
-class WrongKind(NotFound):
-    def __init__(self, message: str, element: Element) -> None:
-        super().__init__(message)
-        self.element = element
+        raise WrongKind(f"{self} is {element}, which is not a {self.kind}.")
 
 
 def advice(query: Query) -> str:
@@ -91,14 +92,14 @@ def advice(query: Query) -> str:
     return text
 
 
-def locate(query: Query, prepare: Callable[[Element], T], timeout: float = FIND_SECONDS) -> T:
-    """Waits until one element matches and `prepare` accepts it."""
+def with_advice(query: Query, attempt: Callable[[list[Frame]], T], timeout: float = FIND_SECONDS) -> T:
     try:
-        return until(lambda frames: prepare(query.one(frames)), timeout)
+        return until(attempt, timeout)
     except NotFound as error:
         error.args = (f"{error} {advice(query)}",)
         raise
 
 
-def element_of(query: Query, timeout: float = FIND_SECONDS) -> Element:
-    return locate(query, lambda element: element, timeout)
+def locate(query: Query, prepare: Callable[[Element], T], timeout: float = FIND_SECONDS) -> T:
+    """Waits until one element matches and `prepare` accepts it."""
+    return with_advice(query, lambda frames: prepare(query.one(frames)), timeout)

@@ -1,5 +1,5 @@
 from .changes import until
-from .errors import HelperError, NotReady, note
+from .errors import HelperError, NotReady, Stale, note
 from .frames import Frame, frame_sessions
 from .reading import text_of
 from .targets import Query, Row, advice
@@ -20,7 +20,13 @@ def wait_for_element(
     query = Query(selector, role, name, row, hidden_too=not (visible or gone))
 
     def check(frames: list[Frame]) -> None:
-        if bool(query.matches(frames)) == gone:
+        try:
+            is_there = bool(query.matches(frames))
+        except Stale:
+            if gone:
+                return
+            raise
+        if is_there == gone:
             raise NotReady
 
     try:

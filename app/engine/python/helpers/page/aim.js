@@ -12,6 +12,14 @@ function installAim() {
   function reaches(hit, element) {
     // Slotted text is reported as its host.
     if (hit === element.getRootNode().host) return element.querySelector('slot') !== null;
+    // A styled dropdown draws its choice over its input.
+    const widget = element.matches('input[role=combobox]') ? element.parentElement?.parentElement : null;
+    if (
+      widget?.contains(hit) &&
+      widget.offsetHeight < 3 * element.offsetHeight &&
+      !kit.closest(hit, (step) => step.matches('a[href], button'))
+    )
+      return true;
     const first = kit.closest(
       hit,
       (step) =>

@@ -1,6 +1,7 @@
 /** Reads fields, and sets the few kinds that cannot be typed into. */
 function installFields() {
   const kit = globalThis[Symbol.for('shopmux')];
+  const WIDGET_DEPTH = 5;
   const chosenFiles = new WeakMap();
   const earlierValues = new WeakMap();
   const rawValue = (field) => (kit.isEditor(field) ? kit.shownValue(field) : field.value);
@@ -65,9 +66,18 @@ function installFields() {
       return indexes.every((index) => select.options[index]?.selected) ? '' : 'did not keep the choice';
     },
     isExpanded: (element) => element.ariaExpanded === 'true',
+    isTypable: (element) => element.localName === 'input' && !element.readOnly,
     /** Many dropdowns show the choice beside their input, not in it. */
-    shownChoice: (element) =>
-      `${kit.shownValue(element) ?? ''} ${kit.textOf(element.localName === 'input' ? kit.parentOf(kit.parentOf(element)) : element)}`,
+    shownChoice(element) {
+      let widget = element;
+      for (let step = 0; element.localName === 'input' && step < WIDGET_DEPTH; step++) {
+        if (widget.parentElement?.querySelectorAll('input, select, textarea').length === 1)
+          widget = widget.parentElement;
+      }
+      return kit.textOf(widget, (part) =>
+        kit.roleOf(part) === 'listbox' ? '' : part.localName === 'input' ? part.value : undefined,
+      );
+    },
     /** Pages often empty the input once they have read it, so its files are noted as they arrive. */
     watchFiles(input) {
       chosenFiles.delete(input);

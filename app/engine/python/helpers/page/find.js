@@ -8,6 +8,7 @@ function installFind() {
       .toLowerCase()
       .replace(/^\*\s*|[\s*:：]+$/g, '');
 
+  const SELECTOR_RANK = 1;
   const KINDS = {
     field: (element) =>
       kit.isEditor(element) ||
@@ -24,7 +25,8 @@ function installFind() {
     if (!fits || fits(element)) return element;
     if (element.control && fits(element.control)) return element.control;
     const inner = descendants(element).filter((step) => fits(step) && (kind === 'file input' || isShown(step)));
-    return inner.length === 1 ? inner[0] : null;
+    const fitting = kind === 'grid' && inner.length > 1 ? inner.filter((grid) => kit.dataRows(grid).length > 0) : inner;
+    return fitting.length === 1 ? fitting[0] : null;
   }
 
   /** A space in a selector also crosses into a shadow root. */
@@ -50,10 +52,10 @@ function installFind() {
     return row !== null && texts.every((text) => descendants(row).some((part) => plain(textOf(part)) === plain(text)));
   }
 
-  function searches({ target, roles, name }) {
+  function searches({ target, role, name }) {
     const wanted = plain(name ?? target ?? '');
     const isNamed = (element) => plain(nameOf(element)) === wanted;
-    if (roles.length) return [(element) => roles.includes(roleOf(element)) && (!wanted || isNamed(element))];
+    if (role) return [(element) => roleOf(element) === role && (!wanted || isNamed(element))];
     const squeezed = wanted.replaceAll(' ', '');
     const hasText = (element) =>
       element.textContent.replace(/\s/g, '').toLowerCase().includes(squeezed) && plain(textOf(element)) === wanted;
@@ -94,7 +96,8 @@ function installFind() {
       let unfit = [];
       for (const [rank, test] of searches(query).entries()) {
         const matches = all.filter((element) => test(element) && (!query.row.length || isInRow(element, query.row)));
-        const usable = matches.filter((element) => hiddenToo || isShown(element));
+        const mayBeHidden = kind === 'file input' || (hiddenToo && rank === SELECTOR_RANK);
+        const usable = matches.filter((element) => mayBeHidden || isShown(element));
         const fitting = usable.map((element) => narrow(element, kind)).filter(Boolean);
         if (fitting.length) return { rank, matches: distinct(fitting), unfit: [] };
         if (!unfit.length) unfit = usable;

@@ -50,18 +50,20 @@ function installGrid() {
   }
 
   /** Some libraries draw the header as a table of its own, just before the body's. */
-  function headerRows(grid) {
-    const own = rowsOf(grid).filter(isHeader);
-    const grids = own.length ? [] : allGrids();
+  function headerBefore(grid) {
+    const grids = allGrids();
     const before = grids[grids.indexOf(grid) - 1];
-    return before && dataRows(before).length === 0 ? rowsOf(before) : own;
+    return before && dataRows(before).length === 0 ? rowsOf(before) : [];
   }
 
-  function scrollerOf(grid, axis) {
-    const scrolls = (step) =>
-      /auto|scroll/.test(getComputedStyle(step)[`overflow${axis}`]) &&
-      (axis === 'Y' ? step.scrollHeight - step.clientHeight : step.scrollWidth - step.clientWidth) > 1;
-    return closest(parentOf(dataRows(grid).at(-1) ?? grid), scrolls) ?? document.scrollingElement;
+  function scrollersOf(grid, rows) {
+    const scrolls = (axis, spare) => (step) =>
+      /auto|scroll/.test(getComputedStyle(step)[`overflow${axis}`]) && spare(step) > 1;
+    const tests = [
+      scrolls('Y', (step) => step.scrollHeight - step.clientHeight),
+      scrolls('X', (step) => step.scrollWidth - step.clientWidth),
+    ];
+    return tests.map((test) => closest(parentOf(rows.at(-1) ?? grid), test) ?? document.scrollingElement);
   }
 
   /** A row with no number of its own is known by how far down it lies. */
@@ -72,7 +74,7 @@ function installGrid() {
     return rows.map((row) => row.getBoundingClientRect().top - origin + scroller.scrollTop);
   }
 
-  Object.assign(kit, { rowsOf, cellsOf, allGrids });
+  Object.assign(kit, { rowsOf, dataRows, cellsOf, allGrids });
   Object.assign(kit.actions, {
     grids: () =>
       allGrids().map((grid) => ({
@@ -80,24 +82,30 @@ function installGrid() {
         rows: dataRows(grid).length,
         busy: closest(grid, (step) => step.ariaBusy === 'true') !== null,
       })),
+    /** Differs whenever the rows do. */
+    gridMark: (grid) =>
+      grid.textContent +
+      descendants(grid)
+        .map((part) => part.shadowRoot?.textContent ?? part.value ?? '')
+        .join(''),
     gridView(grid) {
-      const [down, across] = [scrollerOf(grid, 'Y'), scrollerOf(grid, 'X')];
-      const headers = headerRows(grid);
+      const all = rowsOf(grid);
+      const others = new Set(all.filter((row) => isHeader(row) || isFooter(row)));
       // One cell across a whole table is a message such as "No results".
-      const rows = dataRows(grid).filter(
-        (row, _, all) => all.length > 1 || cellsOf(row).length > 1 || !(cellsOf(row)[0].colSpan > 1),
-      );
-      const others = new Set(
-        rowsOf(grid)
-          .filter((row) => isHeader(row) || isFooter(row))
-          .map((row) => row.ariaRowIndex ?? row),
-      );
+      const isMessage = (row) =>
+        all.length === others.size + 1 && cellsOf(row).length === 1 && cellsOf(row)[0].colSpan > 1;
+      const rows = all.filter((row) => !others.has(row) && !isMessage(row));
+      const headers = [...others].some(isHeader) ? [...others].filter(isHeader) : headerBefore(grid);
+      const [down, across] = scrollersOf(grid, rows);
       return {
         headers: layOut(headers, true),
         rows: layOut(rows, false),
         places: placesOf(rows, down),
         numbered: rows.every((row) => row.ariaRowIndex !== null),
-        statedRows: Number(grid.ariaRowCount) > 0 ? Number(grid.ariaRowCount) - others.size : null,
+        statedRows:
+          Number(grid.ariaRowCount) > 0
+            ? Number(grid.ariaRowCount) - new Set([...others].map((row) => row.ariaRowIndex ?? row)).size
+            : null,
         statedColumns: Number(grid.ariaColCount),
         top: down.scrollTop,
         height: down.clientHeight,
@@ -108,7 +116,7 @@ function installGrid() {
       };
     },
     scrollGrid(grid, top, left) {
-      const [down, across] = [scrollerOf(grid, 'Y'), scrollerOf(grid, 'X')];
+      const [down, across] = scrollersOf(grid, dataRows(grid));
       down.scrollTo({ top, behavior: 'instant' });
       across.scrollTo({ left, behavior: 'instant' });
       return kit.nextFrame();

@@ -23,7 +23,8 @@ function installOutline() {
   }
 
   function readGrid(grid, pieces, rowLimit) {
-    const rows = kit.rowsOf(grid);
+    // Pinned columns split a row into several elements with one number.
+    const rows = [...Map.groupBy(kit.rowsOf(grid), (row) => row.ariaRowIndex ?? row).values()];
     if (rowLimit)
       pieces.push(null, {
         grid,
@@ -31,9 +32,9 @@ function installOutline() {
         shown: Math.min(rows.length, rowLimit),
         present: rows.length,
       });
-    for (const row of rows.slice(0, rowLimit || undefined)) {
+    for (const parts of rows.slice(0, rowLimit || undefined)) {
       pieces.push(null);
-      for (const cell of kit.cellsOf(row)) {
+      for (const cell of parts.flatMap(kit.cellsOf)) {
         const inner = [];
         read(cell, inner, rowLimit);
         pieces.push('| ', ...inner.map((piece) => piece ?? ' '), ' ');
@@ -47,7 +48,10 @@ function installOutline() {
     if (node.nodeType === Node.TEXT_NODE) {
       const { visibility, whiteSpace } = getComputedStyle(kit.parentOf(node));
       const lines = /^(pre|break)/.test(whiteSpace) ? node.data.split('\n') : [node.data];
-      if (visibility === 'visible') pieces.push(...lines.flatMap((line, place) => (place ? [null, line] : [line])));
+      // A label's words are already in its control's name.
+      const labelled = rowLimit && node.parentElement?.closest('label')?.control;
+      if (visibility === 'visible' && !(labelled && isShown(labelled)))
+        pieces.push(...lines.flatMap((line, place) => (place ? [null, line] : [line])));
     }
     if (!kit.isElement(node) || node.matches('script, style, noscript, head')) return;
     const { display } = getComputedStyle(node);
@@ -76,9 +80,7 @@ function installOutline() {
     pieces.push(gap);
     if (rowLimit && role === 'heading') pieces.push('# ');
     if (rowLimit && /^(alert|dialog|alertdialog)$/.test(role) && isShown(node)) pieces.push(`(${role}) `);
-    // A label's words are already in its control's name.
-    const isEcho = (child) => rowLimit && node.control && isShown(node.control) && child.nodeType === Node.TEXT_NODE;
-    for (const child of childrenOf(node)) if (!isEcho(child)) read(child, pieces, rowLimit);
+    for (const child of childrenOf(node)) read(child, pieces, rowLimit);
     pieces.push(gap);
   }
 

@@ -27,7 +27,7 @@ function installPager() {
     const isRow = (element) => kit.roleOf(element) === 'row' && element.parentElement?.localName !== 'tfoot';
     const controls = kit
       .descendants(area)
-      .filter((element) => kit.isControl(element) && isShown(element) && !kit.closest(element, isRow));
+      .filter((element) => !kit.closest(element, isRow) && kit.isControl(element) && isShown(element));
     const isOff = (element) =>
       kit.isDisabled(element) ||
       [element, kit.parentOf(element)].some((step) =>
@@ -40,6 +40,7 @@ function installPager() {
           .nameOf(element)
           .replace(/[‹›<>«»←→]/g, '')
           .trim(),
+        element.closest('[title]')?.title ?? '',
       ];
       return (
         controls.findLast(
@@ -48,9 +49,12 @@ function installPager() {
       );
     };
     const turns = Object.fromEntries(Object.entries(TURNS).map(([name, pattern]) => [name, turn(pattern)]));
+    const pagerOf = (button) =>
+      kit.closest(button, (step) => step.matches(PAGER) && !kit.parentOf(step)?.matches(PAGER));
+    const pager = Object.values(turns).map(pagerOf).find(Boolean);
     return {
       ...turns,
-      isPager: Object.values(turns).some((button) => button && kit.closest(button, (step) => step.matches(PAGER))),
+      pagerText: pager ? kit.textOf(pager) : null,
       text: kit.textOf(area, (element) => (isRow(element) || element.localName === 'select' ? '' : undefined)),
       searches: controls
         .filter((element) => kit.roleOf(element) === 'searchbox')

@@ -110,9 +110,9 @@ function installRoles() {
   }
 
   function checkedOf(element) {
-    if (element.matches('input:is([type=checkbox], [type=radio])')) return element.checked;
     const state = element.ariaChecked ?? element.ariaPressed;
-    return state === null ? undefined : state === 'true';
+    if (state !== null) return state === 'true';
+    return element.matches('input:is([type=checkbox], [type=radio])') ? element.checked : undefined;
   }
 
   const rowOf = (element) => closest(element, (step) => step.matches('tr, [role=row]'));
