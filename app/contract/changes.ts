@@ -1,0 +1,278 @@
+import { z } from 'zod';
+import { Action } from './actions.ts';
+import { Box } from './events.ts';
+import { Id, Instant, Nothing, operation, streamRoute } from './operation.ts';
+
+export const MAX_CHANGE_ROWS = 5000;
+
+const ByCurrency = z.record(z.string().regex(/^[A-Z]{3}$/, 'Use a currency code, such as USD'), z.number().min(0));
+
+/** Rows past these are marked, and their set waits for a person even in a trusted store. */
+export const ChangeLimits = z.strictObject({
+  maxStep: z.number().positive().max(100).optional().describe('Of the present amount; 0.5 unless set'),
+  priceFloor: ByCurrency.optional(),
+  rowsPerDay: z.int().min(0).optional().describe('500 unless set'),
+  addedBudgetPerDay: ByCurrency.optional().describe('100 times the marketplace’s least budget unless set'),
+});
+export type ChangeLimits = z.infer<typeof ChangeLimits>;
+
+/** An approval in the inbox whose subject is `card:<id>`. All its text comes from a page. */
+export const Card = z.object({
+  id: z.string(),
+  task: z.string(),
+  storeId: z.string().nullable(),
+  storeName: z.string().nullable(),
+  domain: z.string(),
+  action: Action,
+  /** Why an approved change set does not cover it, if the task has one. */
+  note: z.string().nullable(),
+  /** When this job last did the very same thing. */
+  doneBefore: Instant.nullable(),
+  /** One of the task's screenshots. It arrives a moment after the card. */
+  picture: z.object({ name: z.string(), highlight: Box.nullable() }).nullable(),
+  /** A script does not wait: the approval is for its next run. */
+  forNextRun: z.boolean(),
+  status: z.enum(['open', 'approved', 'used', 'denied', 'withdrawn']),
+  decidedBy: z.string().nullable(),
+  createdAt: Instant,
+});
+export type Card = z.infer<typeof Card>;
+
+export const RowStatus = z.enum([
+  'proposed',
+  'dropped',
+  'approved',
+  'conflict',
+  'sent',
+  'verified',
+  'failed',
+  'unknown',
+]);
+export type RowStatus = z.infer<typeof RowStatus>;
+
+export const ChangeRow = z.object({
+  /** From 1. */
+  n: z.int(),
+  entity: z.string(),
+  id: z.string(),
+  /** What a person calls it. */
+  label: z.string(),
+  field: z.string(),
+  /** Amounts are exact decimals with a point. Null where the row adds something. */
+  before: z.string().nullable(),
+  after: z.string(),
+  reason: z.string(),
+  /** Where it is shown and edited, and under which heading. */
+  page: z.string().nullable(),
+  column: z.string().nullable(),
+  status: RowStatus,
+  /** The store's limits that it passes. */
+  warnings: z.array(z.string()),
+  /** What the server last saw on the site. */
+  seen: z.string().nullable(),
+});
+export type ChangeRow = z.infer<typeof ChangeRow>;
+
+/** An approval in the inbox whose subject is `changes:<id>`. */
+export const ChangeSetSummary = z.object({
+  id: z.string(),
+  title: z.string(),
+  storeId: z.string(),
+  storeName: z.string(),
+  /** The task that proposed it, or the last one to apply it. */
+  task: z.string(),
+  /** The origin, and the account that its page showed. */
+  site: z.string(),
+  account: z.string().nullable(),
+  marketplace: z.string(),
+  currency: z.string(),
+  /** `finished` once no row is left to send or to read back. */
+  status: z.enum(['proposed', 'denied', 'withdrawn', 'approved', 'finished']),
+  counts: z.partialRecord(RowStatus, z.int()),
+  askedBy: z.string(),
+  decidedBy: z.string().nullable(),
+  undoes: z.string().nullable(),
+  createdAt: Instant,
+});
+export type ChangeSetSummary = z.infer<typeof ChangeSetSummary>;
+
+export const ChangeSet = ChangeSetSummary.extend({
+  rows: z.array(ChangeRow),
+  /** By field, without dropped rows. The sums are null for a field that is not a figure. */
+  totals: z.array(
+    z.object({ field: z.string(), rows: z.int(), before: z.string().nullable(), after: z.string().nullable() }),
+  ),
+  /** The store's daily limits that it passes. */
+  warnings: z.array(z.string()),
+  /** For an undo: what it cannot reverse. */
+  irreversible: z.array(z.string()),
+});
+export type ChangeSet = z.infer<typeof ChangeSet>;
+
+export const LedgerEvent = z.enum(['allowed', 'sent', 'verified', 'failed', 'unknown', 'conflict']);
+
+export const LedgerEntry = z.object({
+  seq: z.int(),
+  at: Instant,
+  /** `allowed` is input that reached a page, and `sent` a request that left. The rest are what a row came to. */
+  event: LedgerEvent,
+  storeId: z.string().nullable(),
+  storeName: z.string().nullable(),
+  task: z.string(),
+  askedBy: z.string(),
+  /** Null where the store's autonomy allowed it. */
+  approvedBy: z.string().nullable(),
+  site: z.string(),
+  account: z.string().nullable(),
+  marketplace: z.string().nullable(),
+  summary: z.string(),
+  /** These are null for a write outside a change set. */
+  changeSet: z.string().nullable(),
+  entity: z.string().nullable(),
+  entityId: z.string().nullable(),
+  field: z.string().nullable(),
+  before: z.string().nullable(),
+  after: z.string().nullable(),
+  /** The request, the page or the file, in words. */
+  evidence: z.string(),
+});
+export type LedgerEntry = z.infer<typeof LedgerEntry>;
+
+export const LedgerFilter = z.object({
+  store: Id.optional(),
+  task: Id.optional(),
+  changeSet: Id.optional().describe('`none` for writes outside change sets'),
+  event: LedgerEvent.optional(),
+  search: z.string().max(200).optional(),
+  from: z.iso.date().optional().describe('A day in UTC'),
+  to: z.iso.date().optional(),
+});
+export type LedgerFilter = z.infer<typeof LedgerFilter>;
+
+/** A request that the gate lets pass as a read, in all stores. */
+export const SiteRead = z.object({
+  id: z.string(),
+  endpoint: z.string(),
+  match: z.array(z.string()),
+  source: z.enum(['card', 'sync']),
+  /** Null while a synced one waits for an admin. */
+  acceptedBy: z.string().nullable(),
+});
+export type SiteRead = z.infer<typeof SiteRead>;
+
+const One = z.object({ id: Id });
+const Limit = z.coerce.number().int().min(1).max(500).default(50);
+
+export const RowEdit = z.object({
+  n: z.int(),
+  after: z.union([z.string().max(5000), z.number()]).optional(),
+  dropped: z.boolean().optional(),
+});
+export type RowEdit = z.infer<typeof RowEdit>;
+
+export const changeOperations = {
+  getCard: operation({
+    method: 'GET',
+    path: '/cards/:id',
+    summary: 'An action that needs approval',
+    access: 'member',
+    input: One,
+    output: Card,
+  }),
+  markCardAsRead: operation({
+    method: 'POST',
+    path: '/cards/:id/read',
+    summary: 'Say that the card’s request only reads, for all stores, and approve it',
+    access: 'admin',
+    input: One,
+    output: SiteRead,
+  }),
+  listSiteReads: operation({
+    method: 'GET',
+    path: '/site-reads',
+    summary: 'Reads that were added from cards or came by sync',
+    access: 'admin',
+    input: Nothing,
+    output: z.array(SiteRead),
+  }),
+  acceptSiteRead: operation({
+    method: 'POST',
+    path: '/site-reads/:id/accept',
+    summary: 'Accept a read that came by sync',
+    access: 'admin',
+    input: One,
+    output: SiteRead,
+  }),
+  removeSiteRead: operation({
+    method: 'DELETE',
+    path: '/site-reads/:id',
+    summary: 'Have the gate ask about the request again',
+    access: 'admin',
+    input: One,
+    output: Nothing,
+  }),
+  listChangeSets: operation({
+    method: 'GET',
+    path: '/change-sets',
+    summary: 'Change sets, newest first',
+    access: 'member',
+    input: z.object({
+      store: Id.optional(),
+      task: Id.optional(),
+      before: Id.optional().describe('The last set of the page before'),
+      limit: Limit,
+    }),
+    output: z.array(ChangeSetSummary),
+  }),
+  getChangeSet: operation({
+    method: 'GET',
+    path: '/change-sets/:id',
+    summary: 'A change set with its rows and totals',
+    access: 'member',
+    input: One,
+    output: ChangeSet,
+  }),
+  editChangeSet: operation({
+    method: 'PATCH',
+    path: '/change-sets/:id',
+    summary: 'Edit or drop rows before approval; afterwards, drop rows that have not been sent',
+    access: 'member',
+    input: One.extend({ rows: z.array(RowEdit).min(1).max(MAX_CHANGE_ROWS) }),
+    output: ChangeSet,
+  }),
+  applyChangeSet: operation({
+    method: 'POST',
+    path: '/change-sets/:id/apply',
+    summary: 'Start a task that applies the approved rows that are left, and reads back the others',
+    access: 'member',
+    input: One,
+    output: ChangeSet,
+  }),
+  undoChangeSet: operation({
+    method: 'POST',
+    path: '/change-sets/:id/undo',
+    summary: 'Propose the inverse change set, with a task that applies it once it is approved',
+    access: 'member',
+    input: One,
+    output: ChangeSet,
+  }),
+  listLedger: operation({
+    method: 'GET',
+    path: '/ledger',
+    summary: 'The record of writes, newest first',
+    access: 'member',
+    input: LedgerFilter.extend({ before: z.coerce.number().int().optional().describe('A `seq`'), limit: Limit }),
+    output: z.array(LedgerEntry),
+  }),
+};
+
+export const changeRoutes = {
+  exportLedger: streamRoute({
+    method: 'GET',
+    path: '/ledger.csv',
+    summary: 'The record of writes, as a spreadsheet',
+    access: 'member',
+    carries: 'bytes',
+    input: LedgerFilter,
+  }),
+};
