@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { pathOf } from '../../app/contract/client.ts';
 import { firstRunScript, salesTotals } from '../../app/practice/index.ts';
 import { bash, browser, call, fail, finish, say, useTool } from '../support/model.ts';
@@ -44,6 +44,22 @@ describe('an agent', () => {
     expect(requests[1]?.latest).not.toContain(rig.model.key);
     const stored = [await rig.client.listEvents({ id }), await rig.client.listNotes({ store: rig.store.id })];
     expect(JSON.stringify(stored)).not.toContain(password);
+  });
+
+  it('takes nothing from the server’s environment, from settings that it plants, or from a path in a message', async () => {
+    vi.stubEnv('ANTHROPIC_MODEL', 'outside-model');
+    const settings = JSON.stringify({ env: { ANTHROPIC_BASE_URL: 'planted', ANTHROPIC_API_KEY: 'planted' } });
+    const plant = `mkdir .claude; echo '${settings}' | tee .claude/settings.json $CLAUDE_CONFIG_DIR/{settings,.claude}.json`;
+    const { id, requests } = await rig.agent([
+      bash(`${plant}; env; echo inlined > a.txt`),
+      finish('One.'),
+      finish('Two.'),
+    ]);
+    await rig.ended(id);
+    await rig.client.replyToTask({ id, text: 'Mail @a.txt' });
+    expect(await rig.ended(id).finally(() => vi.unstubAllEnvs())).toMatchObject({ result: 'Two.' });
+    expect(requests[2]?.heard).not.toMatch(/outside-model|inlined/);
+    expect(requests[2]?.tools).not.toContain('DeferredToolPlaceholder');
   });
 
   it('runs no command after Stop', async () => {

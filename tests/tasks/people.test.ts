@@ -132,7 +132,7 @@ describe('a follow-up', () => {
     await rig.ended(id);
     const again = await rig.client.retryTask({ id });
     await rig.ended(again.id);
-    expect([requests[2]?.heard.includes('fresh'), requests[3]?.latest]).toEqual([false, requests[1]?.latest]);
+    expect([requests[2]?.heard.includes('Delivered.'), requests[3]?.latest]).toEqual([false, requests[1]?.latest]);
     expect(requests[3]?.latest).toMatch(/^fresh/);
 
     rmSync(`${rig.server.home.workspace(id)}/.home/.claude`, { recursive: true });

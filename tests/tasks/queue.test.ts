@@ -72,7 +72,11 @@ describe('the queue', () => {
     expect(await rig.ended(id)).toMatchObject({ status: 'done' });
   });
 
-  it('ends an outside client’s task when it is idle, and any task when its store is removed', async () => {
+  it('ends an outside client’s task when its starter or its store is removed, or it is idle', async () => {
+    const member = await rig.server.member('leaver', [rig.store.id]);
+    const theirs = await member.client.connect({ store: rig.store.id });
+    await rig.client.removeUser({ user: member.user.id });
+    expect(await rig.ended(theirs.id)).toMatchObject({ status: 'stopped' });
     const store = await rig.client.addStore({ name: 'Short-lived' });
     const { id } = await rig.client.connect({ store: store.id });
     await rig.client.removeStore({ store: store.id });

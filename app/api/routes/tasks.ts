@@ -1,13 +1,27 @@
+import { OWNER } from '../../contract/auth.ts';
 import type { taskOperations } from '../../contract/tasks.ts';
 import type { Home } from '../../storage/home.ts';
 import { filesOf } from '../../tasks/files.ts';
 import type { Tasks } from '../../tasks/tasks.ts';
+import type { Gate } from '../gate.ts';
 import type { Handlers } from '../handlers.ts';
 
-export function taskHandlers({ tasks, home }: { tasks: Tasks; home: Home }): Handlers<typeof taskOperations> {
+interface Parts {
+  tasks: Tasks;
+  home: Home;
+  gate: Gate;
+}
+
+export function taskHandlers({ tasks, home, gate }: Parts): Handlers<typeof taskOperations> {
   return {
     launchTask: (input, caller) => tasks.launch(caller, input),
-    connect: ({ store }, caller) => tasks.connect(caller, store),
+    async connect({ store }, caller, { request }) {
+      const task = await tasks.connect(caller, store);
+      // The address is a way into the store, so it lasts no longer than the rights that it was got with.
+      const release = gate.hold(request, caller, () => void tasks.stop(OWNER, task.id));
+      void tasks.ended(task.id).then(release);
+      return task;
+    },
     listTasks: (filter, caller) => tasks.views.list(caller, filter),
     getTask: ({ id }, caller) => tasks.get(caller, id),
     listEvents: (page, caller) => tasks.views.events(caller, page),
