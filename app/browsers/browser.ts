@@ -1,14 +1,25 @@
+import type { Readable } from 'node:stream';
+
 /** A running browser, as one CDP connection. This is all that the mux knows of a back end. */
 export interface Browser {
-  /** Whether a person can see and use its windows. */
+  /** Whether closing it would take windows from a person. */
   readonly headed: boolean;
-  /** A folder that both the browser and the server can write. */
+  /** A folder of the server's. The browser can write it too, unless it is foreign. */
   readonly scratch: string;
-  /** Resolves, with the reason in words, once the browser has gone. */
+  readonly foreign?: Foreign;
+  /** Resolves, with the reason in words, once the browser or the connection to it has gone. */
   readonly closed: Promise<string>;
   send(message: string): void;
-  /** Messages come in the batches in which they were read. */
+  /** Messages come in the batches in which they were read, with `id` or `method` first and `sessionId` last. */
   onMessages(listener: (messages: Buffer[]) => void): void;
-  /** Lets it save its sign-ins first. */
-  close(): Promise<void>;
+  /** Lets it save its sign-ins first. A foreign one stays open unless we opened it, or with `ifUnused` if a person uses it. */
+  close(ifUnused?: boolean): Promise<void>;
+}
+
+/** A browser that is not our child: it has a person's tabs, may be on another disk, and outlives the server. */
+export interface Foreign {
+  /** Call with the tasks' tabs whenever any tab comes or goes. Those left behind are closed at the next connection. */
+  track(targetIds: string[]): void;
+  /** A file on the browser's own disk. */
+  read(path: string): Readable;
 }
