@@ -45,6 +45,8 @@ export const Action = z.object({
   canDefer: z.boolean(),
   /** Null for input that has not reached the page. */
   request: SiteRequest.nullable(),
+  /** Whether the task's own script sent the request. */
+  scripted: z.boolean(),
   /** For a request: the key of the allowed input that it follows, which covers it. */
   follows: z.string().nullable(),
 });

@@ -26,14 +26,20 @@ export const LiveInput = z.discriminatedUnion('type', [
   }),
   /** A paste, or what an input method has composed. */
   z.object({ type: z.literal('text'), text: z.string().max(100_000) }),
+  z.object({ type: z.literal('dialog'), accept: z.boolean(), text: z.string().max(10_000).optional() }),
   z.object({ type: z.literal('navigate'), url: z.string().max(8000) }),
 ]);
 export type LiveInput = z.infer<typeof LiveInput>;
 
 export type LiveOutput =
   | { type: 'frame'; jpegBase64: string; width: number; height: number }
-  /** `url` is null while there is no tab to show. */
-  | { type: 'state'; url: string | null; control: 'nobody' | 'you' | 'another' }
+  /** `url` is null while there is no tab to show. A page's dialog is not in its picture. */
+  | {
+      type: 'state';
+      url: string | null;
+      control: 'nobody' | 'you' | 'another';
+      dialog?: { type: string; message: string };
+    }
   | { type: 'error'; message: string };
 
 /** The terminal answers with its output, as text frames. */

@@ -49,7 +49,7 @@ export class BrowserCommands {
       'Browser.resetPermissions': inOwnContext,
       'Storage.getCookies': inSharedOrOwnContext,
       'Storage.setCookies': inSharedOrOwnContext,
-      'Storage.clearCookies': inOwnContext,
+      'Storage.clearCookies': inSharedOrOwnContext,
       'Target.getTargets': (params, session) => view.list(session, params),
       'Target.getTargetInfo': ({ targetId }, session) => {
         if (targetId !== undefined) view.owned(session, targetId);

@@ -1,12 +1,17 @@
 import type { Protocol } from 'devtools-protocol';
 import type { BrowserCommands, Handler } from './browser-commands.ts';
 import { extensionsOf } from './extensions.ts';
+import { COOKIE_CHANGES, cookiesIn, fingerprintsOf } from './gate/evidence.ts';
+import { gestureOf } from './gate/input.ts';
+import { trailOf } from './gate/trail.ts';
 import { CdpError, type Command } from './protocol.ts';
 import type { Outcome, Rules, Session } from './router.ts';
 import { COOKIE_READS, screen } from './screening.ts';
 import type { Station } from './station.ts';
 import { HOUSEKEEPING, objectionTo, staysInTab } from './tab-commands.ts';
 import type { Tab } from './tabs.ts';
+
+import { isScript } from './trust.ts';
 
 const PLACEHOLDER = /(<|%3C)secret(:|%3A)/i;
 
@@ -32,7 +37,14 @@ export class Dispatcher implements Rules {
     if (tenant.ended) throw new CdpError('This task has ended.');
     const extension = this.extensions.get(method);
     if (extension) return extension(params, session);
-    if (!HOUSEKEEPING.has(method)) this.station.assertFree(tenant);
+    if (!HOUSEKEEPING.has(method)) {
+      this.station.assertFree(tenant);
+      const refusal = tenant.takeRefusal();
+      if (refusal) throw new CdpError(refusal);
+    }
+    const cookieChange = COOKIE_CHANGES.get(method);
+    if (cookieChange && params.browserContextId === undefined)
+      this.station.inputs.ask({ ...cookieChange, values: cookiesIn(params) }, session);
     if (mentionsPlaceholder(params)) {
       throw new CdpError(
         '<secret:name> only stands for a secret. To enter one, click its field and call type_secret(name).',
@@ -52,7 +64,7 @@ export class Dispatcher implements Rules {
     const { tab } = session;
     if (tab?.owner === tenant && method === 'Page.bringToFront') return {};
     if (tab?.owner === tenant && staysInTab(method)) {
-      const checked = this.station.secrets.check(command, session, tab);
+      const checked = HOUSEKEEPING.has(method) ? undefined : this.station.secrets.check(command, tab);
       return checked ? checked.then(() => this.inTab(command, session, tab)) : this.inTab(command, session, tab);
     }
     const handler = this.browserCommands.handlerOf(command);
@@ -80,13 +92,31 @@ export class Dispatcher implements Rules {
     for (const part of [this.station.view, this.station.files, this.browserCommands]) part.ended(session);
   }
 
-  private inTab({ method, params }: Command, session: Session, tab: Tab): Outcome {
+  private inTab(command: Command, session: Session, tab: Tab): Outcome {
+    const { method, params } = command;
+    const { inputs, touches, authorship } = this.station;
     const { tenant } = session.peer;
     const objection = objectionTo(method, params);
     if (objection) throw new CdpError(objection);
     if (method !== 'Network.disable') this.station.tabs.use(tab);
     if (!HOUSEKEEPING.has(method)) tenant.acted = true;
+    if (isScript(command)) {
+      touches.note(command, session, tab);
+      authorship.mark(command, tab);
+      trailOf(tab).scriptAt = tenant.lastActiveAt;
+    }
+    const gesture = gestureOf(command);
+    if (gesture) return inputs.send(command, gesture, session, tab);
     switch (method) {
+      case 'Page.handleJavaScriptDialog':
+        inputs.answerDialog(params, session, tab);
+        return undefined;
+      case 'Page.reload':
+      case 'Page.navigateToHistoryEntry':
+        inputs.replay(tab);
+        return undefined;
+      case 'Page.close':
+        return this.station.tabs.close(tab).then(() => ({}));
       case 'Page.navigate':
         this.station.guard.checkPage(params.url, tenant);
         this.station.guard.steer(
@@ -95,7 +125,9 @@ export class Dispatcher implements Rules {
         );
         return undefined;
       case 'DOM.setFileInputFiles':
-        return this.station.files.stageUpload(params, tenant);
+        return this.station.files.stageUpload(params, tenant, session.id, async (copies) =>
+          inputs.upload(await fingerprintsOf(copies), session, tab),
+        );
       case 'Network.getRequestPostData':
         if (tenant.wasControlled)
           throw new CdpError('A person has typed in this task’s tabs, so request bodies are hidden.');

@@ -38,7 +38,10 @@ export function extensionsOf(
   station: Pick<Station, 'secrets' | 'rules' | 'currentTab' | 'assertFree'>,
 ): Map<string, Handler> {
   const handlers: Record<string, Handler> = {
-    currentTab: async (_, { peer }) => ({ targetId: (await station.currentTab(peer.tenant)).id }),
+    currentTab: async (_, { peer }) => {
+      peer.tenant.usesEngine = true;
+      return { targetId: (await station.currentTab(peer.tenant)).id };
+    },
     takeNotices: (_, { peer }) => ({ notices: peer.tenant.takeNotices() }),
     awaitRelease: (_, { peer }) => peer.tenant.released().then(() => ({})),
     getDownloads: (_, { peer }) => ({ downloads: peer.tenant.downloads }),

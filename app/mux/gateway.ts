@@ -15,6 +15,7 @@ import type { MuxHost } from './types.ts';
 /** A client that has stopped reading is dropped at this backlog, so that it cannot fill the server's memory. */
 const MAX_BACKLOG_BYTES = 256 * 1024 * 1024;
 const MAX_CONNECTIONS = 64;
+const MAX_EARLY_COMMANDS = 100;
 const Call = z.object({ name: z.string(), input: z.unknown() });
 
 export interface GatewaySetup {
@@ -91,24 +92,29 @@ export class Gateway {
     count(1);
     client.on('close', () => count(-1)).on('error', () => client.terminate());
     const peer = peerOf(client, socket, tenant);
-    // Commands wait in the socket while the browser starts.
-    client.pause();
+    // Commands are kept while the browser starts or waits its turn. Pausing the socket would leave pings unanswered.
+    const early: Buffer[] = [];
+    let receive = (data: Buffer): void => {
+      if (early.push(data) > MAX_EARLY_COMMANDS) client.terminate();
+    };
+    client.on('message', (data: Buffer) => receive(data));
     try {
       const { router } = await this.setup.open(tenant, signedOut);
       const root = await router.connect(peer);
       const leave = (): void => router.disconnect(root, tenant.ended ? 'This task has ended.' : 'The client has gone.');
       if (tenant.ended || client.readyState !== client.OPEN) leave();
-      client.on('close', leave).on('message', (data: Buffer) => {
+      client.on('close', leave);
+      receive = (data) => {
         tenant.lastActiveAt = Date.now();
         router.fromClient(root, data.toString(), tenant.lastActiveAt);
-      });
+      };
     } catch (error) {
-      client.once('message', (data: Buffer) => {
+      receive = (data) => {
         reject(peer, { ...parseCommand(data.toString()), error: new CdpError(messageOf(error)) });
-        peer.close(messageOf(error));
-      });
+        queueMicrotask(() => peer.close(messageOf(error)));
+      };
     }
-    client.resume();
+    for (const data of early.splice(0)) receive(data);
   }
 
   private async call(request: IncomingMessage, response: ServerResponse): Promise<void> {

@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
-import { CdpError, FIRST_OWN_ID } from './protocol.ts';
+import { CdpError, type Command, FIRST_OWN_ID } from './protocol.ts';
 
 type Commands = ProtocolMapping.Commands;
 type Events = ProtocolMapping.Events;
@@ -36,6 +36,11 @@ export class Link {
       this.calls.set(id, { sessionId, resolve, reject });
       this.write(JSON.stringify({ id, method, params, sessionId }));
     });
+  }
+
+  /** Sends a client's command as the mux's own, for when the mux must know that it has been carried out. */
+  relay({ method, params }: Command, sessionId: string): Promise<object> {
+    return this.call(method as 'Input.insertText', params as never, sessionId).then((result: unknown) => result ?? {});
   }
 
   /** For a call whose only way to fail is that its subject has already gone. */

@@ -82,6 +82,12 @@ export class LiveView implements Viewer {
       }
       case 'wheel':
         return void link.tell('Input.dispatchMouseEvent', { ...input, type: 'mouseWheel' }, tab.session);
+      case 'dialog':
+        return void link.tell(
+          'Page.handleJavaScriptDialog',
+          { accept: input.accept, promptText: input.text },
+          tab.session,
+        );
       case 'text':
         return void link.tell('Input.insertText', { text: input.text }, tab.session);
       case 'key': {
@@ -122,7 +128,12 @@ export class LiveView implements Viewer {
       this.shown = station && tab && { station, tab, stop: this.cast(station, tab) };
     }
     const control = tenant.controller === this ? 'you' : tenant.controller ? 'another' : 'nobody';
-    const state = { type: 'state', url: station && tab ? station.rules().redact(tab.url) : null, control } as const;
+    const state = {
+      type: 'state',
+      url: station && tab ? station.rules().redact(tab.url) : null,
+      control,
+      dialog: tab?.dialog,
+    } as const;
     if (JSON.stringify(state) !== this.state) this.send(state);
     this.state = JSON.stringify(state);
   }
@@ -141,12 +152,17 @@ export class LiveView implements Viewer {
     });
     const started = attached.then(async (id) => {
       session = id;
-      await link.tell('Page.startScreencast', { format: 'jpeg', quality: 60 }, id);
+      await link.call('Page.startScreencast', { format: 'jpeg', quality: 60 }, id);
     });
-    started.catch(() => {});
-    return () => {
+    const stop = (): void => {
       stopListening();
       attached.then((sessionId) => link.tell('Target.detachFromTarget', { sessionId })).catch(() => {});
     };
+    // Chrome refuses while a page is being replaced; the next look starts again.
+    started.catch(() => {
+      stop();
+      if (this.shown?.stop === stop) this.shown = undefined;
+    });
+    return stop;
   }
 }

@@ -7,6 +7,7 @@ import { writeAtomically } from '../platform/files.ts';
 import { Gateway } from './gateway.ts';
 import { LiveView } from './live-view.ts';
 import { pictureOf } from './picture.ts';
+import { readTab } from './reading.ts';
 import { PAUSED } from './rules.ts';
 import { Stations, type StationsSetup } from './stations.ts';
 import { Tenant } from './tenant.ts';
@@ -61,6 +62,12 @@ export class Mux {
         const [station, tab, acted] = [stations.holding(tenant), tenant.current, tenant.acted];
         tenant.acted = false;
         return station && tab && acted && !tenant.controller ? pictureOf(station, tenant, tab) : undefined;
+      },
+      async read(source, ...args) {
+        const station = stations.holding(tenant);
+        if (!station || !tenant.current)
+          throw new AppError('conflict', 'The task has no page open. Go to the page first.');
+        return readTab(station, tenant.current, source, args);
       },
       watch: (send) => new LiveView(stations, tenant, send),
       released: () => tenant.released(),

@@ -1,6 +1,9 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Link } from './link.ts';
 import { CdpError } from './protocol.ts';
+import type { Tabs } from './tabs.ts';
+
+const WORLD = 'shopmux-server';
 
 /** A value in a page, as the mux's own session holds it. */
 export interface Handle {
@@ -16,7 +19,7 @@ function unwrap({ result, exceptionDetails }: Protocol.Runtime.CallFunctionOnRes
 
 /** The frame's document, in a world where the page's scripts cannot see or alter what the mux runs. */
 export async function documentOf(link: Link, session: string, frameId: string): Promise<Handle> {
-  const world = await link.call('Page.createIsolatedWorld', { frameId, worldName: 'shopmux-server' }, session);
+  const world = await link.call('Page.createIsolatedWorld', { frameId, worldName: WORLD }, session);
   const found = await link.call(
     'Runtime.evaluate',
     { expression: 'document', contextId: world.executionContextId },
@@ -38,10 +41,45 @@ export async function valueFrom<T>(
   ).value;
 }
 
-export async function handleFrom(link: Link, on: Handle, functionDeclaration: string): Promise<Handle | undefined> {
-  const call = { objectId: on.objectId, functionDeclaration };
-  const { objectId } = unwrap(await link.call('Runtime.callFunctionOn', call, on.session));
-  return objectId ? { session: on.session, objectId } : undefined;
+export interface Point {
+  x: number;
+  y: number;
+}
+
+const REACHED = `function (at) {
+  const within = (root) => (at ? root.elementFromPoint(at.x, at.y) : root.activeElement);
+  let element = within(this) ?? this.documentElement;
+  for (let inner; element.shadowRoot && (inner = within(element.shadowRoot)) && inner !== element; ) element = inner;
+  return element;
+}`;
+const FRAME_CORNER = `function () {
+  
+  const [{ x, y }, { paddingLeft, paddingTop }] = [this.getBoundingClientRect(), getComputedStyle(this)];
+  return { x: x + this.clientLeft + parseFloat(paddingLeft), y: y + this.clientTop + parseFloat(paddingTop) };
+}`;
+
+/** The element at a point or, with none given, the focused one, down through shadow roots and frames. */
+export async function elementReached(
+  link: Link,
+  tabs: Tabs,
+  top: string,
+  at?: Point,
+): Promise<Handle & { frameId: string; offset: Point }> {
+  const offset = { x: 0, y: 0 };
+  let session = '';
+  for (let frameId = top; ; ) {
+    session = tabs.get(frameId)?.session ?? session;
+    const world = await link.call('Page.createIsolatedWorld', { frameId, worldName: WORLD }, session);
+    const expression = `(${REACHED}).call(document, ${JSON.stringify(at ? { x: at.x - offset.x, y: at.y - offset.y } : null)})`;
+    const found = await link.call('Runtime.evaluate', { expression, contextId: world.executionContextId }, session);
+    const { objectId = '', className } = unwrap(found);
+    const element = { session, objectId, frameId, offset };
+    const corner = /FrameElement$/.test(className ?? '') && (await valueFrom<Point>(link, element, FRAME_CORNER));
+    const inner = corner && (await link.call('DOM.describeNode', { objectId }, session)).node.frameId;
+    if (!inner) return element;
+    Object.assign(offset, { x: offset.x + corner.x, y: offset.y + corner.y });
+    frameId = inner;
+  }
 }
 
 /** Resolves at the tab's next load event, or with false after the time given. Call it before navigating. */

@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import { hostsOf } from '../policy/patterns.ts';
+import type { RequestGate } from './gate/request-gate.ts';
 import type { Link } from './link.ts';
 import { CdpError } from './protocol.ts';
 import type { StoreRules } from './rules.ts';
@@ -7,6 +8,8 @@ import type { Tab, Tabs } from './tabs.ts';
 import type { Tenant } from './tenant.ts';
 
 export const AGENT_IDENTITY = 'Agent/shopmux';
+/** The kinds of request that can have a body. */
+const CARRIERS = ['Document', 'XHR', 'Fetch', 'Ping', 'Other'] as const;
 const UNTHROTTLED = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
 const ADDRESS_HOSTS = ['([0-9.]+)', '(\\[[0-9a-f:]+\\])'];
 
@@ -26,6 +29,9 @@ export class RequestGuard {
     private readonly link: Link,
     private readonly tabs: Tabs,
     private readonly rules: () => StoreRules,
+    private readonly gate: Pick<RequestGate, 'admits'>,
+    /** In a browser that is not ours, a tab without an owner is the seller's everyday one, and no port is closed. */
+    private readonly isForeign: boolean,
   ) {
     link.on('Fetch.requestPaused', (event, session) => session === '' && this.decide(event));
     link.on('Page.frameNavigated', ({ frame }, session) => this.arrived(frame, session));
@@ -50,19 +56,24 @@ export class RequestGuard {
     const watchesAll = paused || domains.blocksAddresses || domains.blocked.length > 0;
     const patterns: Protocol.Fetch.RequestPattern[] = watchesAll
       ? [{ urlPattern: '*' }]
-      : [{ resourceType: 'Document' }, ...watched.map((urlPattern) => ({ urlPattern }))];
-    this.blocksSockets ||= watchesAll;
+      : [...CARRIERS.map((resourceType) => ({ resourceType })), ...watched.map((urlPattern) => ({ urlPattern }))];
+    this.blocksSockets ||= watchesAll || this.isForeign;
     for (const session of this.sessions) this.prepare(session);
     await this.link.call('Fetch.enable', { patterns });
     for (const { info, tab } of this.tabs.all()) if (info.targetId === tab.id && tab.url) this.blankIfRefused(tab);
   }
 
   /** Interception does not see WebSockets, so each page and worker is put offline for the blocked hosts. */
-  prepare(session: string): void {
+  prepare(session: string, isTasks = false): void {
     this.sessions.add(session);
+    if (isTasks || this.blocksSockets)
+      void this.link.tell('Network.enable', { maxTotalBufferSize: 0, maxPostDataSize: 1 }, session);
+    // What a service worker sends on a page's behalf could not be traced to its tab.
+    if (isTasks) void this.link.tell('Network.setBypassServiceWorker', { bypass: true }, session);
     if (!this.blocksSockets) return;
-    const { domains, paused } = this.rules();
+    const { domains, paused, ownPorts } = this.rules();
     const sockets = [
+      ...ownPorts.map((port) => `*:${port}`),
       ...(paused ? ['*:*'] : []),
       ...(domains.blocksAddresses ? ADDRESS_HOSTS.map((host) => `${host}:*`) : []),
       ...domains.blocked
@@ -76,7 +87,6 @@ export class RequestGuard {
       offline: true,
       ...UNTHROTTLED,
     }));
-    void this.link.tell('Network.enable', { maxTotalBufferSize: 0, maxPostDataSize: 1 }, session);
     void this.link.tell('Network.emulateNetworkConditionsByRule', { matchedNetworkConditions }, session);
   }
 
@@ -99,9 +109,11 @@ export class RequestGuard {
     this.steered.set(tab, (this.steered.get(tab) ?? new Set<string>()).add(frameId));
   }
 
-  private decide({ requestId, request, frameId, resourceType }: Protocol.Fetch.RequestPausedEvent): void {
+  private decide(event: Protocol.Fetch.RequestPausedEvent): void {
+    const { requestId, request, frameId, resourceType } = event;
     const rules = this.rules();
     const tab = this.tabs.ofFrame(frameId);
+    if (this.isForeign && tab && !tab.owner) return void this.link.tell('Fetch.continueRequest', { requestId });
     const url = URL.parse(request.url);
     const isWeb = url !== null && /^(https?|file):$/.test(url.protocol);
     const isPage = resourceType === 'Document' && tab && (tab.id === frameId || this.steered.get(tab)?.has(frameId));
@@ -119,10 +131,13 @@ export class RequestGuard {
     }
     const isPersons = tab && (!tab.owner || tab.owner.isPerson);
     const identifies = !isPersons && rules.sitesAt(url).some((site) => site.identifyAgent);
-    void this.link.tell('Fetch.continueRequest', {
-      requestId,
-      headers: identifies ? identified(request.headers) : undefined,
-    });
+    const headers = identifies ? identified(request.headers) : undefined;
+    const settle = (admitted: boolean): Promise<void> =>
+      admitted
+        ? this.link.tell('Fetch.continueRequest', { requestId, headers })
+        : this.link.tell('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
+    const judged = async (): Promise<boolean> => !tab || !isWeb || this.gate.admits(event, url, tab);
+    void judged().then(settle, () => settle(false));
   }
 
   private arrived(frame: Protocol.Page.Frame, session: string): void {

@@ -1,6 +1,7 @@
+import type { SiteRequest } from '../contract/actions.ts';
 import type { SiteRule } from '../contract/sites.ts';
 import { DomainPolicy, NO_RULES } from '../policy/domains.ts';
-import { matches, type Pattern, parsePattern } from '../policy/patterns.ts';
+import { glob, matches, type Pattern, parsePattern } from '../policy/patterns.ts';
 import { redactorFor } from '../policy/redaction.ts';
 import type { MuxHost, UsableSecret } from './types.ts';
 
@@ -9,6 +10,7 @@ export class StoreRules {
   readonly domains: DomainPolicy;
   readonly paused: boolean;
   readonly secrets: UsableSecret[];
+  readonly namesWrites: boolean;
   readonly redact: (text: string) => string;
   readonly sites: { rule: SiteRule; patterns: Pattern[] }[];
 
@@ -21,8 +23,26 @@ export class StoreRules {
     this.domains = new DomainPolicy(access, ownPorts);
     this.paused = access.paused;
     this.secrets = access.secrets;
+    this.namesWrites = host.siteRules().some(({ writes }) => writes?.length);
     this.redact = redactorFor(access.secrets);
     this.sites = host.siteRules().map((rule) => ({ rule, patterns: rule.match.map(parsePattern) }));
+  }
+
+  /** What the site rules say of the request. A named write wins, and a named read never covers an unnamed operation. */
+  listed({ endpoint }: SiteRequest, url: URL): 'read' | 'write' | undefined {
+    const sites = this.sitesAt(url);
+    const spellings = [endpoint, endpoint.replace(url.origin, '')];
+    const names = (rule: string, text: string): boolean =>
+      glob(rule, text) && (rule.includes('#') || !text.includes('#'));
+    if (
+      sites.some(({ writes = [] }) =>
+        writes.some((rule) => spellings.some((text) => glob(rule, text) || glob(`${rule}#*`, text))),
+      )
+    )
+      return 'write';
+    return sites.some(({ reads = [] }) => reads.some((rule) => spellings.some((text) => names(rule, text))))
+      ? 'read'
+      : undefined;
   }
 
   sitesAt(url: URL): SiteRule[] {

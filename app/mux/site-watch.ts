@@ -8,7 +8,7 @@ const READ = `function (selectors) {
   return selectors.map((selector) => (selector && this.querySelector(selector)?.textContent.trim().slice(0, 200)) ?? null);
 }`;
 
-async function statusOf(link: Link, tab: Tab, rules: SiteRule[]): Promise<SiteStatus | undefined> {
+export async function statusOf(link: Link, tab: Tab, rules: SiteRule[]): Promise<SiteStatus | undefined> {
   for (const { name, signedIn, signedOut, account, marketplace } of rules) {
     if (!signedIn && !signedOut) continue;
     const document = await documentOf(link, tab.session, tab.id);
@@ -27,13 +27,23 @@ export function watchSites(
   rules: () => StoreRules,
   seen: (tab: Tab, url: string, status: SiteStatus | undefined) => void,
 ): void {
+  const begun = new WeakMap<object, number>();
   const look = async (session: string): Promise<void> => {
     const tab = tabs.ofSession(session);
     const url = tab?.session === session && URL.parse(tab.url);
     if (!tab || !url || !/^https?:$/.test(url.protocol)) return;
     const status = await statusOf(link, tab, rules().sitesAt(url)).catch(() => undefined);
+    tab.site = status;
     seen(tab, rules().redact(url.href), status);
   };
+  link.on('Page.frameStartedNavigating', ({ frameId, navigationType }) => {
+    if (!/samedocument/i.test(navigationType)) begun.set(tabs.get(frameId)?.tab ?? {}, Date.now());
+  });
+  link.on('Page.frameNavigated', ({ frame }) => {
+    const tab = tabs.get(frame.id)?.tab;
+    if (tab?.id === frame.id) Object.assign(tab, { loadedAt: begun.get(tab), site: undefined });
+  });
+  link.on('Page.domContentEventFired', (_, session) => void look(session));
   link.on('Page.loadEventFired', (_, session) => void look(session));
   link.on('Page.navigatedWithinDocument', (_, session) => void look(session));
 }

@@ -3,6 +3,9 @@ import type { SiteStatus } from '../contract/sites.ts';
 import { BrowserCommands } from './browser-commands.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { Files } from './files.ts';
+import { Authorship } from './gate/authorship.ts';
+import { InputGate } from './gate/input-gate.ts';
+import { RequestGate } from './gate/request-gate.ts';
 import { Link, within } from './link.ts';
 import { nextLoad } from './page.ts';
 import { CdpError, Code } from './protocol.ts';
@@ -15,6 +18,7 @@ import { watchSites } from './site-watch.ts';
 import { type Tab, Tabs } from './tabs.ts';
 import { TargetView } from './target-view.ts';
 import type { Tenant } from './tenant.ts';
+import { Touches } from './touches.ts';
 import { Watchdog } from './watchdog.ts';
 
 const START_MS = 60_000;
@@ -38,6 +42,9 @@ export class Station {
   readonly guard: RequestGuard;
   readonly files: Files;
   readonly secrets: SecretGuard;
+  readonly touches: Touches;
+  readonly authorship: Authorship;
+  readonly inputs: InputGate;
   readonly router: Router;
   readonly watchdog: Watchdog;
   private readonly opening = new Map<Tenant, Promise<Tab>>();
@@ -50,7 +57,7 @@ export class Station {
     const tabs = new Tabs(link, {
       announce: (targets) => this.view.announce(targets),
       prepare: (session, type, tab) => {
-        this.guard.prepare(session);
+        if (!browser.foreign || tab?.owner) this.guard.prepare(session, tab?.owner?.isPerson === false);
         if (type !== 'page' || !tab) return;
         if (tab.owner) void link.tell('Emulation.setFocusEmulationEnabled', { enabled: true }, session);
         void this.guard.catchUp(tab);
@@ -61,16 +68,22 @@ export class Station {
     this.link = link;
     this.tabs = tabs;
     this.view = new TargetView(link, tabs, emit);
-    this.guard = new RequestGuard(link, tabs, rules);
+    this.guard = new RequestGuard(link, tabs, rules, new RequestGate(this), browser.foreign !== undefined);
     this.files = new Files({
       link,
       tabs,
       scratch: browser.scratch,
+      foreign: browser.foreign,
+      isGenuine: (tab: Tab, url: string) =>
+        this.touches.isUntouched(tab) || (url.startsWith('http') && !this.touches.isForged(tab)),
       personFolder,
       emit,
       redact: (text) => rules().redact(text),
     });
-    this.secrets = new SecretGuard(link, tabs, () => this.router.all(), rules);
+    this.touches = new Touches(link, tabs, () => this.router.all());
+    this.authorship = new Authorship(link, tabs);
+    this.inputs = new InputGate(this);
+    this.secrets = new SecretGuard(link, tabs, this.touches, rules);
     const browserCommands = new BrowserCommands({
       link,
       tabs,
@@ -157,6 +170,10 @@ export class Station {
     const tab = await this.tabs.open(tenant, 'about:blank');
     this.tabs.use(tab);
     if (url && !this.rules().domains.refusesPage(url)) {
+      tenant.notice(
+        'warning',
+        'The browser closed, so the task’s last page was loaded afresh. Nothing else was repeated.',
+      );
       const loaded = nextLoad(this.link, tab.session, REOPEN_MS);
       void this.link.tell('Page.navigate', { url }, tab.session);
       await loaded;
@@ -171,11 +188,6 @@ export class Station {
 
   private browserGone(reason: string): void {
     const text = `The browser has gone: ${reason.trim()}. It starts again at the next call; nothing was repeated.`;
-    for (const owner of new Set(this.tabs.all().map(({ tab }) => tab.owner))) {
-      if (!owner?.current || owner.isPerson || !this.tabs.get(owner.current.id)) continue;
-      owner.lastUrl = owner.current.url;
-      owner.notice('warning', 'The browser closed. The task’s last page is loaded afresh at its next call.');
-    }
     this.link.close(new CdpError(text));
     this.disconnect(() => true, text);
     this.tabs.clear();

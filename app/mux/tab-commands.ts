@@ -29,7 +29,7 @@ const TAB_COMMANDS = new Set([
   ),
   ...inDomain(
     'Network',
-    `deleteCookies disable emulateNetworkConditions emulateNetworkConditionsByRule enable getAllCookies getCookies
+    `clearBrowserCookies deleteCookies disable emulateNetworkConditions emulateNetworkConditionsByRule enable getAllCookies getCookies
      getRequestPostData getResponseBody overrideNetworkState searchInResponseBody setBlockedURLs setBypassServiceWorker
      setCacheDisabled setCookie setCookies setExtraHTTPHeaders setUserAgentOverride`,
   ),

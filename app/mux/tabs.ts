@@ -1,10 +1,12 @@
 import { EventEmitter } from 'node:events';
 import type { Protocol } from 'devtools-protocol';
+import type { SiteStatus } from '../contract/sites.ts';
 import { type Link, within } from './link.ts';
 import { CdpError } from './protocol.ts';
 import type { Tenant } from './tenant.ts';
 
 export const MAX_TABS = 12;
+const DEPARTED_MS = 10_000;
 const CLOSE_WAIT_MS = 1500;
 
 /** One of the browser's targets, with the mux's own session on it. */
@@ -24,6 +26,11 @@ export interface Tab {
   /** Shared by a page and its popups, which can script one another. */
   family: object;
   url: string;
+  /** When its document began to load, and what a site rule has read there. */
+  loadedAt?: number;
+  site?: SiteStatus;
+  /** The alert, confirmation or prompt that is open. */
+  dialog?: { type: string; message: string };
   usedAt: number;
 }
 
@@ -54,6 +61,9 @@ export class Tabs extends EventEmitter<{ added: [Target]; changed: [Target]; rem
   /** The tabs that are being created, each with the targets that have gone meanwhile. */
   private readonly creations = new Map<Promise<unknown>, Set<string>>();
   private readonly claims = new Map<string, { owner: Tenant; settle(tab: Tab | undefined): void }>();
+  private readonly closing = new WeakSet<Tab>();
+  /** A page sends its last requests after it has gone. */
+  private readonly departed = new Map<string, Tab>();
   private clock = 0;
 
   constructor(
@@ -81,6 +91,12 @@ export class Tabs extends EventEmitter<{ added: [Target]; changed: [Target]; rem
       const tab = this.ofSession(session);
       if (tab) this.frames.set(frameId, tab);
     });
+    link.on('Page.javascriptDialogOpening', ({ type, message }, session) => {
+      Object.assign(this.ofSession(session) ?? {}, { dialog: { type, message } });
+    });
+    link.on('Page.javascriptDialogClosed', (_, session) =>
+      Object.assign(this.ofSession(session) ?? {}, { dialog: undefined }),
+    );
     link.on('Page.frameDetached', ({ frameId, reason }) => reason === 'remove' && this.frames.delete(frameId));
   }
 
@@ -104,7 +120,7 @@ export class Tabs extends EventEmitter<{ added: [Target]; changed: [Target]; rem
   }
 
   ofFrame(frameId: string): Tab | undefined {
-    return this.targets.get(frameId)?.tab ?? this.frames.get(frameId);
+    return this.targets.get(frameId)?.tab ?? this.frames.get(frameId) ?? this.departed.get(frameId);
   }
 
   all(): Target[] {
@@ -119,7 +135,7 @@ export class Tabs extends EventEmitter<{ added: [Target]; changed: [Target]; rem
 
   use(tab: Tab): void {
     tab.usedAt = ++this.clock;
-    if (tab.owner) tab.owner.current = tab;
+    if (tab.owner) Object.assign(tab.owner, { current: tab, lastUrl: undefined });
   }
 
   /** A window of its own keeps a tab rendering while nobody looks; opened in the background, it takes no focus. */
@@ -141,6 +157,7 @@ export class Tabs extends EventEmitter<{ added: [Target]; changed: [Target]; rem
   }
 
   async close(tab: Tab): Promise<void> {
+    this.closing.add(tab);
     let removed: (target: Target) => void = () => {};
     const gone = new Promise<void>((resolve) => {
       removed = (target) => target.info.targetId === tab.id && resolve();
@@ -154,7 +171,7 @@ export class Tabs extends EventEmitter<{ added: [Target]; changed: [Target]; rem
   /** The browser has gone. */
   clear(): void {
     for (const targetId of this.claims.keys()) this.settleClaim(targetId, undefined);
-    for (const target of this.targets.values()) this.remove(target);
+    for (const target of this.all()) this.remove(target);
     this.shells.clear();
     this.openers.clear();
   }
@@ -241,7 +258,14 @@ export class Tabs extends EventEmitter<{ added: [Target]; changed: [Target]; rem
     this.link.abandon(session);
     if (info.targetId === tab.id) {
       for (const [frameId, holder] of this.frames) if (holder === tab) this.frames.delete(frameId);
-      if (tab.owner?.current === tab) tab.owner.current = this.ownedBy(tab.owner)[0];
+      this.departed.set(tab.id, tab);
+      setTimeout(() => this.departed.delete(tab.id), DEPARTED_MS).unref();
+      const { owner } = tab;
+      if (owner?.current === tab) {
+        // Nobody asked for this, so the browser may be closing.
+        if (!this.closing.has(tab) && !owner.isPerson) owner.lastUrl ??= tab.url;
+        owner.current = this.ownedBy(owner)[0];
+      }
     }
     this.emit('removed', target);
   }

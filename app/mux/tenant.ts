@@ -28,6 +28,9 @@ export class Tenant extends EventEmitter<{ download: []; released: [] }> {
   wasControlled = false;
   viewers = 0;
   seesCookies = false;
+  /** Whether its client is the engine, which reads notices. */
+  usesEngine = false;
+  private refusal: string | undefined;
   readonly downloads: Download[] = [];
   private readonly unread = new Set<string>();
   private readonly reported = new Set<string>();
@@ -53,7 +56,21 @@ export class Tenant extends EventEmitter<{ download: []; released: [] }> {
     this.request.notice(level, text);
   }
 
+  /** A request was refused. No command was waiting for it, so a script hears at its next one, or at its end. */
+  refuse(text: string): void {
+    this.unread.add(text);
+    if (this.usesEngine) this.refusal = text;
+  }
+
+  takeRefusal(): string | undefined {
+    const { refusal } = this;
+    this.refusal = undefined;
+    if (refusal) this.unread.delete(refusal);
+    return refusal;
+  }
+
   takeNotices(): string[] {
+    this.refusal = undefined;
     const notices = [...this.unread];
     this.unread.clear();
     return notices;

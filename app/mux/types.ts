@@ -70,8 +70,8 @@ export interface LeaseRequest {
   resumeAt?: string;
   /** Something that the operator should see: a refusal, or a tab or browser that was closed. */
   notice(level: 'info' | 'warning' | 'blocked', text: string): void;
-  /** A download has landed. The hash is of the bytes as the browser gave them. */
-  downloaded?(file: { path: string; sha256: string }): void;
+  /** A download has landed. The hash is of the bytes as the browser gave them; `pristine` says that the task did not make them. */
+  downloaded?(file: { path: string; sha256: string; url: string; pristine: boolean }): void;
   /** Whether a person has approved reading cookie values. Saying no should ask one. */
   mayReadCookies(): boolean;
 }
@@ -99,7 +99,7 @@ export interface Lease {
   /** The current tab, or undefined if the task has done nothing in the browser since the last picture. */
   picture(): Promise<Picture | undefined>;
   /** Calls the function, given as source, with each frame's document as `this`, out of the page's and the task's reach. */
-  read?<T>(source: string, ...args: unknown[]): Promise<Reading<T>>;
+  read<T>(source: string, ...args: unknown[]): Promise<Reading<T>>;
   /** Opens the task's tab for a person to see, if it has none. While a viewer has control, the task is held. */
   watch(send: (output: LiveOutput) => void): Viewer;
   /** Resolves at once unless a person has control, and otherwise when they give it back. */

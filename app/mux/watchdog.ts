@@ -8,7 +8,6 @@ const WAITS = /^Shopmux\.(wait|await)/;
 
 /** Cuts off commands that take too long. A page that has hung is closed, so that what is queued for it never runs. */
 export class Watchdog {
-  private readonly withDialog = new WeakSet<Tab>();
   private readonly probed = new Set<Tab>();
 
   constructor(
@@ -16,12 +15,6 @@ export class Watchdog {
     private readonly tabs: Tabs,
     private readonly router: Router,
   ) {
-    const tabIn = (session: string, act: (tab: Tab) => unknown): void => {
-      const tab = tabs.ofSession(session);
-      if (tab) act(tab);
-    };
-    link.on('Page.javascriptDialogOpening', (_, session) => tabIn(session, (tab) => this.withDialog.add(tab)));
-    link.on('Page.javascriptDialogClosed', (_, session) => tabIn(session, (tab) => this.withDialog.delete(tab)));
     link.on('Target.targetCrashed', ({ targetId }) => {
       const tab = tabs.get(targetId)?.tab;
       if (tab?.id === targetId) void this.discard(tab, 'A page crashed, and its tab was closed.');
@@ -40,7 +33,7 @@ export class Watchdog {
           const text = `${pending.command.method} was cut off after ${limit} s. ${advice}`;
           this.router.fail(session, pending, new CdpError(text));
         };
-        if (tab && this.withDialog.has(tab)) cutOff('A dialog is open: answer it with handle_dialog.');
+        if (tab?.dialog) cutOff('A dialog is open: answer it with handle_dialog.');
         else if (tab) void this.examine(tab, cutOff, limit);
         else cutOff('The browser did not answer.');
       }

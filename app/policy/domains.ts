@@ -36,7 +36,8 @@ export class DomainPolicy {
     if (url.protocol === 'file:') return 'local files never load';
     if (!/^(http|ws)s?:$/.test(url.protocol)) return undefined;
     const host = hostOf(url);
-    if (isLocal(host) && this.ownPorts.includes(portOf(url))) return 'it is shopmux’s own address';
+    // Any name can be made to point at this computer. Only the web's standard ports are too common to refuse everywhere.
+    if (this.ownPorts.includes(portOf(url)) && (url.port || isLocal(host))) return 'it is shopmux’s own address';
     if (
       isLocal(host) &&
       /^\/(json(\/(list|version|new|close|activate|protocol)\b.*|\/?)|devtools\/.*)$/.test(url.pathname)

@@ -55,7 +55,7 @@ function canonicalPath(url: URL): string {
 }
 
 /** Without a regular expression, so that no pattern can take long over a long address. */
-function glob(pattern: string, text: string): boolean {
+export function glob(pattern: string, text: string): boolean {
   const [first = '', ...rest] = pattern.split('*');
   const last = rest.pop();
   if (last === undefined) return text === first;

@@ -98,8 +98,8 @@ describe('two tasks on one store', () => {
   it('cannot send what reaches beyond their tabs, on either kind of session', async () => {
     const cdp = await rig.task('shop').connect();
     const tab = await cdp.open();
-    const methods = `Browser.crash Browser.getBrowserCommandLine Storage.clearCookies Storage.clearDataForOrigin Page.crash
-      Network.clearBrowserCookies Network.loadNetworkResource Tracing.start SystemInfo.getProcessInfo Extensions.loadUnpacked
+    const methods = `Browser.crash Browser.getBrowserCommandLine  Storage.clearDataForOrigin Page.crash
+      Network.clearBrowserCache Network.loadNetworkResource Tracing.start SystemInfo.getProcessInfo Extensions.loadUnpacked
       Target.sendMessageToTarget Target.exposeDevToolsProtocol Security.setIgnoreCertificateErrors Browser.grantPermissions`;
     for (const method of methods.split(/\s+/)) {
       await expect(cdp.send(method), method).rejects.toThrow(/does not allow|shared with other tasks/);

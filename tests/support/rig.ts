@@ -6,11 +6,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Browsers } from '../../app/browsers/pool.ts';
+import type { Action } from '../../app/contract/actions.ts';
 import type { Settings } from '../../app/contract/settings.ts';
 import type { SiteRule, SiteStatus } from '../../app/contract/sites.ts';
 import { Engine } from '../../app/engine/engine.ts';
 import { Mux } from '../../app/mux/mux.ts';
-import type { StoreAccess } from '../../app/mux/types.ts';
+import type { Ruling, StoreAccess } from '../../app/mux/types.ts';
 import { NO_RULES } from '../../app/policy/domains.ts';
 import { Home } from '../../app/storage/home.ts';
 import { SettingsFile } from '../../app/storage/settings.ts';
@@ -55,9 +56,19 @@ export async function startRig(settingValues: Partial<Settings> = {}) {
     const workspace = home.workspace(taskId);
     mkdirSync(workspace, { recursive: true });
     const notices: string[] = [];
-    const approvals = { cookies: false };
+    const approvals = { cookies: false, rule: (_: Action): Ruling => 'allow' };
+    const actions: Action[] = [];
+    const authority = { decide: (action: Action) => (actions.push(action), approvals.rule(action)) };
     const notice = (_: string, said: string) => void notices.push(said);
-    const lease = mux.lease({ taskId, storeId, workspace, outside, notice, mayReadCookies: () => approvals.cookies });
+    const lease = mux.lease({
+      taskId,
+      storeId,
+      workspace,
+      outside,
+      notice,
+      mayReadCookies: () => approvals.cookies,
+      authority,
+    });
     const store = storeId === null ? null : { id: storeId, slug: storeId };
     const cell = async () =>
       (await engine()).prepare({
@@ -81,6 +92,7 @@ export async function startRig(settingValues: Partial<Settings> = {}) {
       lease,
       notices,
       approvals,
+      actions,
       cell,
       bash,
       python,

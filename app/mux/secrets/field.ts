@@ -1,16 +1,10 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Link } from '../link.ts';
-import { documentOf, type Handle, handleFrom, nextLoad, valueFrom } from '../page.ts';
-import { CdpError } from '../protocol.ts';
+import { documentOf, elementReached, type Handle, nextLoad, valueFrom } from '../page.ts';
+
 import type { Tab, Tabs } from '../tabs.ts';
 
 const RELOAD_MS = 20_000;
-
-const FOCUSED = `function () {
-  let element = this.activeElement;
-  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
-  return element;
-}`;
 
 const INPUTS = `const inputs = (root) => [...root.querySelectorAll('*')].flatMap((element) =>
   element.localName === 'input' && element.type !== 'hidden' ? [element] : element.shadowRoot ? inputs(element.shadowRoot) : []);`;
@@ -57,21 +51,11 @@ function urlOf(tree: Protocol.Page.FrameTree, frameId: string): string | undefin
   return tree.childFrames?.map((child) => urlOf(child, frameId)).find(Boolean);
 }
 
-/** Follows the focus down through shadow roots and frames. */
 export async function focusedField(link: Link, tabs: Tabs, tab: Tab): Promise<Field> {
-  let [session, frameId] = [tab.session, tab.id];
-  for (;;) {
-    const element = await handleFrom(link, await documentOf(link, session, frameId), FOCUSED);
-    if (!element) throw new CdpError('Click the field first: nothing has the focus.');
-    const { node } = await link.call('DOM.describeNode', { objectId: element.objectId }, session);
-    if (!/^i?frame$/.test(node.localName) || !node.frameId) {
-      // Read after the handle was taken: a navigation in between kills the handle.
-      const { frameTree } = await link.call('Page.getFrameTree', {}, session);
-      return { ...element, url: urlOf(frameTree, frameId) ?? '', isInTopFrame: frameId === tab.id };
-    }
-    frameId = node.frameId;
-    session = tabs.get(frameId)?.session ?? session;
-  }
+  const { session, objectId, frameId } = await elementReached(link, tabs, tab.id);
+  // Read after the handle was taken: a navigation in between kills the handle.
+  const { frameTree } = await link.call('Page.getFrameTree', {}, session);
+  return { session, objectId, url: urlOf(frameTree, frameId) ?? '', isInTopFrame: frameId === tab.id };
 }
 
 /** Loads the page afresh, by GET, and puts back the focus and the other fields' text. Says whether it could. */

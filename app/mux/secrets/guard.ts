@@ -3,14 +3,15 @@ import { matches, parsePattern } from '../../policy/patterns.ts';
 import type { Link } from '../link.ts';
 import type { Handle } from '../page.ts';
 import { CdpError, type Command } from '../protocol.ts';
-import type { Session } from '../router.ts';
+
 import type { StoreRules } from '../rules.ts';
 import { HOUSEKEEPING } from '../tab-commands.ts';
 import type { Tab, Tabs } from '../tabs.ts';
+import type { Touches } from '../touches.ts';
+import { isScript } from '../trust.ts';
 import type { UsableSecret } from '../types.ts';
 import { empty, type Field, focusedField, holdsText, reloadForm, typeInto } from './field.ts';
 import { containsSecret } from './masking.ts';
-import { isLasting, isScript } from './trust.ts';
 
 const LEAVING = /^(Page\.(navigate|close|handleJavaScriptDialog|captureScreenshot)|Target\.closeTarget)$/;
 
@@ -18,33 +19,35 @@ interface Exposure {
   name: string;
   /** The fields that may still hold a secret. */
   fields: Handle[];
-  /** The tab that was given a password, and whether it has loaded another document since. */
-  password?: { tab: Tab; hasLeft: boolean };
+  /** The tab that was given a password, whether it has loaded another document since, and whether that was searched. */
+  password?: { tab: Tab; hasLeft: boolean; isAbsent?: boolean };
   /** Where the mouse button went down. */
   press?: string;
 }
 
 /**
  * Types secrets so that the client that asks cannot learn them. A secret goes only into a document where none of the
- * client's scripts has run, and none runs there afterwards. Tabs that can script one another count as one.
+ * client's scripts has run, and none runs there afterwards.
  */
 export class SecretGuard {
-  private readonly untouched = new WeakSet<Tab>();
-  private readonly hooked = new WeakSet<Session>();
   private readonly typing = new WeakSet<object>();
   private readonly exposures = new WeakMap<object, Exposure>();
 
   constructor(
     private readonly link: Link,
     private readonly tabs: Tabs,
-    private readonly sessions: () => Session[],
+    private readonly touches: Touches,
     private readonly rules: () => StoreRules,
   ) {
-    tabs.on('added', ({ info, tab }) => info.type === 'page' && !this.isWatched(tab) && this.untouched.add(tab));
     link.on('Page.frameNavigated', ({ frame }, session) => {
       const tab = tabs.ofSession(session);
-      if (tab?.id === frame.id) this.documentChanged(tab);
+      const password = tab?.id === frame.id ? this.exposures.get(tab.family)?.password : undefined;
+      if (password && password.tab === tab) Object.assign(password, { hasLeft: true, isAbsent: false });
     });
+  }
+
+  isInField(tab: Tab): boolean {
+    return Boolean(this.exposures.get(tab.family)?.fields.length);
   }
 
   /** While this is so, what the tab posts is not the client's to see. */
@@ -53,15 +56,13 @@ export class SecretGuard {
   }
 
   /** Throws, or rejects, if the command must not reach the tab now. */
-  check(command: Command, session: Session, tab: Tab): Promise<void> | undefined {
-    if (HOUSEKEEPING.has(command.method)) return undefined;
+  check(command: Command, tab: Tab): Promise<void> | undefined {
     if (this.typing.has(tab.family)) throw new CdpError('A secret is being typed in this tab. Wait for type_secret.');
     const exposure = this.exposures.get(tab.family);
-    if (exposure?.fields.length && (LEAVING.test(command.method) || isSubmitting(command, exposure))) return undefined;
-    if (exposure) return this.checkExposed(command, session, tab, exposure);
-    if (isLasting(command)) this.hooked.add(session);
-    if (this.untouched.has(tab) && isScript(command)) this.untouched.delete(tab);
-    return undefined;
+    if (!exposure || LEAVING.test(command.method)) return undefined;
+    return exposure.fields.length && isSubmitting(command, exposure)
+      ? undefined
+      : this.checkExposed(command, tab, exposure);
   }
 
   async type(name: unknown, tab: Tab): Promise<object> {
@@ -73,7 +74,7 @@ export class SecretGuard {
     }
     if (
       this.typing.has(tab.family) ||
-      this.pendingIn(tab).some(({ method }) => !HOUSEKEEPING.has(method) && !method.startsWith('Shopmux.'))
+      this.touches.pendingIn(tab).some(({ method }) => !HOUSEKEEPING.has(method) && !method.startsWith('Shopmux.'))
     ) {
       throw new CdpError('Another command is still running in this tab. Let it finish, then call type_secret again.');
     }
@@ -103,14 +104,14 @@ export class SecretGuard {
 
   async waitToLeave(tab: Tab, ms: number): Promise<{ left: boolean }> {
     const deadline = Date.now() + ms;
-    while (await this.isInField(tab)) {
+    while (await this.isStillInField(tab)) {
       if (Date.now() >= deadline) return { left: false };
       await sleep(50);
     }
     return { left: true };
   }
 
-  private async isInField(tab: Tab): Promise<boolean> {
+  private async isStillInField(tab: Tab): Promise<boolean> {
     const exposure = this.exposures.get(tab.family);
     if (!exposure) return false;
     const held = await Promise.all(exposure.fields.map((field) => holdsText(this.link, field)));
@@ -118,29 +119,26 @@ export class SecretGuard {
     return held.includes(true);
   }
 
-  private async checkExposed(command: Command, session: Session, tab: Tab, exposure: Exposure): Promise<void> {
+  private async checkExposed(command: Command, tab: Tab, exposure: Exposure): Promise<void> {
     const refuse = (advice: string): never => {
       tab.owner?.report('blocked', `Blocked access to a page that holds the secret ${exposure.name}.`);
       throw new CdpError(`The secret ${exposure.name} is in this page. ${advice}`);
     };
-    if (await this.isInField(tab)) refuse('Until it leaves, only press_key("Enter"), a plain click or goto_url works.');
-    const { password } = exposure;
-    if (password && this.tabs.get(password.tab.id)) {
-      if (!isScript(command)) return this.checkAgain(tab, exposure);
-      // The page's own scripts may have kept it, or the site may have sent it back.
-      if (!password.hasLeft || (await containsSecret(this.link, this.tabs, password.tab, this.rules().redact))) {
-        refuse('The helpers work, but your own scripts run only after goto_url has loaded a new page.');
-      }
-    }
-    this.checkAgain(tab, exposure);
-    this.exposures.delete(tab.family);
-    return this.check(command, session, tab);
-  }
-
-  /** Another secret may have been typed while the page was being asked. */
-  private checkAgain(tab: Tab, exposure: Exposure): void {
-    const now = this.exposures.get(tab.family);
-    if (this.typing.has(tab.family) || (now && now !== exposure)) throw new CdpError('A secret is in this page.');
+    if (await this.isStillInField(tab))
+      refuse('Until it leaves, only press_key("Enter"), a plain click or goto_url works.');
+    const password = exposure.password && this.tabs.get(exposure.password.tab.id) && exposure.password;
+    // The site may have sent it back, and then even a search of the page would spell it out.
+    if (password && !password.isAbsent)
+      password.isAbsent = !(await containsSecret(this.link, this.tabs, password.tab, this.rules().redact));
+    if (password && !password.isAbsent)
+      refuse('The site shows it, so the tab can be read only after goto_url has loaded a new page.');
+    // The page's own scripts may have kept it.
+    const mayBeKept = password && !password.hasLeft;
+    if (mayBeKept && isScript(command))
+      refuse('The helpers work, but your own scripts run only after goto_url has loaded a new page.');
+    const latest = this.exposures.get(tab.family) ?? exposure;
+    if (this.typing.has(tab.family) || latest !== exposure) refuse('Another one has just been typed.');
+    if (!mayBeKept) this.exposures.delete(tab.family);
   }
 
   private async safeField(tab: Tab, secret: UsableSecret): Promise<Field> {
@@ -153,38 +151,17 @@ export class SecretGuard {
       throw new CdpError(text);
     };
     const field = await locate();
-    if (this.isWatched(tab)) {
+    if (this.touches.isWatched(tab)) {
       throw new CdpError(
         'A script of yours can still watch this tab. Open the sign-in page with new_tab and try there.',
       );
     }
-    if (this.untouched.has(tab)) return field;
-    if (field.isInTopFrame && (await reloadForm(this.link, tab, field)) && this.untouched.has(tab)) return locate();
+    if (this.touches.isUntouched(tab)) return field;
+    if (field.isInTopFrame && (await reloadForm(this.link, tab, field)) && this.touches.isUntouched(tab))
+      return locate();
     throw new CdpError(
       'A script of yours has run in this page. Load it again, and use only the helpers before type_secret.',
     );
-  }
-
-  /** Whether a client's script outlives the tab's document: in a related tab, or as a hook. */
-  private isWatched(tab: Tab): boolean {
-    const relatives = this.tabs.ownedBy(tab.owner).filter((each) => each !== tab && each.family === tab.family);
-    return (
-      relatives.some((each) => !this.untouched.has(each)) ||
-      this.sessions().some((each) => each.tab?.family === tab.family && this.hooked.has(each))
-    );
-  }
-
-  private pendingIn(tab: Tab): Command[] {
-    const sessions = this.sessions().filter((session) => session.tab?.family === tab.family);
-    return sessions.flatMap(({ pending }) => [...pending.values()].map(({ command }) => command));
-  }
-
-  private documentChanged(tab: Tab): void {
-    const password = this.exposures.get(tab.family)?.password;
-    if (password?.tab === tab) password.hasLeft = true;
-    // A script that is still on its way may land in the new document.
-    if (this.isWatched(tab) || this.pendingIn(tab).some(isScript)) this.untouched.delete(tab);
-    else this.untouched.add(tab);
   }
 }
 

@@ -1,0 +1,66 @@
+import { readFileSync } from 'node:fs';
+import type { Box } from '../../contract/events.ts';
+import { assetPath } from '../../platform/paths.ts';
+import type { Control } from '../../policy/controls.ts';
+import type { Link } from '../link.ts';
+import { type Handle, type Point, valueFrom } from '../page.ts';
+import { type Command, isParams } from '../protocol.ts';
+import { isOurScript } from '../trust.ts';
+
+const DESCRIBE = readFileSync(assetPath('mux/gate/describe.js'), 'utf8');
+const [BACKSPACE, ENTER, DELETE] = [8, 13, 46];
+const [PAGE_UP, ARROW_DOWN] = [33, 40];
+const CONTROL_OR_META = 2 | 4;
+
+/** What a command does to the page, before anything is known of the element that it reaches. */
+export type Gesture =
+  | { type: 'press' | 'release'; at: Point }
+  /** Enter or Space, which press a button. */
+  | { type: 'enter' | 'space' }
+  /** An arrow, which changes a dropdown or a slider. */
+  | { type: 'step' }
+  /** Empty text deletes. */
+  | { type: 'text'; text: string }
+  /** Our helpers set by script what cannot be typed: a date, or the options of a dropdown. */
+  | { type: 'set'; objectId: string; value: unknown }
+  | { type: 'other' };
+
+export interface Described extends Control {
+  chosen: { label: string; value: string }[];
+  box: Box;
+}
+
+export function describe(link: Link, element: Handle, picked?: unknown): Promise<Described> {
+  return valueFrom(link, element, DESCRIBE, picked);
+}
+
+function keyGesture({ type, text, key, commands, modifiers, windowsVirtualKeyCode: code }: Command['params']): Gesture {
+  const typed = typeof text === 'string' ? text : '';
+  if (type === 'keyUp') return { type: 'other' };
+  if (code === ENTER || key === 'Enter' || /^[\r\n]/.test(typed)) return { type: 'enter' };
+  if (typed === ' ' || key === ' ' || code === 32) return { type: 'space' };
+  if (typed && typed !== '\t') return { type: 'text', text: typed };
+  const isEditing = /delete|insert|cut|undo|redo|transpose/i.test(JSON.stringify(commands ?? ''));
+  const isShortcut = (Number(modifiers) & CONTROL_OR_META) !== 0 && [88, 89, 90].includes(Number(code));
+  if (code === BACKSPACE || code === DELETE || isEditing || isShortcut) return { type: 'text', text: '' };
+  return Number(code) >= PAGE_UP && Number(code) <= ARROW_DOWN ? { type: 'step' } : { type: 'other' };
+}
+
+/** Undefined for a command that is not input. */
+export function gestureOf(command: Command): Gesture | undefined {
+  const { method, params } = command;
+  if (method === 'Runtime.callFunctionOn' && Array.isArray(params.arguments)) {
+    const [action, element, value] = params.arguments.filter(isParams);
+    const sets = (action?.value === 'choose' || action?.value === 'setValue') && isOurScript(command);
+    return sets ? { type: 'set', objectId: String(element?.objectId), value: value?.value } : undefined;
+  }
+  if (!method.startsWith('Input.')) return undefined;
+  const [touch] = Array.isArray(params.touchPoints) ? params.touchPoints.filter(isParams) : [];
+  const at = { x: Number((touch ?? params).x), y: Number((touch ?? params).y) };
+  if (method === 'Input.dispatchKeyEvent') return keyGesture(params);
+  if (method === 'Input.insertText' || method === 'Input.imeSetComposition')
+    return { type: 'text', text: String(params.text) };
+  if (method === 'Input.synthesizeTapGesture' || /^(mousePressed|touchStart|drop)$/.test(String(params.type)))
+    return { type: 'press', at };
+  return params.type === 'mouseReleased' ? { type: 'release', at } : { type: 'other' };
+}

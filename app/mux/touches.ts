@@ -1,0 +1,79 @@
+import type { Link } from './link.ts';
+import type { Command } from './protocol.ts';
+import type { Session } from './router.ts';
+import type { Tab, Tabs } from './tabs.ts';
+import { isLasting, isScript } from './trust.ts';
+
+const LAST_REQUESTS_MS = 2500;
+/** These put a client's code in a page under the page's own address. */
+const FORGING =
+  /^(Page\.setDocumentContent|Fetch\.fulfillRequest|Debugger\.set(ScriptSource|VariableValue)|DOM\.set(OuterHTML|Attribute))/;
+
+/** Which documents a client's own code has, or could have, reached. Tabs that can script one another count as one. */
+export class Touches {
+  private readonly untouched = new WeakSet<Tab>();
+  private readonly leftAt = new WeakMap<Tab, number>();
+  private readonly forged = new WeakSet<object>();
+  private readonly hooked = new WeakSet<Session>();
+
+  constructor(
+    link: Link,
+    private readonly tabs: Tabs,
+    private readonly sessions: () => Session[],
+  ) {
+    tabs.on('added', ({ info, tab }) => info.type === 'page' && this.documentChanged(tab));
+    link.on('Page.frameNavigated', ({ frame }, session) => {
+      const tab = tabs.ofSession(session);
+      if (tab?.id !== frame.id) return;
+      if (!this.untouched.has(tab)) this.leftAt.set(tab, Date.now());
+      this.documentChanged(tab);
+    });
+  }
+
+  /** Call as a command that `isScript` is sent. */
+  note(command: Command, session: Session, tab: Tab): void {
+    if (isLasting(command)) this.hooked.add(session);
+    if (FORGING.test(command.method)) this.forged.add(tab.family);
+    if (this.untouched.delete(tab)) for (const relative of this.relativesOf(tab)) this.untouched.delete(relative);
+  }
+
+  isUntouched(tab: Tab): boolean {
+    return this.untouched.has(tab);
+  }
+
+  /** Whether a document that a script had reached was here a moment ago: its last requests come after it has gone. */
+  hasJustLeft(tab: Tab): boolean {
+    return Date.now() - (this.leftAt.get(tab) ?? 0) < LAST_REQUESTS_MS;
+  }
+
+  isForged(tab: Tab): boolean {
+    return this.forged.has(tab.family);
+  }
+
+  /** Whether a client's script outlives the tab's document: in a related tab, or as a hook. */
+  isWatched(tab: Tab): boolean {
+    return (
+      this.relativesOf(tab).some((each) => !this.untouched.has(each)) ||
+      this.sessions().some((each) => each.tab?.family === tab.family && this.hooked.has(each))
+    );
+  }
+
+  pendingIn(tab: Tab): Command[] {
+    const sessions = this.sessions().filter((session) => session.tab?.family === tab.family);
+    return sessions.flatMap(({ pending }) => [...pending.values()].map(({ command }) => command));
+  }
+
+  private relativesOf(tab: Tab): Tab[] {
+    return this.tabs.ownedBy(tab.owner).filter((each) => each !== tab && each.family === tab.family);
+  }
+
+  private documentChanged(tab: Tab): void {
+    // A script that is still on its way may land in the new document.
+    if (this.isWatched(tab) || this.pendingIn(tab).some(isScript)) {
+      this.untouched.delete(tab);
+    } else {
+      this.untouched.add(tab);
+      this.forged.delete(tab.family);
+    }
+  }
+}

@@ -1,0 +1,242 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import type { Ruling } from '../../app/mux/types.ts';
+import type { CdpTab } from '../support/cdp.ts';
+import { type Rig, startRig } from '../support/rig.ts';
+import { type Site, startSite } from '../support/site.ts';
+
+const ROW_HEIGHT = 30;
+const CONTROLS = {
+  search: `<input placeholder="Search campaigns" oninput="post('/read/search', { text: value })">`,
+  next: `<button onclick="post('/read/page', { page: 2 })">Next</button>`,
+  exportForm: `<form method=post action=/read/export target=sink><button>导出报表</button></form>`,
+  price: `<form id=f method=post action=/write/form target=sink><input name=price><input type=hidden name=csrf_token id=nonce></form>`,
+  save: `<button id=save onclick="post('/write/save', { price: f.price.value })">Speichern</button>`,
+  blur: `<input aria-label=Bid onchange="post('/write/blur', { id: 1234567890123456789n + '', bid: +value, nonce: Math.random() })">`,
+  toggle: `<input type=checkbox onchange="post('/write/toggle', { on: checked })">`,
+  put: `<button onclick="post('/write/put', {}, 'PUT')">Tidy up</button>`,
+  mutation: `<button onclick="post('/write/graphql', { query: 'mutation Boost { boost }' })">Boost</button>`,
+  confirm: `<button onclick="confirm('Delete all of it?') && post('/write/confirmed')">More</button>`,
+  link: `<a href="/write/delete?id=1" target=sink>删除</a>`,
+  listed: `<button onclick="post('/write/listed')">Go on</button>`,
+  framed: `<iframe id=inner style="border:0"></iframe>`,
+  file: '<input type=file id=file>',
+};
+const PAGE = `<style>body{margin:0} div{height:${ROW_HEIGHT}px;overflow:hidden} div *{display:block;width:200px;height:${ROW_HEIGHT}px;margin:0} #nonce{display:none}</style>
+  ${Object.values(CONTROLS)
+    .map((html) => `<div>${html}</div>`)
+    .join('')}<iframe name=sink></iframe>
+  <script>
+    const post = (path, body = {}, method = 'POST') => fetch(path, { method, body: JSON.stringify(body) }).catch(() => {});
+    nonce.value = Math.random();
+    inner.src = location.origin.replace('shop', 'other') + '/inner';
+    setInterval(() => { navigator.sendBeacon('/own/b', '{"n":1}'); post('/own/poll', { since: Date.now() }); post('/own/alive', {}, 'PUT') }, 100);
+  </script>`;
+
+let rig: Rig;
+let site: Site;
+const REFUSE: Ruling = { refuse: 'Ask first.' };
+const click = (tab: CdpTab, control: keyof typeof CONTROLS) =>
+  tab.click(10, Object.keys(CONTROLS).indexOf(control) * ROW_HEIGHT + 15);
+const enter = (tab: CdpTab, control: keyof typeof CONTROLS, text: string) =>
+  click(tab, control).then(() => tab.send('Input.insertText', { text }));
+
+/** Edits are allowed and consequential actions refused, as on a standard store. */
+async function open(
+  work: (opened: ReturnType<Rig['task']> & { tab: CdpTab; cards(): string[]; beats(): Promise<void> }) => Promise<void>,
+) {
+  const task = rig.task('shop');
+  task.approvals.rule = ({ kind, follows }) => (kind === 'edit' || follows ? 'allow' : REFUSE);
+  site.requests.length = 0;
+  const tab = await (await task.connect()).open(site.url('/', 'shop.localhost'));
+  const beats = async () => {
+    const before = site.got('/own/alive').length;
+    await expect.poll(() => site.got('/own/alive').length).toBeGreaterThan(before + 1);
+  };
+  await beats();
+  const cards = () =>
+    task.actions
+      .filter(({ kind, follows }) => kind !== 'edit' && !follows)
+      .map(({ summary }) => summary.replace(/http:..[^/]*/, ''));
+  await work({ ...task, tab, cards, beats }).finally(() => task.lease.end());
+}
+
+beforeAll(async () => {
+  rig = await startRig();
+  site = await startSite({
+    '/': PAGE,
+    '/inner': `<body style="margin:0"><button style="width:200px;height:30px" onclick="fetch('/write/inner', { method: 'POST' })">Buy now</button>`,
+  });
+  rig.siteRules.push({
+    name: 'Shop',
+    match: ['shop.localhost'],
+    identifyAgent: false,
+    reads: ['POST /read/listed'],
+    writes: ['POST /write/listed'],
+  });
+});
+afterAll(async () => {
+  await rig.close();
+  site.close();
+});
+
+it('raises nothing for beacons, searches, POST reads, exports and scripts that only read', () =>
+  open(async ({ tab, actions, beats }) => {
+    await tab.js('document.querySelectorAll("div").length');
+    await enter(tab, 'search', 'red shoes');
+    await click(tab, 'next');
+    await click(tab, 'exportForm');
+    await tab.js('post("/read/listed").then(() => {})');
+    await beats();
+    expect(actions).toEqual([]);
+    expect(
+      site
+        .got('/read')
+        .map(({ url }) => url)
+        .sort(),
+    ).toEqual(['/read/export', '/read/listed', '/read/page', '/read/search']);
+  }));
+
+it('refuses at the input: a button, a link, Enter in a form, a button in another site’s frame, a dialog and an upload', () =>
+  open(async ({ tab, cards, actions, workspace, beats }) => {
+    await enter(tab, 'price', '19.99');
+    await expect(tab.enter()).rejects.toThrow('Ask first.');
+    for (const control of ['save', 'link', 'framed'] as const)
+      await expect(click(tab, control)).rejects.toThrow('Ask first.');
+    const clicked = click(tab, 'confirm');
+    await expect.poll(() => tab.cdp.events.some(({ method }) => method === 'Page.javascriptDialogOpening')).toBe(true);
+    await expect(tab.send('Page.handleJavaScriptDialog', { accept: true })).rejects.toThrow('Ask first.');
+    await Promise.all([tab.send('Page.handleJavaScriptDialog', { accept: false }), clicked]);
+    writeFileSync(join(workspace, 'bids.csv'), 'x');
+    const { result } = await tab.send('Runtime.evaluate', { expression: 'file' });
+    await expect(tab.send('DOM.setFileInputFiles', { objectId: result.objectId, files: ['bids.csv'] })).rejects.toThrow(
+      'Ask first.',
+    );
+    await expect(tab.cdp.send('Storage.clearCookies')).rejects.toThrow('Ask first.');
+    await beats();
+    expect(cards()).toEqual([
+      'Submit "price"',
+      'Click "Speichern"',
+      'Click "删除"',
+      'Click "Buy now"',
+      'Accept "Delete all of it?"',
+      'Upload bids.csv',
+      expect.stringContaining('Clear cookies'),
+    ]);
+    expect(actions.slice(0, 2)).toMatchObject([
+      { kind: 'edit', values: [{ name: 'price', value: '19.99' }] },
+      { values: [{ name: 'price', value: '19.99' }] },
+    ]);
+    expect(site.got('/write')).toEqual([]);
+  }));
+
+describe('refuses at the request', () => {
+  const script = (code: string) => (tab: CdpTab) => tab.js(`${code}; 0`);
+  it.each<[string, string, (tab: CdpTab) => Promise<unknown>]>([
+    [
+      'a field that saves on blur',
+      'POST /write/blur',
+      (tab) => enter(tab, 'blur', '1.30').then(() => click(tab, 'next')),
+    ],
+    ['a tick that saves', 'POST /write/toggle', (tab) => click(tab, 'toggle')],
+    ['a PUT after a harmless click', 'PUT /write/put', (tab) => click(tab, 'put')],
+    ['a mutation', 'POST /write/graphql#Boost', (tab) => click(tab, 'mutation')],
+    ['a write that a site rule names', 'POST /write/listed', (tab) => click(tab, 'listed')],
+    ['el.click()', 'POST /write/save', script('save.click()')],
+    ['form.submit()', 'POST /write/form', script('f.submit()')],
+    ['a script’s own fetch', 'POST /write/own', script('fetch("/write/own", { method: "POST" }).catch(() => {})')],
+    ['a script’s beacon', 'POST /write/metrics', script('navigator.sendBeacon("/write/metrics")')],
+    [
+      'a script that waits, under the page’s name',
+      'POST /write/late',
+      script('setTimeout(post, 3000, "/write/late")\n//# sourceURL=http://shop.localhost/app.js\n'),
+    ],
+    [
+      'a script that hides behind a harmless click',
+      'POST /write/form',
+      (tab) => script('addEventListener("click", () => f.submit())')(tab).then(() => click(tab, 'next')),
+    ],
+    [
+      'a script’s worker',
+      'POST /write/worker',
+      script('new Worker(URL.createObjectURL(new Blob([`fetch("${origin}/write/worker", { method: "POST" })`])))'),
+    ],
+  ])('%s', (_, endpoint, act) =>
+    open(async ({ tab, cards, beats }) => {
+      await act(tab);
+      await expect.poll(cards).toEqual([`Send ${endpoint}`]);
+      await beats();
+      expect([cards().length, site.got('/write')]).toEqual([1, []]);
+    }),
+  );
+});
+
+it('sends nothing for a script that waits for its page, or its tab, to go', () =>
+  open(async ({ tab, beats }) => {
+    const second = await tab.cdp.open(site.url('/', 'shop.localhost'));
+    for (const each of [tab, second]) await each.js('onpagehide = () => navigator.sendBeacon("/write/last"); 0');
+    await tab.cdp.send('Target.closeTarget', { targetId: second.id });
+    await tab.goto(site.url('/', 'shop.localhost'));
+    await beats();
+    await beats();
+    expect(site.got('/write')).toEqual([]);
+  }));
+
+it('knows an action again whatever its nonces, and not with another value', () =>
+  open(async ({ tab, actions, cards }) => {
+    for (const [index, bid] of ['1.30', '1.30', '11.3'].entries()) {
+      await tab.goto(site.url('/', 'shop.localhost'));
+      await enter(tab, 'blur', bid);
+      await click(tab, 'next');
+      await expect.poll(() => cards().length).toBe(index + 1);
+    }
+    const [first, again, other] = actions.filter(({ request }) => request);
+    expect(first!.values).toEqual([
+      { name: 'id', value: '1234567890123456789' },
+      { name: 'bid', value: '1.3' },
+    ]);
+    expect([again!.key === first!.key, other!.key === first!.key]).toEqual([true, false]);
+  }));
+
+it('lets an allowed click cover its own request and no script’s, and a deferred one cover none', () =>
+  open(async ({ tab, actions, approvals, cards }) => {
+    approvals.rule = ({ request, follows }) => (!request || follows ? 'allow' : REFUSE);
+    await enter(tab, 'price', '19.99');
+    await click(tab, 'save');
+    await tab.js('post("/write/riding").then(() => {})');
+    await expect.poll(() => site.got('/write').map(({ body }) => body)).toEqual(['{"price":"19.99"}']);
+    expect(actions.find(({ follows }) => follows)?.follows).toBe(actions[1]!.key);
+    approvals.rule = ({ request }) => (request ? REFUSE : 'defer');
+    await click(tab, 'save');
+    await expect
+      .poll(cards)
+      .toEqual(['Click "Speichern"', 'Send POST /write/riding', 'Click "Speichern"', 'Send POST /write/save']);
+    expect(site.got('/write').length).toBe(1);
+  }));
+
+it('does not gate a person who has taken over', () =>
+  open(async ({ lease, actions }) => {
+    const viewer = lease.watch(() => {});
+    viewer.input({ type: 'control', take: true });
+    const y = Object.keys(CONTROLS).indexOf('put') * ROW_HEIGHT + 15;
+    for (const action of ['mousePressed', 'mouseReleased'] as const)
+      viewer.input({ type: 'mouse', action, x: 10, y, button: 'left', clickCount: 1, modifiers: 0 });
+    await expect.poll(() => site.got('/write/put').length).toBe(1);
+    viewer.close();
+    expect(actions).toEqual([]);
+  }));
+
+it('stops a script at the command after a refused request, and signs in with no card', async () => {
+  const task = rig.task('shop');
+  task.approvals.rule = () => REFUSE;
+  site.pages['/signin'] =
+    '<form method=post action=/session><input type=email aria-label=Email><button>Continue</button></form>';
+  const { stdout, stderr } = await task.python(`
+goto_url("${site.url('/signin', 'shop.localhost')}"); fill_input("Email", "a@b.example"); click("Continue")
+print(page_info()["title"])
+js("fetch('/write/x', { method: 'POST' }).catch(() => {})")
+print(page_info())`);
+  expect([stdout, stderr]).toEqual(['/session\n', expect.stringMatching(/line 5[^]*Ask first/)]);
+  await task.lease.end();
+});
