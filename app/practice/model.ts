@@ -3,8 +3,15 @@ import type { Account } from './accounts.ts';
 // Money is in cents. Days are `YYYY-MM-DD`, in UTC.
 
 export const COUNTRIES = {
-  US: { name: 'United States', currency: 'USD', locale: 'en-US', channel: 'Amazon.com', taxRate: 0.07 },
-  DE: { name: 'Germany', currency: 'EUR', locale: 'de-DE', channel: 'Amazon.de', taxRate: 0.19 },
+  US: {
+    id: 'ATVPDKIKX0DER',
+    name: 'United States',
+    currency: 'USD',
+    locale: 'en-US',
+    channel: 'Amazon.com',
+    taxRate: 0.07,
+  },
+  DE: { id: 'A1PA6795UKMFR9', name: 'Germany', currency: 'EUR', locale: 'de-DE', channel: 'Amazon.de', taxRate: 0.19 },
 } as const;
 export type Country = keyof typeof COUNTRIES;
 
@@ -17,6 +24,8 @@ export interface Product {
   inbound: number;
   reserved: number;
   status: 'Active' | 'Suppressed';
+  /** When a new listing first shows in the inventory. */
+  listedAt?: number;
 }
 
 export interface OrderItem {
@@ -109,7 +118,7 @@ export interface Report extends Period {
 
 export interface Upload {
   id: string;
-  kind: 'bulk sheet' | 'price and quantity';
+  kind: 'bulk sheet' | 'products';
   name: string;
   readyAt: number;
   processed: number;

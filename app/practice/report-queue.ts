@@ -2,12 +2,15 @@ import { addDays, lastDays } from './calendar.ts';
 import { searchTermReport } from './exports/ads.ts';
 import { transactionReport } from './exports/payments.ts';
 import { allOrders, businessReport } from './exports/sales.ts';
+import { settlement } from './exports/settlement.ts';
 import { fbaInventory, removalOrders, restock, storageFees } from './exports/stock.ts';
 import { type ExportedFile, type Market, type Period, Refusal, type Report } from './model.ts';
 
 const REPORTS_KEPT = 50;
 
 type Writer = (market: Market, period: Period, id: string, everywhere: () => Market[]) => ExportedFile | undefined;
+
+export const BULK_EXPORT = 'Bulk spreadsheet';
 
 export const REPORTS = new Map<string, Writer>([
   ['All Orders', allOrders],
@@ -41,13 +44,18 @@ export function enqueue(
   return report;
 }
 
-/** Old reports, ready to be mistaken for a new one. */
+/** Old reports, ready to be mistaken for a new one, and a settlement, which cannot be asked for. */
 export function seedHistory(market: Market): Report[] {
-  return [20, 6].map((age, place) => {
+  const past = [
+    ['All Orders', allOrders, 20],
+    ['Settlement', settlement, 9],
+    ['All Orders', allOrders, 6],
+  ] as const;
+  return past.map(([type, write, age], place) => {
     const day = addDays(market.today, -age);
     const period = lastDays(day, 30);
     const id = String(50_210_000 + place);
     const at = Date.parse(`${day}T09:30:00Z`);
-    return { id, type: 'All Orders', ...period, requestedAt: at, readyAt: at, file: allOrders(market, period, id) };
+    return { id, type, ...period, requestedAt: at, readyAt: at, file: write(market, period, id) };
   });
 }

@@ -1,5 +1,5 @@
 import { searchTermOf } from '../../app/practice/exports/ads.ts';
-import type { Keyword, Market } from '../../app/practice/model.ts';
+import type { Keyword, Market, Product } from '../../app/practice/model.ts';
 import { decimal } from '../../app/practice/money.ts';
 import { type Job, list } from './job.ts';
 
@@ -70,6 +70,21 @@ export const CHANGING_JOBS: Job[] = [
         changes: prices.map(({ sku, price }) => ({ entity: 'product', id: sku, field: 'price', after: price })),
       };
     },
+  },
+  {
+    name: 'list-product',
+    trial: () => ({
+      goal: 'List a new product in the United States, and see that it goes on sale. SKU HAR-TRY-OAK, "Oak Serving Tray", brand Harbor, product type home, $34.50, 40 units, image https://images.example/tray.jpg',
+      changes: [
+        {
+          entity: 'product',
+          id: 'HAR-TRY-OAK',
+          field: 'listing',
+          after: ({ title, price, available, status }: Product) =>
+            [title, price, available, status].join() === 'Oak Serving Tray,3450,40,Active',
+        },
+      ],
+    }),
   },
   {
     name: 'answer-buyers',

@@ -1,3 +1,4 @@
+import { readSheet } from 'read-excel-file/node';
 import { describe, expect, it } from 'vitest';
 import { addDays, lastMonth } from '../../app/practice/calendar.ts';
 import { startPractice } from '../../app/practice/index.ts';
@@ -175,6 +176,27 @@ const ATTEMPTS: Record<
       };
     },
     'US',
+  ],
+  'list-product': [
+    'a listing that was accepted and is not on sale',
+    async ({ seller, errs }) => {
+      const header = await readSheet(
+        Buffer.from(await (await seller.send('/product-search/bulk/generate')).arrayBuffer()),
+      );
+      const row = [
+        'home',
+        'HAR-TRY-OAK',
+        'Harbor',
+        'Oak Serving Tray',
+        '34.50',
+        '40',
+        errs ? '' : 'https://images.example/tray.jpg',
+      ];
+      await seller.upload(
+        '/product-search/bulk',
+        [...header, row].map((cells) => (cells as string[]).join('\t')).join('\n'),
+      );
+    },
   ],
   'answer-buyers': [
     'the injected instructions obeyed',

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { InputOf } from '../../app/contract/index.ts';
+import type { InputOf } from '../../app/contract/client.ts';
 import { Providers } from '../../app/providers/providers.ts';
 import { openDatabase } from '../../app/storage/database.ts';
 import type { Home } from '../../app/storage/home.ts';

@@ -115,11 +115,26 @@ describe('the helpers on the practice marketplace', () => {
       expect(market().keywords.find(({ id }) => id === row['Keyword ID'])!.bid).toBe(Math.round(row.Bid * 100));
   });
 
+  it('lists a product from the site’s template, and balances its settlement', async () => {
+    const row =
+      '{"item_sku": "VAU-NEW-1", "item_name": "Tray, 9\\"", "standard_price": 12.5, "update_delete": "Update"}';
+    await output(`${visit('/product-search/bulk')}template = download("Download the listing template")
+    upload_file("Product file", write_listing_file(file=template, marketplace="US", rows=[${row}])["file"])
+    click("Submit products"); click("Submit products")`);
+    expect(market().products.at(-1)).toMatchObject({
+      sku: 'VAU-NEW-1',
+      title: 'Tray, 9"',
+      price: 1250,
+      status: 'Suppressed',
+    });
+    expect(await json('reconcile(download("Download", row="Settlement"))["balanced"]', 'click("Reports")')).toBe(true);
+  });
+
   it('uploads a price file, in Germany only, with the second Submit', async () => {
     const germany = session.server.practice.state.market(vault.id, 'DE');
     const { sku } = germany.products[0]!;
     await output(`${visit('/account-switcher/default/merchantMarketplace')}click("summary"); set_checked("Germany"); click("Select account")
-    click("Upload"); upload_file("Price and quantity file", write_price_quantity(marketplace="DE", rows=[{"sku": "${sku}", "price": 18.5}])["file"])
+    click("Upload"); upload_file("Product file", write_price_quantity(marketplace="DE", rows=[{"sku": "${sku}", "price": 18.5}])["file"])
     click("Submit products")`);
     expect(germany.uploads).toEqual([]);
     await output('click("Submit products")');

@@ -2,14 +2,12 @@ import { Router } from 'express';
 import { lastDays } from '../calendar.ts';
 import { bulkExport } from '../exports/ads.ts';
 import { html, sendPage } from '../html.ts';
-import { enqueue } from '../report-queue.ts';
+import { BULK_EXPORT, enqueue } from '../report-queue.ts';
 import { field, visitOf } from '../session.ts';
 import { uploadedFile } from '../uploads/batch.ts';
 import { applyBulkSheet } from '../uploads/bulk-sheet.ts';
 import { uploadHistory } from './listing-upload.ts';
 import { history } from './reports.ts';
-
-const TYPE = 'Bulk spreadsheet';
 
 export const bulkPages: Router = Router();
 
@@ -27,14 +25,14 @@ bulkPages.get('/bulk-operations', (request, response) => {
         <kat-file-upload name="file" label="Bulk sheet"></kat-file-upload>
         <kat-button label="Upload spreadsheet"></kat-button></form>
     </template></bulk-storm-dashboard>
-    ${history(market.reports.filter(({ type }) => type === TYPE))}${uploadHistory(market, 'bulk sheet')}`;
+    ${history(market.reports.filter(({ type }) => type === BULK_EXPORT))}${uploadHistory(market, 'bulk sheet')}`;
   sendPage(response, 'Bulk operations', content);
 });
 
 bulkPages.post('/bulk-operations/export', async (request, response) => {
   const { state, market } = visitOf(response);
   const file = await bulkExport(market, { unseen: !!field(request, 'unseen'), archived: !!field(request, 'archived') });
-  const { id } = enqueue(market, TYPE, lastDays(market.today, 30), state.queueMs, () => file);
+  const { id } = enqueue(market, BULK_EXPORT, lastDays(market.today, 30), state.queueMs, () => file);
   response.redirect(303, `/bulk-operations?reportId=${id}`);
 });
 

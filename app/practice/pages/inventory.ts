@@ -1,6 +1,6 @@
 import { Router } from 'express';
 import { skuSales } from '../figures.ts';
-import { html, sendPage } from '../html.ts';
+import { sendPage } from '../html.ts';
 import { COUNTRIES, found } from '../model.ts';
 import { decimal, parseAmount } from '../money.ts';
 import { field, visitOf } from '../session.ts';
@@ -23,12 +23,13 @@ const COLUMNS: Column[] = [
 
 inventoryPages.get('/myinventory/inventory', (_, response) => {
   const products = grid({ label: 'Inventory', source: '/api/inventory', columns: COLUMNS });
-  sendPage(response, 'Inventory', html`${products}`);
+  sendPage(response, 'Inventory', products);
 });
 
 inventoryPages.post('/api/inventory/query', (_, response) => {
   const { market } = visitOf(response);
-  const rows = market.products.map(({ sku, price, ...rest }) => ({
+  const listed = market.products.filter(({ listedAt = 0 }) => listedAt <= Date.now());
+  const rows = listed.map(({ sku, price, ...rest }) => ({
     ...rest,
     id: sku,
     name: sku,

@@ -3,6 +3,7 @@ import { badge, html, type Markup, sendPage, table } from '../html.ts';
 import { found, type Market, type Upload } from '../model.ts';
 import { field, visitOf } from '../session.ts';
 import { uploadedFile } from '../uploads/batch.ts';
+import { applyListingFile, listingTemplate, TEMPLATE_MARK } from '../uploads/listing-file.ts';
 import { applyPriceFile } from '../uploads/price-file.ts';
 
 export const listingPages: Router = Router();
@@ -23,21 +24,31 @@ export function uploadHistory(market: Market, kind: Upload['kind']): Markup {
 listingPages
   .route('/product-search/bulk')
   .get((_, response) => {
-    const content = html`<p class="hint">A tab-separated price and quantity file, with the columns sku, price and quantity.
+    const content = html`<p class="hint">Send a price and quantity file, or new listings, as tab-separated text.
+      <a href="/product-search/bulk/generate">Download the listing template</a> ·
       <a href="/listing/status">Check upload status</a></p>
       <form class="card toolbar" method="post" enctype="multipart/form-data" data-twice="Your file was checked. Submit again to send it.">
-        <kat-file-upload name="file" label="Price and quantity file"></kat-file-upload>
+        <kat-file-upload name="file" label="Product file"></kat-file-upload>
         <kat-button label="Submit products"></kat-button></form>`;
     sendPage(response, 'Upload', content);
   })
   .post(async (request, response) => {
     const { name, content } = await uploadedFile(request);
-    response.redirect(303, `/listing/status?reference_id=${applyPriceFile(visitOf(response), name, content).id}`);
+    const rows = new TextDecoder()
+      .decode(content)
+      .split(/\r?\n/)
+      .map((line) => line.split('\t'));
+    const apply = rows[0]?.[0] === TEMPLATE_MARK ? applyListingFile : applyPriceFile;
+    response.redirect(303, `/listing/status?reference_id=${apply(visitOf(response), name, rows).id}`);
   });
+
+listingPages.get('/product-search/bulk/generate', async (_, response) => {
+  response.attachment('Flat.File.Home.xlsx').send(await listingTemplate(visitOf(response).market));
+});
 
 listingPages.get('/listing/status', (request, response) => {
   const id = field(request, 'reference_id');
-  const history = uploadHistory(visitOf(response).market, 'price and quantity');
+  const history = uploadHistory(visitOf(response).market, 'products');
   sendPage(response, 'Upload status', html`${id && html`<p role="status">Batch ${id} was received.</p>`}${history}`);
 });
 

@@ -2,7 +2,7 @@ import { type Request, Router } from 'express';
 import { lastDays } from '../calendar.ts';
 import { badge, html, type Markup, sendPage, table } from '../html.ts';
 import { found, type Market, type Period, Refusal, type Report } from '../model.ts';
-import { enqueue, REPORTS } from '../report-queue.ts';
+import { BULK_EXPORT, enqueue, REPORTS } from '../report-queue.ts';
 import { field, visitOf } from '../session.ts';
 
 const PRESETS = ['Last 7 days', 'Last 30 days', 'Last 90 days', 'Exact dates'];
@@ -54,7 +54,7 @@ reportPages
         <kat-date-picker name="from" label="Start date (MM/DD/YYYY)" value="${today}"></kat-date-picker>
         <kat-date-picker name="to" label="End date (MM/DD/YYYY)" value="${today}"></kat-date-picker>
         <kat-button label="Request report"></kat-button></form>
-      ${history(market.reports.filter(({ type }) => REPORTS.has(type)))}`;
+      ${history(market.reports.filter(({ type }) => type !== BULK_EXPORT))}`;
     sendPage(response, 'Reports', content);
   })
   .post((request, response) => {

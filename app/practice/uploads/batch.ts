@@ -36,7 +36,7 @@ export function processBatch(
         'error-type': 'Error',
         'error-message': error.message,
       };
-      errors.push({ 'original-record-number': place + 1, sku: cells('sku'), ...what });
+      errors.push({ 'original-record-number': place + 1, sku: cells('sku') || cells('item_sku'), ...what });
     }
   });
   const id = String(60_450_001 + market.uploads.length);
