@@ -5,6 +5,7 @@ import type { ReadOptions, TablePreview, Thresholds } from '../contract/tables.t
 import { allowedEnvironment } from '../platform/environment.ts';
 import { productRoot } from '../platform/paths.ts';
 import type { Reply } from './child.ts';
+import type { Combination } from './combine.ts';
 import type { Jobs } from './jobs.ts';
 import { sellerOperations } from './operations.ts';
 
@@ -71,6 +72,10 @@ export function describeInWorkspace(
   covers = 'campaign',
 ): ReturnType<Jobs['describe']> {
   return run('describe', { workspace, path, covers });
+}
+
+export async function combineInChild(combination: Combination): Promise<Buffer> {
+  return Buffer.from(await run('combine', combination), 'base64');
 }
 
 type Call = (input: unknown, task: { storeId: string | null; workspace: string }) => Promise<unknown>;

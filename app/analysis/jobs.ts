@@ -6,6 +6,7 @@ import type { ReadOptions, TablePreview, Thresholds } from '../contract/tables.t
 import { openInside, saveInside } from '../platform/workspace.ts';
 import { bytesOf } from '../tables/open.ts';
 import { readTable } from '../tables/read.ts';
+import type { Combination } from './combine.ts';
 import type { Context } from './context.ts';
 import type { FileFacts, Named } from './describe.ts';
 import { ReadTable } from './inputs.ts';
@@ -73,6 +74,10 @@ export const jobs = {
           row[name] = `${cell.slice(0, PREVIEW_CHARACTERS)}…`;
     }
     return { columns, rows: shown, rowCount: rows.length, sheet, sheets, warnings };
+  },
+
+  async combine(combination: Combination): Promise<string> {
+    return (await (await import('./combine.ts')).combine(combination)).toString('base64');
   },
 
   async describe({

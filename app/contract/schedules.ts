@@ -64,6 +64,8 @@ export const Batch = z.object({
   /** `done` where every store that ran is done, and `partial` where only some are. */
   status: z.enum(['running', 'waiting', 'done', 'partial', 'failed', 'stopped', 'skipped']),
   counts: z.record(RunStatus, z.int()),
+  /** Why a fire time ran in no store at all. */
+  problem: z.string().nullable(),
   startedBy: z.string(),
   createdAt: Instant,
   endedAt: Instant.nullable(),
@@ -128,7 +130,13 @@ export type StoreState = z.infer<typeof StoreState>;
 
 export const Preview = z.object({
   timing: Timing,
-  from: z.iso.datetime({ offset: true, local: true }).or(z.iso.date()).optional().describe('Now, if left out'),
+  from: z
+    .union(
+      [z.iso.datetime({ offset: true, local: true }), z.iso.datetime({ offset: true, precision: -1 }), z.iso.date()],
+      'Give a time such as 2027-03-01T09:00:00Z',
+    )
+    .optional()
+    .describe('Now, if left out'),
   count: z.int().min(1).max(1000).default(5),
 });
 

@@ -4,6 +4,7 @@ from browser_harness import helpers as _engine
 
 import transport as _transport
 from helpers import *  # noqa: F403
+from schedule_state import *  # noqa: F403
 from seller_files import *  # noqa: F403
 
 _engine._send = _transport.send

@@ -1,0 +1,146 @@
+import { Cron } from 'croner';
+import type { z } from 'zod';
+import { AppError, messageOf } from '../contract/errors.ts';
+import type { Preview, Timing, Unit } from '../contract/schedules.ts';
+import { DAY_MS, Zone } from './zone.ts';
+
+type Interval = Timing & { every: number; unit: Unit };
+
+const MINUTE_MS = 60_000;
+const [FIRST_YEAR, LAST_YEAR] = [1970, 2999];
+const INTERVAL_FIELDS = ['every', 'unit', 'at', 'weekdays', 'day', 'start'] as const;
+
+function invalid(message: string): AppError {
+  return new AppError('invalid', message);
+}
+
+/** Croner sees only local times, as if in UTC: given a zone, it runs some times of a repeated hour twice. */
+function cronOf(expression: string): Cron {
+  if (!/^(@\w+|([^\s:]+\s+){4}[^\s:]+)$/.test(expression)) {
+    throw invalid(`"${expression}" is not five cron fields: minute, hour, day, month and weekday, as in "30 9 * * 1".`);
+  }
+  try {
+    return new Cron(expression, { utcOffset: 0 });
+  } catch (error) {
+    throw invalid(`"${expression}" is not a cron expression. ${messageOf(error).replace('CronPattern: ', '')}`);
+  }
+}
+
+function* cronTimes(expression: string, from: number): Generator<number> {
+  const cron = cronOf(expression);
+  for (let next = cron.nextRun(new Date(from)); next; next = cron.nextRun(next)) yield next.getTime();
+}
+
+function timeOfDay({ at = '0:00' }: Timing): number {
+  const [hours, minutes] = at.split(':');
+  return (Number(hours) * 60 + Number(minutes)) * MINUTE_MS;
+}
+
+/** Which day, week or month a day lies in. Days count from 1970-01-01, which was a Thursday; weeks begin on Monday. */
+function periodOf(unit: Unit, day: number): number {
+  if (unit === 'weeks') return Math.floor((day + 3) / 7);
+  const date = new Date(day * DAY_MS);
+  return unit === 'months' ? date.getUTCFullYear() * 12 + date.getUTCMonth() : day;
+}
+
+function daysIn({ unit, weekdays = [], day = 1 }: Interval, period: number): number[] {
+  if (unit === 'weeks') return weekdays.map((weekday) => period * 7 - 4 + weekday).sort((a, b) => a - b);
+  if (unit === 'days') return [period];
+  const [year, month] = [Math.floor(period / 12), period % 12];
+  return [Math.min(Date.UTC(year, month, day), Date.UTC(year, month + 1, 0)) / DAY_MS];
+}
+
+/** The count begins with the period that holds the first fitting day from `start` on. */
+function* calendarTimes(interval: Interval, start: number, from: number): Generator<number, never> {
+  const { unit, every } = interval;
+  const startDay = start / DAY_MS;
+  let first = periodOf(unit, startDay);
+  if (daysIn(interval, first).every((day) => day < startDay)) first++;
+  const passed = Math.max(0, Math.floor((periodOf(unit, Math.floor(from / DAY_MS)) - first) / every));
+  for (let period = first + passed * every; ; period += every) {
+    for (const day of daysIn(interval, period)) if (day >= startDay) yield day * DAY_MS + timeOfDay(interval);
+  }
+}
+
+/** The fire times after an instant, in order. They follow from the timing alone, which `settle` has passed. */
+export function* fireTimes(timing: Timing, after: number): Generator<number, undefined> {
+  const zone = new Zone(timing.zone);
+  const interval = timing as Interval;
+  const start = Date.parse(timing.start ?? '');
+  if (timing.unit === 'minutes' || timing.unit === 'hours') {
+    const step = interval.every * MINUTE_MS * (timing.unit === 'hours' ? 60 : 1);
+    const first = zone.instantOf(start + timeOfDay(timing));
+    for (let count = Math.max(0, Math.floor((after - first) / step) + 1); ; count++) yield first + count * step;
+  }
+  const from = zone.localAt(after);
+  for (const local of timing.cron ? cronTimes(timing.cron, from) : calendarTimes(interval, start, from)) {
+    const instant = zone.instantOf(local);
+    if (instant > after) yield (after = instant);
+  }
+}
+
+export function nextFire(timing: Timing, after: number): number | null {
+  return fireTimes(timing, after).next().value ?? null;
+}
+
+export function nextFires(timing: Timing, after: number, count: number): string[] {
+  const times: string[] = [];
+  for (const time of fireTimes(timing, after)) if (times.push(new Date(time).toISOString()) === count) break;
+  return times;
+}
+
+/** The latest fire time from `due` to `now`, without a walk through all that were missed. */
+export function latestFire(timing: Timing, due: number, now: number): number {
+  let latest = due;
+  for (let span = MINUTE_MS; latest === due && span / 2 < now - due + MINUTE_MS; span *= 2) {
+    for (const time of fireTimes(timing, Math.max(due, now - span))) {
+      if (time > now) break;
+      latest = time;
+    }
+  }
+  return latest;
+}
+
+function checkYear(what: string, date: string): void {
+  const year = Number(date.slice(0, 4));
+  if (year < FIRST_YEAR || year > LAST_YEAR) throw invalid(`Give a ${what} from ${FIRST_YEAR} to ${LAST_YEAR}.`);
+}
+
+/** Checks a timing, and writes into it all that would otherwise depend on when it was made. */
+export function settle(timing: Timing, now: number): Timing {
+  const zone = new Zone(timing.zone);
+  const { cron, every, unit, weekdays, day } = timing;
+  if (cron) {
+    const extra = INTERVAL_FIELDS.find((name) => timing[name] !== undefined);
+    if (extra) throw invalid(`A cron expression says it all, so \`${extra}\` does not go with it.`);
+    if (nextFire(timing, now) === null) throw invalid(`"${cron}" never comes: no month has such a day.`);
+    return timing;
+  }
+  if (!every || !unit) throw invalid('Say when it runs: a cron expression, or every so many of a unit.');
+  if (unit === 'weeks' ? !weekdays : weekdays) throw invalid('Give weekdays for weeks, and for no other unit.');
+  if (unit === 'months' ? !day : day) throw invalid('Give a day of the month for months, and for no other unit.');
+  if (timing.start) checkYear('start', timing.start);
+  const whole = { ...timing, at: timing.at ?? '00:00', start: timing.start ?? isoDate(zone.localAt(now)) };
+  if (weekdays) whole.weekdays = [...new Set(weekdays)];
+  if (timing.start || every === 1 || unit === 'minutes' || unit === 'hours') return whole;
+  // The first run is the next day that fits, and not a whole interval away.
+  const days = calendarTimes({ ...whole, every: 1, unit }, Date.parse(whole.start), zone.localAt(now));
+  let first = days.next().value;
+  while (zone.instantOf(first) <= now) first = days.next().value;
+  return { ...whole, start: isoDate(first) };
+}
+
+function isoDate(local: number): string {
+  return new Date(local).toISOString().slice(0, 10);
+}
+
+/** A `from` that has no offset is a local time in the zone. */
+export function preview({ timing, from, count }: z.output<typeof Preview>, now: number): string[] {
+  let after = now;
+  if (from) {
+    checkYear('time', from);
+    const hasOffset = /T.*[Z+-]/.test(from);
+    after = hasOffset ? Date.parse(from) : new Zone(timing.zone).instantOf(Date.parse(`${from}Z`));
+  }
+  return nextFires(settle(timing, after), after, count);
+}
