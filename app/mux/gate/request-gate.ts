@@ -101,7 +101,7 @@ export class RequestGate {
       summary,
       values: request.fields,
       request,
-      follows: follows ?? null,
+      ...origin,
     } as const;
     const { ruling } = petition(this.station, tenant, tab, asked);
     if (typeof ruling === 'object') {
