@@ -1,4 +1,4 @@
-import type { Readable } from 'node:stream';
+import type { Protocol } from 'devtools-protocol';
 
 /** A running browser, as one CDP connection. This is all that the mux knows of a back end. */
 export interface Browser {
@@ -20,6 +20,6 @@ export interface Browser {
 export interface Foreign {
   /** Call with the tasks' tabs whenever any tab comes or goes. Those left behind are closed at the next connection. */
   track(targetIds: string[]): void;
-  /** A file on the browser's own disk. */
-  read(path: string): Readable;
+  /** Brings a download that has ended from the browser's own disk to ours, or throws the reason why not. */
+  fetch(download: Protocol.Browser.DownloadProgressEvent, to: string): Promise<void>;
 }

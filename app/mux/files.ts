@@ -4,9 +4,11 @@ import { copyFile, mkdir, realpath, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Protocol } from 'devtools-protocol';
+import type { Foreign } from '../browsers/browser.ts';
 import { messageOf } from '../contract/errors.ts';
 import { log } from '../platform/log.ts';
 import { openInside, saveInside } from '../platform/workspace.ts';
+import { sendFiles } from './foreign-upload.ts';
 import type { Link } from './link.ts';
 import { CdpError, type Params } from './protocol.ts';
 import type { Session } from './router.ts';
@@ -17,6 +19,7 @@ export interface FileParts {
   link: Link;
   tabs: Tabs;
   scratch: string;
+  foreign?: Foreign;
   /** Its `downloads` folder takes what a person downloads in their own tabs. */
   personFolder: string;
   redact(text: string): string;
@@ -33,10 +36,16 @@ export class Files {
     parts.link.on('Browser.downloadProgress', (event) => void this.progress(event).catch((error) => log.warn(error)));
   }
 
-  /** Files are saved under their download's id, so that two of one name cannot meet. */
+  /**
+   * Files are saved under their download's id, so that two of one name cannot meet. The setting is browser-wide, so a
+   * foreign browser keeps its own, and a person's downloads land where they always do.
+   */
   async catchDownloads(browserContextId?: string): Promise<void> {
-    const behavior = { behavior: 'allowAndName', downloadPath: this.parts.scratch, eventsEnabled: true } as const;
-    await this.parts.link.call('Browser.setDownloadBehavior', { ...behavior, browserContextId });
+    const { link, foreign, scratch } = this.parts;
+    const behavior = foreign
+      ? ({ behavior: 'default' } as const)
+      : ({ behavior: 'allowAndName', downloadPath: scratch } as const);
+    await link.call('Browser.setDownloadBehavior', { ...behavior, eventsEnabled: true, browserContextId });
   }
 
   /** Stands in for `Browser.setDownloadBehavior`, which would redirect every task's downloads. */
@@ -72,6 +81,11 @@ export class Files {
     params.files = staged;
   }
 
+  /** Ends a staged upload. Undefined leaves that to the browser, which can read the copies. */
+  async handOver(params: Params, sessionId: string): Promise<object | undefined> {
+    return this.parts.foreign && sendFiles(this.parts.link, sessionId, params).then(() => ({}));
+  }
+
   async release(tenant: Tenant): Promise<void> {
     const unfinished = [...this.active].filter(([, each]) => each.tenant === tenant);
     await Promise.all(unfinished.map(([guid]) => this.parts.link.tell('Browser.cancelDownload', { guid })));
@@ -93,6 +107,7 @@ export class Files {
 
   private begin(event: Protocol.Browser.DownloadWillBeginEvent): void {
     const tenant = this.parts.tabs.ofFrame(event.frameId)?.owner;
+    if (!tenant && this.parts.foreign) return;
     const download: Download = { guid: event.guid, url: event.url.slice(0, 2000), state: 'inProgress' };
     this.active.set(event.guid, { tenant, name: this.parts.redact(event.suggestedFilename), download });
     tenant?.downloads.push(download);
@@ -107,6 +122,7 @@ export class Files {
     this.active.delete(event.guid);
     const saved = join(this.parts.scratch, event.guid);
     try {
+      await this.parts.foreign?.fetch(event, saved);
       if (event.state === 'completed') download.path = await this.deliver(saved, name, tenant);
     } catch (error) {
       tenant?.notice('warning', `The download of ${name} could not be saved: ${messageOf(error)}`);
