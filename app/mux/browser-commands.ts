@@ -1,7 +1,8 @@
 import type { Link } from './link.ts';
 import { CdpError, type Command, type Params } from './protocol.ts';
 import type { Outcome, Session } from './router.ts';
-import { NOT_SHARED_WORKERS, type Tab, type Tabs } from './tabs.ts';
+import type { Tab } from './ownership.ts';
+import { NOT_SHARED_WORKERS, type Tabs } from './tabs.ts';
 import { filterOf, type TargetView } from './target-view.ts';
 import type { Tenant } from './tenant.ts';
 

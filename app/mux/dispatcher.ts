@@ -9,7 +9,7 @@ import type { Outcome, Rules, Session } from './router.ts';
 import { COOKIE_READS, screen } from './screening.ts';
 import type { Station } from './station.ts';
 import { HOUSEKEEPING, objectionTo, staysInTab } from './tab-commands.ts';
-import type { Tab } from './tabs.ts';
+import type { Tab } from './ownership.ts';
 
 import { isScript } from './trust.ts';
 

@@ -4,7 +4,7 @@ import type { Handler } from './browser-commands.ts';
 import { CdpError, type Params } from './protocol.ts';
 import type { Session } from './router.ts';
 import type { Station } from './station.ts';
-import type { Tab } from './tabs.ts';
+import type { Tab } from './ownership.ts';
 import type { Tenant } from './tenant.ts';
 
 const Timeout = z.number().min(0).max(3_600_000).default(30_000);

@@ -2,7 +2,7 @@ import { messageOf } from '../contract/errors.ts';
 import type { LiveInput, LiveOutput } from '../contract/live.ts';
 import type { Station } from './station.ts';
 import type { Stations } from './stations.ts';
-import type { Tab } from './tabs.ts';
+import type { Tab } from './ownership.ts';
 import type { Tenant } from './tenant.ts';
 import type { Viewer } from './types.ts';
 

@@ -1,6 +1,6 @@
 import { within } from './link.ts';
 import type { Station } from './station.ts';
-import type { Tab } from './tabs.ts';
+import type { Tab } from './ownership.ts';
 import type { Tenant } from './tenant.ts';
 import type { Picture } from './types.ts';
 

@@ -3,7 +3,7 @@ import { trailOf } from './gate/trail.ts';
 import { documentOf, valueFrom } from './page.ts';
 import { statusOf } from './site-watch.ts';
 import type { Station } from './station.ts';
-import type { Tab } from './tabs.ts';
+import type { Tab } from './ownership.ts';
 import type { Reading } from './types.ts';
 
 function framesIn({ frame, childFrames = [] }: Protocol.Page.FrameTree): string[] {

@@ -4,7 +4,8 @@ import type { RequestGate } from './gate/request-gate.ts';
 import type { Link } from './link.ts';
 import { CdpError } from './protocol.ts';
 import type { StoreRules } from './rules.ts';
-import type { Tab, Tabs } from './tabs.ts';
+import type { Tab } from './ownership.ts';
+import type { Tabs } from './tabs.ts';
 import type { Tenant } from './tenant.ts';
 
 export const AGENT_IDENTITY = 'Agent/shopmux';

@@ -12,7 +12,7 @@ import {
   subjectOf,
   withoutSessionId,
 } from './protocol.ts';
-import type { Tab } from './tabs.ts';
+import type { Tab } from './ownership.ts';
 import type { Tenant } from './tenant.ts';
 
 const MAX_PENDING = 100_000;

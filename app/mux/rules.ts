@@ -10,7 +10,7 @@ export class StoreRules {
   readonly domains: DomainPolicy;
   readonly paused: boolean;
   readonly secrets: UsableSecret[];
-  readonly namesWrites: boolean;
+
   readonly redact: (text: string) => string;
   readonly sites: { rule: SiteRule; patterns: Pattern[] }[];
 
@@ -23,7 +23,7 @@ export class StoreRules {
     this.domains = new DomainPolicy(access, ownPorts);
     this.paused = access.paused;
     this.secrets = access.secrets;
-    this.namesWrites = host.siteRules().some(({ writes }) => writes?.length);
+
     this.redact = redactorFor(access.secrets);
     this.sites = host.siteRules().map((rule) => ({ rule, patterns: rule.match.map(parsePattern) }));
   }

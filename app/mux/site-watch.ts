@@ -2,7 +2,8 @@ import type { SiteRule, SiteStatus } from '../contract/sites.ts';
 import type { Link } from './link.ts';
 import { documentOf, valueFrom } from './page.ts';
 import type { StoreRules } from './rules.ts';
-import type { Tab, Tabs } from './tabs.ts';
+import type { Tab } from './ownership.ts';
+import type { Tabs } from './tabs.ts';
 
 const READ = `function (selectors) {
   return selectors.map((selector) => (selector && this.querySelector(selector)?.textContent.trim().slice(0, 200)) ?? null);

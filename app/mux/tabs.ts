@@ -1,38 +1,11 @@
-import { EventEmitter } from 'node:events';
 import type { Protocol } from 'devtools-protocol';
-import type { SiteStatus } from '../contract/sites.ts';
 import { type Link, within } from './link.ts';
+import { Ownership, type Tab, type Target } from './ownership.ts';
 import { CdpError } from './protocol.ts';
 import type { Tenant } from './tenant.ts';
 
 export const MAX_TABS = 12;
-const DEPARTED_MS = 10_000;
 const CLOSE_WAIT_MS = 1500;
-
-/** One of the browser's targets, with the mux's own session on it. */
-export interface Target {
-  info: Protocol.Target.TargetInfo;
-  session: string;
-  tab: Tab;
-}
-
-export interface Tab {
-  /** The page's target id, which is also its main frame's id. */
-  id: string;
-  /** The mux's own session on the page. */
-  session: string;
-  /** Undefined for a person's own tab. */
-  owner: Tenant | undefined;
-  /** Shared by a page and its popups, which can script one another. */
-  family: object;
-  url: string;
-  /** When its document began to load, and what a site rule has read there. */
-  loadedAt?: number;
-  site?: SiteStatus;
-  /** The alert, confirmation or prompt that is open. */
-  dialog?: { type: string; message: string };
-  usedAt: number;
-}
 
 export interface TabHooks {
   /** Sets up a page, frame or worker before it runs. `tab` is undefined for a worker that no one tab owns. */
@@ -47,13 +20,10 @@ export const NOT_SHARED_WORKERS = SHARED_WORKERS.map((type) => ({ type, exclude:
 const PAUSING = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
 
 /**
- * Who owns which target. The mux alone discovers and auto-attaches in the browser, so no client is ever attached to,
- * or can pause, a target that is not its own.
+ * Opens, admits and closes tabs. The mux alone discovers and auto-attaches in the browser, so no client is ever
+ * attached to, or can pause, a target that is not its own.
  */
-export class Tabs extends EventEmitter<{ added: [Target]; changed: [Target]; removed: [Target] }> {
-  private readonly targets = new Map<string, Target>();
-  private readonly bySession = new Map<string, Target>();
-  private readonly frames = new Map<string, Tab>();
+export class Tabs extends Ownership {
   /** By session, the `tab` targets whose page has not appeared yet. */
   private readonly shells = new Map<string, Protocol.Target.TargetInfo>();
   /** Noted when a popup is created, since its opener may have closed by the time that it is attached. */
@@ -61,10 +31,6 @@ export class Tabs extends EventEmitter<{ added: [Target]; changed: [Target]; rem
   /** The tabs that are being created, each with the targets that have gone meanwhile. */
   private readonly creations = new Map<Promise<unknown>, Set<string>>();
   private readonly claims = new Map<string, { owner: Tenant; settle(tab: Tab | undefined): void }>();
-  private readonly closing = new WeakSet<Tab>();
-  /** A page sends its last requests after it has gone. */
-  private readonly departed = new Map<string, Tab>();
-  private clock = 0;
 
   constructor(
     private readonly link: Link,
@@ -72,6 +38,7 @@ export class Tabs extends EventEmitter<{ added: [Target]; changed: [Target]; rem
   ) {
     super();
     this.setMaxListeners(0);
+    this.on('removed', ({ session }) => link.abandon(session));
     link.on('Target.attachedToTarget', (event, parent) => this.attached(event, parent));
     link.on('Target.detachedFromTarget', ({ sessionId }) => this.detached(sessionId));
     link.on('Target.targetCreated', ({ targetInfo: { targetId, type, openerId = '' } }) => {
@@ -109,33 +76,6 @@ export class Tabs extends EventEmitter<{ added: [Target]; changed: [Target]; rem
   get size(): number {
     const tables = [this.targets, this.bySession, this.frames, this.shells, this.openers, this.creations, this.claims];
     return tables.reduce((sum, table) => sum + table.size, 0);
-  }
-
-  get(targetId: unknown): Target | undefined {
-    return this.targets.get(String(targetId));
-  }
-
-  ofSession(session: string): Tab | undefined {
-    return this.bySession.get(session)?.tab;
-  }
-
-  ofFrame(frameId: string): Tab | undefined {
-    return this.targets.get(frameId)?.tab ?? this.frames.get(frameId) ?? this.departed.get(frameId);
-  }
-
-  all(): Target[] {
-    return [...this.targets.values()];
-  }
-
-  /** Most recently used first. */
-  ownedBy(owner: Tenant | undefined): Tab[] {
-    const pages = this.all().filter(({ info, tab }) => info.targetId === tab.id && tab.owner === owner);
-    return pages.map(({ tab }) => tab).sort((a, b) => b.usedAt - a.usedAt);
-  }
-
-  use(tab: Tab): void {
-    tab.usedAt = ++this.clock;
-    if (tab.owner) Object.assign(tab.owner, { current: tab, lastUrl: undefined });
   }
 
   /** A window of its own keeps a tab rendering while nobody looks; opened in the background, it takes no focus. */
@@ -235,13 +175,6 @@ export class Tabs extends EventEmitter<{ added: [Target]; changed: [Target]; rem
     this.claims.delete(targetId);
   }
 
-  private add(target: Target): Target {
-    this.targets.set(target.info.targetId, target);
-    this.bySession.set(target.session, target);
-    this.emit('added', target);
-    return target;
-  }
-
   private detached(session: string): void {
     this.shells.delete(session);
     const target = this.bySession.get(session);
@@ -249,24 +182,5 @@ export class Tabs extends EventEmitter<{ added: [Target]; changed: [Target]; rem
     const isWholeTab = target.info.type === 'tab' || target.info.type === 'page';
     const lost = isWholeTab ? this.all().filter(({ tab }) => tab === target.tab) : [target];
     for (const each of lost.reverse()) this.remove(each);
-  }
-
-  private remove(target: Target): void {
-    const { info, session, tab } = target;
-    if (this.targets.get(info.targetId) === target) this.targets.delete(info.targetId);
-    this.bySession.delete(session);
-    this.link.abandon(session);
-    if (info.targetId === tab.id) {
-      for (const [frameId, holder] of this.frames) if (holder === tab) this.frames.delete(frameId);
-      this.departed.set(tab.id, tab);
-      setTimeout(() => this.departed.delete(tab.id), DEPARTED_MS).unref();
-      const { owner } = tab;
-      if (owner?.current === tab) {
-        // Nobody asked for this, so the browser may be closing.
-        if (!this.closing.has(tab) && !owner.isPerson) owner.lastUrl ??= tab.url;
-        owner.current = this.ownedBy(owner)[0];
-      }
-    }
-    this.emit('removed', target);
   }
 }

@@ -3,7 +3,8 @@ import { z } from 'zod';
 import { type Link, within } from './link.ts';
 import { CdpError, type Params } from './protocol.ts';
 import type { Session } from './router.ts';
-import type { Tab, Tabs, Target } from './tabs.ts';
+import type { Tab, Target } from './ownership.ts';
+import type { Tabs } from './tabs.ts';
 
 /** How long a new tab waits for a client that asked for new tabs to wait. */
 const CLIENT_SETUP_MS = 5000;

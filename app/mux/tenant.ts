@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { Box } from '../contract/events.ts';
-import type { Tab } from './tabs.ts';
+import type { Tab } from './ownership.ts';
 import type { LeaseRequest } from './types.ts';
 
 export interface Download {

@@ -1,7 +1,8 @@
 import type { Link } from './link.ts';
 import type { Command } from './protocol.ts';
 import type { Session } from './router.ts';
-import type { Tab, Tabs } from './tabs.ts';
+import type { Tab } from './ownership.ts';
+import type { Tabs } from './tabs.ts';
 import { isLasting, isScript } from './trust.ts';
 
 const LAST_REQUESTS_MS = 2500;

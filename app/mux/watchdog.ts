@@ -1,7 +1,8 @@
 import { type Link, within } from './link.ts';
 import { CdpError } from './protocol.ts';
 import type { Router } from './router.ts';
-import type { Tab, Tabs } from './tabs.ts';
+import type { Tab } from './ownership.ts';
+import type { Tabs } from './tabs.ts';
 
 const PROBE_MS = 3000;
 const WAITS = /^Shopmux\.(wait|await)/;

@@ -92,6 +92,11 @@ export function declaresWrite({ method, fields }: SiteRequest): boolean {
   return /^(PUT|PATCH|DELETE)$/i.test(verb) || graphqlIn(fields).some((query) => /(^|[\n}])\s*mutation\b/.test(query));
 }
 
+/** Whether its address says so, whatever its method: `/items/7/delete`, `?action=remove`. */
+export function namesDeletion({ endpoint }: SiteRequest): boolean {
+  return /[/#](delete|remove|destroy)(\.\w+|\/[\d-]*)?$/i.test(endpoint);
+}
+
 export function looksLikeTelemetry({ url }: SiteRequest): boolean {
   return TELEMETRY.test(url.replace(/^\w+:\/\//, ''));
 }

@@ -144,6 +144,7 @@ describe('refuses at the request', () => {
     ['a mutation', 'POST /write/graphql#Boost', (tab) => click(tab, 'mutation')],
     ['a write that a site rule names', 'POST /write/listed', (tab) => click(tab, 'listed')],
     ['el.click()', 'POST /write/save', script('save.click()')],
+    ['a link that a script follows', 'GET /write/delete', script('document.links[0].click()')],
     ['form.submit()', 'POST /write/form', script('f.submit()')],
     ['a script’s own fetch', 'POST /write/own', script('fetch("/write/own", { method: "POST" }).catch(() => {})')],
     ['a script’s beacon', 'POST /write/metrics', script('navigator.sendBeacon("/write/metrics")')],

@@ -1,48 +1,15 @@
-import type { Field, UploadedFile } from '../../contract/actions.ts';
-import { deedOf, type Effect, effectOfClicking, effectOfSubmitting, effectOfTyping } from '../../policy/controls.ts';
-import { withoutNonces } from '../../policy/requests.ts';
+import type { UploadedFile } from '../../contract/actions.ts';
+import { deedOf, type Effect } from '../../policy/controls.ts';
 import { DRASTIC } from '../../policy/words.ts';
 import { elementReached } from '../page.ts';
 import { CdpError, type Command } from '../protocol.ts';
 import type { Session } from '../router.ts';
 import type { Station } from '../station.ts';
-import type { Tab } from '../tabs.ts';
+import type { Tab } from '../ownership.ts';
 import { type Described, describe, type Gesture } from './input.ts';
+import { intentOf } from './intent.ts';
 import { type Petition, petition } from './petition.ts';
-import { type Cause, COVERS_MS, FOLLOWS_MS, type Trail, trailOf } from './trail.ts';
-
-type Act = 'click' | 'submit' | 'enter' | 'type';
-
-function actOf(gesture: Gesture, { role, type, form }: Described): Act | undefined {
-  switch (gesture.type) {
-    case 'press':
-    case 'release':
-      // Opening a dropdown changes nothing yet.
-      return type.startsWith('select') ? undefined : 'click';
-    case 'enter':
-      if (type === 'textarea') return 'type';
-      if (role === 'text' || role === 'choice') return form ? 'submit' : 'enter';
-      return role === 'none' ? 'enter' : 'click';
-    case 'space':
-      return role === 'text' ? 'type' : role === 'none' ? undefined : 'click';
-    case 'step':
-      return role === 'choice' || type === 'number' ? 'type' : undefined;
-    case 'text':
-      // Outside a field, a key is one of the page's shortcuts.
-      return role === 'text' || role === 'choice' ? 'type' : 'enter';
-    default:
-      return 'type';
-  }
-}
-
-function enteredBy(gesture: Gesture, control: Described): string[] {
-  if (gesture.type === 'set')
-    return control.chosen.length
-      ? control.chosen.flatMap(({ label, value }) => [label, value])
-      : [String(gesture.value)];
-  const text = gesture.type === 'text' ? gesture.text : gesture.type === 'space' ? ' ' : '';
-  return control.type === 'password' ? ['•'.repeat(text.length)] : [text, control.value + text];
-}
+import { type Cause, COVERS_MS, FOLLOWS_MS, trailOf } from './trail.ts';
 
 /** Judges a task's input before it reaches the page, by what it would reach. */
 export class InputGate {
@@ -139,59 +106,16 @@ export class InputGate {
 
   private judge(gesture: Gesture, control: Described, session: Session, tab: Tab): void {
     const trail = trailOf(tab);
-    const act = actOf(gesture, control);
-    if (!act) return;
-    const { name, row } = control;
-    const effect = this.effectOf(act, control, trail, tab);
-    const entered =
-      act === 'type'
-        ? enteredBy(gesture, control)
-        : [control.role === 'option' ? name : String(control.value !== 'true')];
-    const typed: Field[] = [...trail.typed.values()].map((each) => ({ name: each.name, value: each.values[0] ?? '' }));
-    const own: Field[] = control.role === 'text' ? [{ name, value: control.value }] : typed;
-    const held = control.form?.fields.map((field) => ({ name: field.name, value: field.value })) ?? own;
-    const values = effect === 'edit' ? [{ name, value: entered[0] ?? '' }] : withoutNonces(held);
-    const deed = effect === 'edit' ? 'Change' : act === 'click' ? 'Click' : 'Submit';
-    const label = act === 'submit' ? control.form?.submitLabel || name : name;
+    const intent = intentOf(gesture, control, trail, this.station.secrets.isInField(tab));
+    if (!intent) return;
+    const { effect, asked, typed, submitsTo } = intent;
     if (effect !== 'harmless') session.peer.tenant.highlight = control.box;
-    const context = [
-      row && { name: 'Row', value: row },
-      effect !== 'edit' && control.dialog && { name: 'Dialog', value: control.dialog },
-    ];
-    const asked = { summary: `${deed} "${label}"`, target: control.form?.action || control.href };
-    this.settle(
-      effect,
-      { ...asked, values: [...context.filter((each) => typeof each === 'object'), ...values] },
-      session,
-      tab,
-    );
+    this.settle(effect, asked, session, tab);
     trail.isEditing = effect === 'edit';
-    if (act === 'submit' || control.submits) trail.submitted = control.form?.action.replace(/[?#].*/s, '');
     trail.isEdited ||= effect === 'edit';
-    const texts = entered.filter(
-      (text, index) => text.length > 1 || index > 0 || !control.value || gesture.type === 'set',
-    );
-    if (effect === 'edit' && act === 'type')
-      trail.typed.set(`${name} ${control.hints} ${row}`, { name, values: texts });
-  }
-
-  private effectOf(act: Act, control: Described, trail: Trail, tab: Tab): Effect {
-    if (act === 'type') return effectOfTyping(control);
-    // A click on nothing is how a field is left.
-    if (control.role === 'none' && trail.isEditing) return 'wary';
-    const typing = act === 'enter' && control.role !== 'none' && effectOfTyping(control);
-    const effect =
-      act === 'click'
-        ? effectOfClicking(control, trail.isEdited)
-        : act === 'submit'
-          ? effectOfSubmitting(control)
-          : typing === 'harmless'
-            ? typing
-            : 'wary';
-    const deed = deedOf(act === 'click' ? control.name : (control.form?.submitLabel ?? ''));
-    const submitsSecret =
-      this.station.secrets.isInField(tab) && !trail.isEdited && deed !== 'drastic' && deed !== 'save';
-    return submitsSecret ? 'sign-in' : effect;
+    trail.submitted = submitsTo ?? trail.submitted;
+    if (typed)
+      trail.typed.set(`${control.name} ${control.hints} ${control.row}`, { name: control.name, values: typed });
   }
 
   /** Asks where the effect needs it, and notes what the requests that follow are to be taken for. */

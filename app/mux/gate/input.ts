@@ -20,7 +20,7 @@ export type Gesture =
   /** An arrow, which changes a dropdown or a slider. */
   | { type: 'step' }
   /** Empty text deletes. */
-  | { type: 'text'; text: string }
+  | { type: 'text'; text: string; byKey?: boolean }
   /** Our helpers set by script what cannot be typed: a date, or the options of a dropdown. */
   | { type: 'set'; objectId: string; value: unknown }
   | { type: 'other' };
@@ -39,7 +39,7 @@ function keyGesture({ type, text, key, commands, modifiers, windowsVirtualKeyCod
   if (type === 'keyUp') return { type: 'other' };
   if (code === ENTER || key === 'Enter' || /^[\r\n]/.test(typed)) return { type: 'enter' };
   if (typed === ' ' || key === ' ' || code === 32) return { type: 'space' };
-  if (typed && typed !== '\t') return { type: 'text', text: typed };
+  if (typed && typed !== '\t') return { type: 'text', text: typed, byKey: true };
   const isEditing = /delete|insert|cut|undo|redo|transpose/i.test(JSON.stringify(commands ?? ''));
   const isShortcut = (Number(modifiers) & CONTROL_OR_META) !== 0 && [88, 89, 90].includes(Number(code));
   if (code === BACKSPACE || code === DELETE || isEditing || isShortcut) return { type: 'text', text: '' };

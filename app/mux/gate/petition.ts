@@ -4,7 +4,7 @@ import { messageOf } from '../../contract/errors.ts';
 import { log } from '../../platform/log.ts';
 import { pictureOf } from '../picture.ts';
 import type { Station } from '../station.ts';
-import type { Tab } from '../tabs.ts';
+import type { Tab } from '../ownership.ts';
 import type { Tenant } from '../tenant.ts';
 import type { Ruling } from '../types.ts';
 import { trailOf } from './trail.ts';

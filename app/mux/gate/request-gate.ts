@@ -1,8 +1,15 @@
 import type { Protocol } from 'devtools-protocol';
 import type { SiteRequest } from '../../contract/actions.ts';
-import { carries, declaresWrite, decodeRequest, looksLikeTelemetry, shapeOf } from '../../policy/requests.ts';
+import {
+  carries,
+  declaresWrite,
+  decodeRequest,
+  looksLikeTelemetry,
+  namesDeletion,
+  shapeOf,
+} from '../../policy/requests.ts';
 import type { Station } from '../station.ts';
-import type { Tab } from '../tabs.ts';
+import type { Tab } from '../ownership.ts';
 import type { Tenant } from '../tenant.ts';
 import { type Petition, petition } from './petition.ts';
 import { type Cause, FOLLOWS_MS, type Trail, trailOf } from './trail.ts';
@@ -36,11 +43,11 @@ export class RequestGate {
     const cause = trail.causeAt(now);
     const isGet = /^(GET|HEAD|OPTIONS)$/.test(event.request.method);
     const rules = this.station.rules();
-    if (isGet && !trail.typed.size && !rules.namesWrites) return true;
+
     const request = decode(event, url);
     const listed = rules.listed(request, url);
     if (listed === 'read') return true;
-    const isNamedWrite = listed === 'write';
+    const isNamedWrite = listed === 'write' || namesDeletion(request);
     const isTyped = this.carriesTyped(request, trail, cause);
     if (isGet && !isNamedWrite && !(cause && isTyped)) return true;
 

@@ -6,7 +6,8 @@ import { CdpError, type Command } from '../protocol.ts';
 
 import type { StoreRules } from '../rules.ts';
 import { HOUSEKEEPING } from '../tab-commands.ts';
-import type { Tab, Tabs } from '../tabs.ts';
+import type { Tab } from '../ownership.ts';
+import type { Tabs } from '../tabs.ts';
 import type { Touches } from '../touches.ts';
 import { isScript } from '../trust.ts';
 import type { UsableSecret } from '../types.ts';

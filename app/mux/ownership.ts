@@ -1,0 +1,94 @@
+import { EventEmitter } from 'node:events';
+import type { Protocol } from 'devtools-protocol';
+import type { SiteStatus } from '../contract/sites.ts';
+import type { Tenant } from './tenant.ts';
+
+const DEPARTED_MS = 10_000;
+
+/** One of the browser's targets, with the mux's own session on it. */
+export interface Target {
+  info: Protocol.Target.TargetInfo;
+  session: string;
+  tab: Tab;
+}
+
+export interface Tab {
+  /** The page's target id, which is also its main frame's id. */
+  id: string;
+  /** The mux's own session on the page. */
+  session: string;
+  /** Undefined for a person's own tab. */
+  owner: Tenant | undefined;
+  /** Shared by a page and its popups, which can script one another. */
+  family: object;
+  url: string;
+  /** When its document began to load, and what a site rule has read there. */
+  loadedAt?: number;
+  site?: SiteStatus;
+  /** The alert, confirmation or prompt that is open. */
+  dialog?: { type: string; message: string };
+  usedAt: number;
+}
+
+/** The one table of which tab each target and frame is in, and whose it is. */
+export class Ownership extends EventEmitter<{ added: [Target]; changed: [Target]; removed: [Target] }> {
+  protected readonly targets = new Map<string, Target>();
+  protected readonly bySession = new Map<string, Target>();
+  protected readonly frames = new Map<string, Tab>();
+  protected readonly closing = new WeakSet<Tab>();
+  protected clock = 0;
+  /** A page sends its last requests after it has gone. */
+  private readonly departed = new Map<string, Tab>();
+
+  get(targetId: unknown): Target | undefined {
+    return this.targets.get(String(targetId));
+  }
+
+  ofSession(session: string): Tab | undefined {
+    return this.bySession.get(session)?.tab;
+  }
+
+  ofFrame(frameId: string): Tab | undefined {
+    return this.targets.get(frameId)?.tab ?? this.frames.get(frameId) ?? this.departed.get(frameId);
+  }
+
+  all(): Target[] {
+    return [...this.targets.values()];
+  }
+
+  /** Most recently used first. */
+  ownedBy(owner: Tenant | undefined): Tab[] {
+    const pages = this.all().filter(({ info, tab }) => info.targetId === tab.id && tab.owner === owner);
+    return pages.map(({ tab }) => tab).sort((a, b) => b.usedAt - a.usedAt);
+  }
+
+  use(tab: Tab): void {
+    tab.usedAt = ++this.clock;
+    if (tab.owner) Object.assign(tab.owner, { current: tab, lastUrl: undefined });
+  }
+
+  protected add(target: Target): Target {
+    this.targets.set(target.info.targetId, target);
+    this.bySession.set(target.session, target);
+    this.emit('added', target);
+    return target;
+  }
+
+  protected remove(target: Target): void {
+    const { info, session, tab } = target;
+    if (this.targets.get(info.targetId) === target) this.targets.delete(info.targetId);
+    this.bySession.delete(session);
+    if (info.targetId === tab.id) {
+      for (const [frameId, holder] of this.frames) if (holder === tab) this.frames.delete(frameId);
+      this.departed.set(tab.id, tab);
+      setTimeout(() => this.departed.delete(tab.id), DEPARTED_MS).unref();
+      const { owner } = tab;
+      if (owner?.current === tab) {
+        // Nobody asked for this, so the browser may be closing.
+        if (!this.closing.has(tab) && !owner.isPerson) owner.lastUrl ??= tab.url;
+        owner.current = this.ownedBy(owner)[0];
+      }
+    }
+    this.emit('removed', target);
+  }
+}
