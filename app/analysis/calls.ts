@@ -78,6 +78,10 @@ export async function combineInChild(combination: Combination): Promise<Buffer> 
   return Buffer.from(await run('combine', combination), 'base64');
 }
 
+export function linesInWorkspace(wanted: Parameters<Jobs['lines']>[0]): ReturnType<Jobs['lines']> {
+  return run('lines', wanted);
+}
+
 type Call = (input: unknown, task: { storeId: string | null; workspace: string }) => Promise<unknown>;
 
 /** What a task's Python reaches through the mux. */

@@ -10,6 +10,7 @@ import type { Combination } from './combine.ts';
 import type { Context } from './context.ts';
 import type { FileFacts, Named } from './describe.ts';
 import { ReadTable } from './inputs.ts';
+import type { Lines, WantedLines } from './lines.ts';
 import { parseInput, type SellerOperation, sellerOperations } from './operations.ts';
 
 const PREVIEW_ROWS = 200;
@@ -55,6 +56,10 @@ export const jobs = {
     const operation = (sellerOperations as Record<string, SellerOperation>)[name];
     if (!operation) throw new AppError('not_found', `There is no operation ${name}.`);
     return operation.run(call.arguments, context);
+  },
+
+  async lines({ workspace, ...wanted }: WantedLines & { workspace: string }): Promise<Lines> {
+    return (await import('./lines.ts')).linesWith(wanted, contextOf(workspace));
   },
 
   async preview({

@@ -1,0 +1,37 @@
+import { createHash } from 'node:crypto';
+import type { Field } from '../contract/actions.ts';
+import type { Context } from './context.ts';
+import { marketplaceOf } from './marketplaces.ts';
+import { exact } from './money.ts';
+import { Source } from './source.ts';
+
+export interface WantedLines {
+  path: string;
+  marketplace: string;
+  ids: string[];
+}
+
+export interface Lines {
+  /** Of the very bytes that were read. */
+  sha256: string;
+  lines: Field[][];
+}
+
+/** The marketplace's rows that hold one of the ids. */
+export async function linesWith({ path, marketplace, ids }: WantedLines, context: Context): Promise<Lines> {
+  const bytes = await context.read(path);
+  const source = await Source.open({ ...context, read: async () => bytes }, path, {});
+  const { columns, rows } = source.records.table;
+  const wanted = new Set(ids);
+  // With a fourth decimal, 1.234 is not taken for a thousand.
+  const textOf = (cell: unknown): string =>
+    typeof cell === 'number' && exact(cell).dp() === 3 ? `${cell}0` : String(cell);
+  const lines = source
+    .rowsOf(marketplaceOf(marketplace))
+    .map((row) => rows[row] ?? [])
+    .filter((cells) => cells.some((cell) => wanted.has(String(cell))))
+    .map((cells) =>
+      columns.flatMap(({ name }, x) => ((cells[x] ?? null) === null ? [] : { name, value: textOf(cells[x]) })),
+    );
+  return { sha256: createHash('sha256').update(bytes).digest('hex'), lines };
+}

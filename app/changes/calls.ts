@@ -1,0 +1,111 @@
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import { marketplaceOf } from '../analysis/marketplaces.ts';
+import { parseInput } from '../analysis/operations.ts';
+import { AppError } from '../contract/errors.ts';
+import { deedOf } from '../policy/controls.ts';
+import { hold } from './applying.ts';
+import { checkExport, checkPage, lookAtTab } from './checking.ts';
+import { finderIn } from './lines.ts';
+import type { Parts } from './parts.ts';
+import { Proposal } from './proposal.ts';
+import { propose } from './proposing.ts';
+import type { StoredSet } from './sets.ts';
+import { writeSheet } from './sheets.ts';
+import { canonical } from './values.ts';
+import { summaryOf } from './views.ts';
+
+export const OfSet = z.object({ id: z.string().max(200).describe('The change set’s id') });
+export const Check = OfSet.extend({
+  file: z.string().max(4000).nullish().describe('An export that the browser has just downloaded; else the open page'),
+});
+
+const CHECKED = {
+  id: null,
+  status: 'checked',
+  next: 'The rows are valid. This task is read-only, so they were not proposed: report them instead.',
+};
+
+function nextStep({ decision, decidedBy }: StoredSet): string {
+  if (!decision) return 'It waits for approval. Apply nothing yet.';
+  return decision === 'approved'
+    ? 'Apply the approved rows with apply_changes(changes), or with changes_file(changes). Some may have been edited or dropped.'
+    : `It was ${decision} by ${decidedBy}. Make none of these changes.`;
+}
+
+/** What a task can do with change sets, from Python or through a tool. */
+export class TaskCalls {
+  constructor(
+    private readonly parts: Parts,
+    private readonly taskId: string,
+  ) {}
+
+  async propose(input: unknown): Promise<object> {
+    const set = await propose(this.parts, this.taskId, parseInput(Proposal, input));
+    return set ? this.summary(set) : CHECKED;
+  }
+
+  get(input: unknown): object {
+    const set = this.find(input);
+    const rows = this.parts.sets.rows(set).map(({ setId: _set, sentAt: _sent, reason: _reason, ...row }) => row);
+    return { ...this.summary(set), rows };
+  }
+
+  /** `seen` numbers the rows that the page or the file showed, and `ready` those that may now be sent. */
+  async check(input: unknown): Promise<object> {
+    const { sets, witness, home } = this.parts;
+    const { file } = parseInput(Check, input);
+    const set = hold(this.parts, this.find(input), this.taskId);
+    const seen = await (file
+      ? checkExport(this.parts, set, resolve(home.workspace(this.taskId), file))
+      : checkPage(this.parts, set));
+    const ready = sets.rows(set, 'approved').flatMap((row) => (witness.proofOf({ set, row }) ? row.n : []));
+    return { id: set.id, counts: sets.counts(set), seen, ready };
+  }
+
+  /** The row's status and, if it is in view, how to enter and save its value. */
+  async locate(input: unknown): Promise<object> {
+    const { n } = parseInput(z.object({ n: z.int() }), input);
+    const set = hold(this.parts, this.find(input), this.taskId);
+    const row = this.parts.sets.rows(set)[n - 1];
+    if (!row) throw new AppError('not_found', `The change set has no row ${n}.`);
+    if (row.status !== 'approved') return { status: row.status };
+    const { currency } = marketplaceOf(set.marketplace);
+    const { values } = await lookAtTab(this.parts, this.taskId, [row.id]);
+    const { line, cell } =
+      finderIn(
+        values.flatMap(({ lines }) => lines),
+        currency,
+      )(row) ?? {};
+    const saves = line?.buttons?.filter(
+      ({ name, path }) =>
+        /^(save|agree)$/.test(deedOf(name) ?? '') &&
+        path !== cell?.control?.path &&
+        !/pause|enable|disable|resume/i.test(name.split(' ')[0] ?? ''),
+    );
+    const option = cell?.control?.options.find((label) => canonical(row.field, label, currency) === row.after);
+    return { status: row.status, shown: cell?.value, ...cell?.control, option, save: saves?.[0]?.path };
+  }
+
+  sheet(input: unknown): Promise<object> {
+    const { partner } = parseInput(z.object({ partner: z.string().nullish() }), input);
+    return writeSheet(this.parts, hold(this.parts, this.find(input), this.taskId), partner ?? undefined);
+  }
+
+  private find(input: unknown): StoredSet {
+    const stores = [this.parts.desk().facts(this.taskId).storeId ?? ''];
+    return this.parts.sets.get(parseInput(OfSet, input).id, { id: this.taskId, name: '', role: 'member', stores });
+  }
+
+  private summary(set: StoredSet): object {
+    const { id, status, counts, site, marketplace } = summaryOf(this.parts, set);
+    return {
+      id,
+      status,
+      counts,
+      site,
+      marketplace,
+      next: status === 'finished' ? 'Nothing is left to send.' : nextStep(set),
+    };
+  }
+}

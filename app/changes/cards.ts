@@ -1,0 +1,156 @@
+import { randomUUID } from 'node:crypto';
+import type { Action } from '../contract/actions.ts';
+import type { Caller } from '../contract/auth.ts';
+import type { Card } from '../contract/changes.ts';
+import { AppError } from '../contract/errors.ts';
+import type { Picture } from '../mux/types.ts';
+import { writeAtomically } from '../platform/files.ts';
+import { log } from '../platform/log.ts';
+import type { TaskFacts } from './desk.ts';
+import type { ChangeDeps } from './parts.ts';
+import { firstOf, oneLine, valuesOf, verbatim } from './text.ts';
+
+export type TakePicture = () => Promise<Picture | undefined>;
+
+interface Stored extends Pick<Card, 'id' | 'note' | 'status' | 'decidedBy' | 'createdAt'> {
+  taskId: string;
+  holder: string;
+  key: string;
+  action: string;
+  picture: string | null;
+  decidedAt: string | null;
+  usedBy: string | null;
+  usedAt: string | null;
+}
+
+const VALID_HOURS = 24;
+const MAX_OPEN = 20;
+const VALUES_IN_TEXT = 30;
+
+function holderOf({ id, storeId, script }: TaskFacts): string {
+  return script ? `${storeId} ${script}` : id;
+}
+
+function domainOf({ request, page }: Action): string {
+  return URL.parse(request?.url ?? page)?.host ?? '';
+}
+
+/** Approvals of single actions. */
+export class Cards {
+  constructor(private readonly deps: ChangeDeps) {}
+
+  /** Uses up an approval of the action, and says who gave it. A script's edits are made afresh in each of its runs. */
+  use(task: TaskFacts, action: Action): string | undefined {
+    const since = new Date(Date.now() - VALID_HOURS * 3_600_000).toISOString();
+    const card = this.about(task, action).find(
+      ({ status, usedBy, decidedAt }) =>
+        (decidedAt ?? '') > since &&
+        (status === 'approved' || (status === 'used' && action.kind === 'edit' && usedBy !== task.id)),
+    );
+    if (!card) return undefined;
+    this.deps.database
+      .prepare("UPDATE cards SET status = 'used', usedBy = ?, usedAt = ? WHERE id = ?")
+      .run(task.id, new Date().toISOString(), card.id);
+    return card.decidedBy ?? undefined;
+  }
+
+  approverOf(task: TaskFacts, action: Action): string | null {
+    return this.about(task, action).findLast(({ usedBy }) => usedBy === task.id)?.decidedBy ?? null;
+  }
+
+  denial(task: TaskFacts, action: Action): string | undefined {
+    const card = this.about(task, action).find(({ status, taskId }) => status === 'denied' && taskId === task.id);
+    return (
+      card &&
+      `${oneLine(action.summary)} was denied by ${card.decidedBy}, for the rest of this task. Do not try it another way. Go on without it, or finish.`
+    );
+  }
+
+  /** Opens a card unless the task has one for this action, and gives what to tell the task. */
+  ask(task: TaskFacts, action: Action, note: string | null, takePicture: TakePicture): string {
+    const refused = `${oneLine(action.summary)} was not done: it needs approval.${note ? ` ${note}` : ''}`;
+    const open = this.select("holder = ? AND taskId = ? AND status = 'open'", holderOf(task), task.id);
+    if (!open.some(({ key }) => key === action.key)) {
+      if (open.length >= MAX_OPEN)
+        return `${refused} ${MAX_OPEN} others are waiting already. Stop until they are decided.`;
+      this.open(task, action, note, takePicture);
+    }
+    return task.script
+      ? `${refused} Approve it in the inbox (shopmux inbox list), then run this script again.`
+      : `${refused} It is in the operator's inbox. Wait for the decision, and once it is approved do exactly the same again.`;
+  }
+
+  decide(id: string, status: 'approved' | 'denied' | 'withdrawn', by: string): void {
+    this.deps.database
+      .prepare("UPDATE cards SET status = ?, decidedBy = ?, decidedAt = ? WHERE id = ? AND status = 'open'")
+      .run(status, by, new Date().toISOString(), id);
+  }
+
+  get(caller: Caller, id: string): Card {
+    const [card] = this.select('id = ?', id);
+    if (!card || !this.deps.desk().maySee(caller, card.taskId))
+      throw new AppError('not_found', `There is no card ${id}.`);
+    const { note, status, decidedBy, createdAt } = card;
+    const task = this.deps.desk().facts(card.taskId);
+    const action: Action = JSON.parse(card.action);
+    return {
+      id,
+      task: task.id,
+      storeId: task.storeId,
+      storeName: this.deps.stores.find(task.storeId ?? '')?.name ?? null,
+      domain: domainOf(action),
+      action,
+      note,
+      doneBefore: this.lastDone(task, action, createdAt),
+      picture: JSON.parse(card.picture ?? 'null'),
+      forNextRun: task.script !== null,
+      status,
+      decidedBy,
+      createdAt,
+    };
+  }
+
+  private open(task: TaskFacts, action: Action, note: string | null, takePicture: TakePicture): void {
+    const { database, home, feed } = this.deps;
+    const [id, now] = [randomUUID(), new Date().toISOString()];
+    const done = this.lastDone(task, action, now);
+    const place = [domainOf(action), action.account, action.marketplace].filter(Boolean).join(', ');
+    const text = [
+      verbatim([`${action.summary} on ${place}`, ...firstOf(valuesOf(action), VALUES_IN_TEXT)]),
+      note && verbatim([note]),
+      done && `This job already did the same at ${done}.`,
+      task.script && `Approving lets the next run of this script do it once, within ${VALID_HOURS} hours.`,
+    ];
+    database.transaction(() => {
+      database
+        .prepare(
+          "INSERT INTO cards (id, taskId, holder, key, action, note, status, createdAt) VALUES (?, ?, ?, ?, ?, ?, 'open', ?)",
+        )
+        .run(id, task.id, holderOf(task), action.key, JSON.stringify(action), note, now);
+      this.deps.desk().ask(task.id, { subject: `card:${id}`, text: text.filter(Boolean).join('\n\n') });
+    })();
+    takePicture()
+      .then((picture) => {
+        if (!picture) return;
+        const shown = { name: `card-${id}.jpg`, highlight: picture.highlight };
+        writeAtomically(home.task(task.id, 'screenshots', shown.name), picture.jpeg);
+        database.prepare('UPDATE cards SET picture = ? WHERE id = ?').run(JSON.stringify(shown), id);
+        feed.publish({ topic: 'changes', storeId: task.storeId, taskId: task.id });
+      })
+      .catch((error: unknown) => log.warn({ err: error }, 'A card has no picture'));
+  }
+
+  private lastDone(task: TaskFacts, action: Action, until: string): string | null {
+    return this.about(task, action).findLast(({ usedAt }) => usedAt && usedAt <= until)?.usedAt ?? null;
+  }
+
+  private about(task: TaskFacts, { key }: Action): Stored[] {
+    return this.select('holder = ? AND key = ?', holderOf(task), key);
+  }
+
+  private select(where: string, ...values: string[]): Stored[] {
+    return this.deps.database
+      .prepare<string[], Stored>(`SELECT * FROM cards WHERE ${where} ORDER BY rowid`)
+      .all(...values);
+  }
+}

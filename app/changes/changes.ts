@@ -1,0 +1,201 @@
+import type { z } from 'zod';
+import type { Action } from '../contract/actions.ts';
+import type { Caller } from '../contract/auth.ts';
+import type { Card, ChangeSet, ChangeSetSummary, RowEdit, SiteRead } from '../contract/changes.ts';
+import { AppError, messageOf } from '../contract/errors.ts';
+import type { SiteStatus } from '../contract/sites.ts';
+import type { Authority, LeaseRequest, MuxHost } from '../mux/types.ts';
+import { log } from '../platform/log.ts';
+import { applyRest, undo } from './applying.ts';
+import { TaskAuthority } from './authority.ts';
+import { Check, TaskCalls } from './calls.ts';
+import { Cards } from './cards.ts';
+import { settle } from './checking.ts';
+import { editRows } from './editing.ts';
+import { Ledger, type Outcome } from './ledger.ts';
+import type { ChangeDeps, Parts } from './parts.ts';
+import { Proposal } from './proposal.ts';
+import { Reads } from './reads.ts';
+import { Sets, type StoredSet } from './sets.ts';
+import { shortId } from './text.ts';
+import { summaryOf, viewOf } from './views.ts';
+import { Witness } from './witness.ts';
+
+type Person = Pick<Caller, 'id' | 'name'>;
+type Download = Parameters<NonNullable<LeaseRequest['downloaded']>>[0];
+
+interface Tool {
+  name: string;
+  description: string;
+  input: z.ZodObject;
+  run(input: unknown): Promise<string>;
+}
+
+/** All that the rest of the server does with approvals, change sets and the ledger. Whatever takes a caller checks their rights. */
+export class Changes {
+  readonly ledger: Ledger;
+  readonly reads: Reads;
+  private readonly parts: Parts;
+
+  constructor(deps: ChangeDeps) {
+    this.ledger = new Ledger(deps);
+    this.reads = new Reads(deps);
+    const sets = new Sets(deps, this.ledger);
+    this.parts = { ...deps, ledger: this.ledger, sets, cards: new Cards(deps), witness: new Witness(deps) };
+    deps.database.transaction(() => {
+      for (const held of sets.armed()) sets.record(held, 'unknown', 'The server stopped while it was about to be sent');
+    })();
+  }
+
+  authorityFor(taskId: string): Authority {
+    return new TaskAuthority(this.parts, taskId);
+  }
+
+  /** For an allowed action whose receiver did not take it, such as a mail server. */
+  recordOutcome(taskId: string, action: Action, event: Outcome['event'], evidence: string): void {
+    const task = this.parts.desk().facts(taskId);
+    this.ledger.recordAction(task, action, this.parts.cards.approverOf(task, action), { event, evidence });
+  }
+
+  pageSeen(storeId: string, url: string, site: SiteStatus | undefined): void {
+    this.parts.witness.pageSeen(storeId, url, site);
+  }
+
+  downloaded(taskId: string, file: Download): void {
+    const { storeId } = this.parts.desk().facts(taskId);
+    if (storeId && file.pristine) this.parts.witness.downloaded(taskId, storeId, file);
+  }
+
+  /** What a task's Python reaches through the mux. */
+  calls(): MuxHost['calls'] {
+    const names = ['propose', 'get', 'check', 'locate', 'sheet'] as const;
+    return Object.fromEntries(
+      names.map((name) => [
+        `changes.${name}`,
+        async (input, { taskId }) => new TaskCalls(this.parts, taskId)[name](input),
+      ]),
+    );
+  }
+
+  toolsFor(taskId: string): Tool[] {
+    const calls = new TaskCalls(this.parts, taskId);
+    return [
+      {
+        name: 'propose_changes',
+        description:
+          'Propose exact changes to bids, budgets, prices, stock or states, for one approval, with the tab on the right account. For many rows use the Python function of this name.',
+        input: Proposal,
+        run: async (input) => JSON.stringify(await calls.propose(input)),
+      },
+      {
+        name: 'check_changes',
+        description:
+          'Have the server read an approved change set’s values itself: once before you save, and once after.',
+        input: Check,
+        run: async (input) => JSON.stringify(await calls.check(input)),
+      },
+    ];
+  }
+
+  /** An inbox item has been closed. Gives what to tell an agent, where the usual words do not do. */
+  decided(subject: string, decision: 'approved' | 'denied' | 'answered' | 'withdrawn', by: Person): string | undefined {
+    const { cards, sets } = this.parts;
+    const [kind, id = ''] = subject.split(':');
+    if (decision === 'answered') return undefined;
+    if (kind === 'card') cards.decide(id, decision, by.name);
+    if (kind !== 'changes') return undefined;
+    const set = sets.get(id);
+    const { proposed = 0, dropped = 0 } = sets.counts(set);
+    if (decision === 'approved' && !proposed)
+      throw new AppError('invalid', 'Every row is dropped. Deny the change set instead.');
+    sets.decide(set, decision, by);
+    if (decision !== 'approved') return `The operator did not approve change set ${id}. Make none of its changes.`;
+    if (this.parts.desk().facts(set.taskId).ended) this.applyLater(id);
+    return `The operator approved ${proposed} rows of change set ${id}, dropped ${dropped}, and may have edited some. Apply it as it now stands, as the skill change-sets says.`;
+  }
+
+  taskEnded(taskId: string): void {
+    const { sets, witness, database } = this.parts;
+    witness.forget(taskId);
+    database.transaction(() => {
+      sets.disarm(taskId);
+      for (const set of sets.heldBy(taskId)) settle(this.parts, set);
+    })();
+  }
+
+  /** What stands between the task and `done`. */
+  unfinished(taskId: string): string[] {
+    return this.parts.sets.heldBy(taskId).flatMap((set) => {
+      const { approved, sent = 0, unknown = 0, failed } = this.parts.sets.counts(set);
+      const states = [
+        approved && `${approved} not applied`,
+        sent + unknown && `${sent + unknown} not read back`,
+        failed && `${failed} failed`,
+      ];
+      const open = states.filter(Boolean).join(', ');
+      return open ? `Of the approved rows of change set ${shortId(set.id)}: ${open}.` : [];
+    });
+  }
+
+  card(caller: Caller, id: string): Card {
+    return this.parts.cards.get(caller, id);
+  }
+
+  async markAsRead(caller: Caller, cardId: string): Promise<SiteRead> {
+    const { action, task, status } = this.card(caller, cardId);
+    const read = this.reads.addFromCard(action.request, caller.name);
+    if (status === 'open') await this.parts.desk().approve(caller, task, `card:${cardId}`);
+    return read;
+  }
+
+  list(caller: Caller, filter: { store?: string; task?: string; before?: string; limit: number }): ChangeSetSummary[] {
+    const { sets, stores } = this.parts;
+    const mine = filter.store
+      ? [stores.resolve(caller, filter.store).id]
+      : caller.role === 'admin'
+        ? null
+        : caller.stores;
+    const values = {
+      stores: mine && JSON.stringify(mine),
+      task: filter.task ?? '',
+      before: filter.before ? sets.get(filter.before, caller).seq : Number.MAX_SAFE_INTEGER,
+      limit: filter.limit,
+    };
+    const clause = `WHERE (:stores IS NULL OR storeId IN (SELECT value FROM json_each(:stores)))
+      AND 1 IN (instr(taskId, :task), instr(proposedIn, :task)) AND seq < :before ORDER BY seq DESC LIMIT :limit`;
+    return sets.select(clause, values).map((set) => summaryOf(this.parts, set));
+  }
+
+  get(caller: Caller, id: string): ChangeSet {
+    return viewOf(this.parts, this.find(caller, id));
+  }
+
+  edit(caller: Caller, id: string, rows: RowEdit[]): ChangeSet {
+    editRows(this.parts, this.find(caller, id), rows);
+    return this.get(caller, id);
+  }
+
+  async apply(caller: Caller, id: string): Promise<ChangeSet> {
+    await applyRest(this.parts, caller, this.find(caller, id));
+    return this.get(caller, id);
+  }
+
+  async undo(caller: Caller, id: string): Promise<ChangeSet> {
+    return viewOf(this.parts, await undo(this.parts, caller, this.find(caller, id)));
+  }
+
+  private find(caller: Caller, id: string): StoredSet {
+    return this.parts.sets.get(id, caller);
+  }
+
+  /** Once the decision's transaction is over. */
+  private applyLater(id: string): void {
+    const { sets } = this.parts;
+    Promise.resolve()
+      .then(() => {
+        const set = sets.get(id);
+        return applyRest(this.parts, { id: set.decidedById ?? '', name: set.decidedBy ?? '' }, set);
+      })
+      .catch((error: unknown) => log.warn(`Change set ${id} is approved, and was not started: ${messageOf(error)}`));
+  }
+}

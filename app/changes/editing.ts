@@ -1,0 +1,26 @@
+import { marketplaceOf } from '../analysis/marketplaces.ts';
+import type { RowEdit } from '../contract/changes.ts';
+import { AppError } from '../contract/errors.ts';
+import type { Parts } from './parts.ts';
+import { allOrNone, checkedAfter } from './proposal.ts';
+import type { StoredSet } from './sets.ts';
+
+/** An edited value meets the marketplace's bounds like any other. After approval a row can only be dropped. */
+export function editRows({ sets, database }: Parts, set: StoredSet, edits: RowEdit[]): void {
+  const rows = sets.rows(set);
+  const marketplace = marketplaceOf(set.marketplace);
+  const edit = ({ n, after, dropped }: RowEdit): void => {
+    const row = rows[n - 1];
+    if (!row) throw new AppError('invalid', `The rows are numbered 1 to ${rows.length}.`);
+    if (set.decision && (after !== undefined || !dropped || row.status !== 'approved')) {
+      throw new AppError(
+        'invalid',
+        `The change set is ${set.decision}: only a row that is still to be sent can be dropped.`,
+      );
+    }
+    if (after !== undefined) row.after = checkedAfter(row, after, marketplace);
+    if (dropped !== undefined) row.status = dropped ? 'dropped' : 'proposed';
+    sets.update({ set, row }, {});
+  };
+  database.transaction(() => allOrNone(edits, ({ n }) => n, edit))();
+}

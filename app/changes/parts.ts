@@ -1,0 +1,46 @@
+import type { Autonomy } from '../contract/actions.ts';
+import type { Feed } from '../platform/feed.ts';
+import type { Skills } from '../skills/skills.ts';
+import type { Database } from '../storage/database.ts';
+import type { Home } from '../storage/home.ts';
+import type { Stores } from '../stores/stores.ts';
+import { lowerOf } from './autonomy.ts';
+import type { Cards } from './cards.ts';
+import type { TaskDesk, TaskFacts } from './desk.ts';
+import type { Ledger } from './ledger.ts';
+import type { Sets } from './sets.ts';
+import type { Witness } from './witness.ts';
+
+export interface ChangeDeps {
+  database: Database;
+  home: Home;
+  feed: Feed;
+  stores: Stores;
+  skills: Pick<Skills, 'siteRules' | 'bundledSiteRules'>;
+  desk(): TaskDesk;
+  readsChanged(): void;
+}
+
+/** What the functions of this folder work with. */
+export interface Parts extends ChangeDeps {
+  cards: Cards;
+  ledger: Ledger;
+  sets: Sets;
+  witness: Witness;
+}
+
+/** A task with no store has only a signed-out browser, and is held to the default. */
+export function autonomyOf({ stores }: ChangeDeps, { storeId, autonomy }: TaskFacts): Autonomy {
+  return lowerOf(storeId ? (stores.find(storeId)?.autonomy ?? 'read-only') : 'standard', autonomy);
+}
+
+/** A transaction that is on the disk when this returns, even if the power then fails. */
+export function durably<T>(database: Database, work: () => T): T {
+  const usual = Number(database.pragma('synchronous', { simple: true }));
+  database.pragma('synchronous = FULL');
+  try {
+    return database.transaction(work)();
+  } finally {
+    database.pragma(`synchronous = ${usual}`);
+  }
+}

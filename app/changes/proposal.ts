@@ -1,0 +1,127 @@
+import { z } from 'zod';
+import type { Marketplace } from '../analysis/marketplaces.ts';
+import { decimalsOf, exact } from '../analysis/money.ts';
+import { type ChangeRow, MAX_CHANGE_ROWS } from '../contract/changes.ts';
+import { AppError } from '../contract/errors.ts';
+import { quoted } from '../tables/grid.ts';
+import { fieldNamed, isFigure, kindOf, wordsOf } from './fields.ts';
+import { firstOf } from './text.ts';
+import { canonical, STATE_NAMES } from './values.ts';
+
+const Text = (most: number): z.ZodString => z.string().trim().min(1).max(most);
+const Value = z.union([z.string().max(5000), z.number()]);
+
+const ProposedRow = z.strictObject({
+  marketplace: Text(40).optional(),
+  entity: Text(40).describe('keyword, target, ad_group, campaign, product, or the site’s own word'),
+  id: z.string('Give the id as text: a number loses digits').trim().min(1).max(200).describe('The exact id or SKU'),
+  label: Text(300).optional().describe('What a person calls it'),
+  field: Text(40).describe(
+    'bid, budget, price, sale_price, quantity, state, negative_exact, negative_phrase, or another',
+  ),
+  before: Value.nullable().describe('What the site shows now; null for a negative keyword'),
+  after: Value,
+  reason: Text(1000),
+  page: Text(2000).nullish().describe('The address where it is shown and edited'),
+  column: Text(200).nullish().describe('Its heading or label there, unless that is the field’s name'),
+});
+
+export const Proposal = z.strictObject({
+  title: Text(200).optional(),
+  marketplace: Text(40).optional().describe('A country, such as DE, or with its site: noon-AE'),
+  rows: z.array(ProposedRow).min(1).max(MAX_CHANGE_ROWS),
+  apply: Text(100_000).optional().describe('Python that applies CHANGE_SET later with no model, as for an undo'),
+});
+export type Proposal = z.infer<typeof Proposal>;
+
+export type NewRow = Omit<ChangeRow, 'n' | 'status' | 'warnings' | 'seen'>;
+
+const PROBLEMS_SHOWN = 30;
+const LARGEST = 100_000_000;
+
+function boundsOf(field: string, { limits, currency }: Marketplace): [least: number, most: number] {
+  if (field === 'quantity') return [0, LARGEST];
+  if (field === 'bid' && limits) return [limits.minBid, limits.maxBid];
+  return [field === 'budget' && limits ? limits.minBudget : 1 / 10 ** decimalsOf(currency), LARGEST];
+}
+
+function valueOf(field: string, given: string | number, { currency }: Marketplace): string {
+  // A number has no thousands mark, and four decimals keep it from being read as if it had.
+  const text =
+    typeof given === 'number' && isFigure(field) ? exact(given).toFixed(Math.max(4, exact(given).dp())) : String(given);
+  const value = canonical(field, text, currency);
+  if (value !== undefined) return value;
+  const wanted = kindOf(field) === 'state' ? `one of ${STATE_NAMES.join(', ')}` : `clearly a ${field} in ${currency}`;
+  throw new AppError('invalid', `${quoted(given)} is not ${wanted}.`);
+}
+
+/** The value that a row is to get, in its one spelling, if the marketplace takes it. */
+export function checkedAfter(
+  row: Pick<NewRow, 'field' | 'before'>,
+  given: string | number,
+  marketplace: Marketplace,
+): string {
+  const { field, before } = row;
+  const after = valueOf(field, given, marketplace);
+  if (after === (before ?? '')) throw new AppError('invalid', `${quoted(after)} changes nothing.`);
+  if (!isFigure(field)) return after;
+  const decimals = kindOf(field) === 'money' ? decimalsOf(marketplace.currency) : 0;
+  const [least, most] = boundsOf(field, marketplace);
+  if (exact(after).dp() > decimals) throw new AppError('invalid', `${after} has more than ${decimals} decimals.`);
+  if (exact(after).gte(least) && exact(after).lte(most)) return after;
+  throw new AppError('invalid', `A ${field} of ${after} is outside ${marketplace.code}'s ${least} to ${most}.`);
+}
+
+function rowOf(given: Proposal['rows'][number], marketplace: Marketplace, site: string): NewRow {
+  const { id, label = id, reason, column = null } = given;
+  const field = fieldNamed(given.field) ?? given.field;
+  const entity = wordsOf(given.entity).replaceAll(' ', '_');
+  if ((given.before === null) !== (kindOf(field) === 'addition')) {
+    throw new AppError('invalid', '`before` is null for a negative keyword, and otherwise what the site shows now.');
+  }
+  if (given.before === null && entity !== 'campaign' && entity !== 'ad_group') {
+    throw new AppError('invalid', 'A negative keyword is added to a campaign or an ad_group: give that and its id.');
+  }
+  const page = given.page ? URL.parse(given.page, site) : undefined;
+  if (page !== undefined && page?.origin !== site)
+    throw new AppError('invalid', `Its page is not on ${site}, where the tab is.`);
+  const before = given.before === null ? null : valueOf(field, given.before, marketplace);
+  const after = checkedAfter({ field, before }, given.after, marketplace);
+  return { entity, id, label, field, before, after, reason, page: page?.href ?? null, column };
+}
+
+export function subjectOf({ entity, id, field, before, after }: NewRow): string {
+  return JSON.stringify([entity, id, field, before === null ? after.toLowerCase() : '']);
+}
+
+/** Gives every item's result, or refuses them all with each one's problem. */
+export function allOrNone<T, R>(items: T[], numberOf: (item: T, at: number) => number, work: (item: T) => R): R[] {
+  const problems: string[] = [];
+  const results = items.flatMap((item, at) => {
+    try {
+      return [work(item)];
+    } catch (error) {
+      if (!(error instanceof AppError)) throw error;
+      problems.push(`Row ${numberOf(item, at)}: ${error.message}`);
+      return [];
+    }
+  });
+  if (problems.length)
+    throw new AppError('invalid', [...firstOf(problems, PROBLEMS_SHOWN), 'No row was taken.'].join('\n'));
+  return results;
+}
+
+export function rowsOf({ rows }: Proposal, marketplace: Marketplace, site: string): NewRow[] {
+  const subjects = new Set<string>();
+  return allOrNone(
+    rows,
+    (_, at) => at + 1,
+    (given) => {
+      const row = rowOf(given, marketplace, site);
+      if (subjects.has(subjectOf(row)))
+        throw new AppError('invalid', `An earlier row already changes this ${row.field}.`);
+      subjects.add(subjectOf(row));
+      return row;
+    },
+  );
+}

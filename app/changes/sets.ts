@@ -1,0 +1,193 @@
+import { type Caller, mayUse } from '../contract/auth.ts';
+import type { ChangeRow, LedgerEntry, RowStatus } from '../contract/changes.ts';
+import { AppError } from '../contract/errors.ts';
+import type { Ledger } from './ledger.ts';
+import type { ChangeDeps } from './parts.ts';
+import type { NewRow } from './proposal.ts';
+
+export interface NewSet {
+  id: string;
+  title: string;
+  storeId: string;
+  storeName: string;
+  taskId: string;
+  site: string;
+  account: string | null;
+  marketplace: string;
+  shownAs: string | null;
+  fingerprint: string;
+  script: string | null;
+  undoes: string | null;
+  /** JSON. */
+  irreversible: string;
+  askedBy: string;
+}
+
+export interface StoredSet extends NewSet {
+  seq: number;
+  proposedIn: string;
+  decision: 'approved' | 'denied' | 'withdrawn' | null;
+  decidedById: string | null;
+  decidedBy: string | null;
+  decidedAt: string | null;
+  createdAt: string;
+}
+
+export interface StoredRow extends Omit<ChangeRow, 'warnings'> {
+  setId: string;
+  sentAt: number | null;
+}
+
+/** A row with its set. */
+export interface Held {
+  set: StoredSet;
+  row: StoredRow;
+}
+
+const SHORTEST_ID = 6;
+
+export function describeRow({ entity, id, label, field, before, after }: NewRow): string {
+  return `${entity} ${label === id ? id : `${label} (${id})`}: ${field} ${before === null ? '+' : `${before} →`} ${after}`;
+}
+
+/** Change sets as they are stored. What happens to a row on the site goes into the ledger with it. */
+export class Sets {
+  private readonly toAnnounce = new Set<string>();
+
+  constructor(
+    private readonly deps: ChangeDeps,
+    private readonly ledger: Ledger,
+  ) {}
+
+  add(set: NewSet, rows: NewRow[]): StoredSet {
+    this.insert('change_sets', [{ ...set, proposedIn: set.taskId, createdAt: new Date().toISOString() }]);
+    this.insert(
+      'change_rows',
+      rows.map((row, at) => ({ ...row, setId: set.id, n: at + 1, status: 'proposed' })),
+    );
+    this.changed(set);
+    return this.get(set.id);
+  }
+
+  select(clause: string, ...values: unknown[]): StoredSet[] {
+    return this.deps.database.prepare<unknown[], StoredSet>(`SELECT * FROM change_sets ${clause}`).all(...values);
+  }
+
+  /** By id, or by the start of one. With a caller, only among their stores. */
+  get(id: string, caller?: Caller): StoredSet {
+    const [set, another] =
+      id.length < SHORTEST_ID ? [] : this.select("WHERE id BETWEEN ? AND ? || '~' LIMIT 2", id, id);
+    if (set && !another && (!caller || mayUse(caller, set.storeId))) return set;
+    throw new AppError('not_found', `There is no change set ${id}. \`shopmux changes list\` shows them.`);
+  }
+
+  heldBy(taskId: string): StoredSet[] {
+    return this.select("WHERE taskId = ? AND decision IS NOT 'withdrawn' ORDER BY seq DESC", taskId);
+  }
+
+  rows({ id }: Pick<StoredSet, 'id'>, ...statuses: RowStatus[]): StoredRow[] {
+    const only = statuses.length ? `AND status IN (${statuses.map(() => '?').join()})` : '';
+    return this.deps.database
+      .prepare<string[], StoredRow>(`SELECT * FROM change_rows WHERE setId = ? ${only} ORDER BY n`)
+      .all(id, ...statuses);
+  }
+
+  counts({ id }: StoredSet): Partial<Record<RowStatus, number>> {
+    const counted = this.deps.database.prepare<[string], [RowStatus, number]>(
+      'SELECT status, count(*) FROM change_rows WHERE setId = ? GROUP BY status',
+    );
+    return Object.fromEntries(counted.raw().all(id));
+  }
+
+  /** `by` is null where the store's autonomy approves. */
+  decide(set: StoredSet, decision: NonNullable<StoredSet['decision']>, by: Pick<Caller, 'id' | 'name'> | null): void {
+    const { database } = this.deps;
+    database
+      .prepare('UPDATE change_sets SET decision = ?, decidedById = ?, decidedBy = ?, decidedAt = ? WHERE id = ?')
+      .run(decision, by?.id, by?.name, new Date().toISOString(), set.id);
+    database
+      .prepare("UPDATE change_rows SET status = ? WHERE setId = ? AND status = 'proposed'")
+      .run(decision === 'approved' ? 'approved' : 'dropped', set.id);
+    this.changed(set);
+  }
+
+  handOver(set: StoredSet, taskId: string): void {
+    this.deps.database.prepare('UPDATE change_sets SET taskId = ? WHERE id = ?').run(taskId, set.id);
+    this.changed(set);
+  }
+
+  update({ set, row }: Held, fields: Partial<Pick<StoredRow, 'after' | 'status' | 'seen' | 'sentAt'>>): void {
+    this.deps.database
+      .prepare(
+        'UPDATE change_rows SET after = :after, status = :status, seen = :seen, sentAt = :sentAt, armed = 0 WHERE setId = :setId AND n = :n',
+      )
+      .run({ ...row, ...fields });
+    this.changed(set);
+  }
+
+  record(
+    { set, row }: Held,
+    event: Exclude<LedgerEntry['event'], 'allowed'>,
+    evidence: string,
+    seen: string | null = null,
+  ): void {
+    const { storeId, storeName, askedBy, site, account, marketplace } = set;
+    const { entity, field, before, after } = row;
+    this.update(
+      { set, row },
+      { status: event, seen, sentAt: row.sentAt ?? (event === 'conflict' ? null : Date.now()) },
+    );
+    this.ledger.append({
+      event,
+      storeId,
+      storeName,
+      task: set.taskId,
+      askedBy,
+      approvedBy: set.decidedBy,
+      site,
+      account,
+      marketplace,
+      summary: describeRow(row),
+      changeSet: set.id,
+      entity,
+      entityId: row.id,
+      field,
+      before,
+      after,
+      evidence,
+    });
+  }
+
+  /** Marks rows that could leave unseen if the server died now. */
+  arm(rows: Held[]): void {
+    const arm = this.deps.database.prepare('UPDATE change_rows SET armed = 1 WHERE setId = ? AND n = ?');
+    for (const { row } of rows) arm.run(row.setId, row.n);
+  }
+
+  disarm(taskId: string): void {
+    this.deps.database
+      .prepare(
+        'UPDATE change_rows SET armed = 0 WHERE armed AND setId IN (SELECT id FROM change_sets WHERE taskId = ?)',
+      )
+      .run(taskId);
+  }
+
+  armed(): Held[] {
+    const rows = this.deps.database.prepare<[], StoredRow>('SELECT * FROM change_rows WHERE armed').all();
+    return rows.map((row) => ({ set: this.get(row.setId), row }));
+  }
+
+  private insert(table: string, rows: object[]): void {
+    const names = Object.keys(rows[0] ?? {});
+    const insert = this.deps.database.prepare(`INSERT INTO ${table} (${names.join()}) VALUES (:${names.join(', :')})`);
+    for (const row of rows) insert.run(row);
+  }
+
+  /** Once for all the rows of a transaction. */
+  private changed({ id, storeId, taskId }: NewSet): void {
+    if (this.toAnnounce.has(id)) return;
+    this.toAnnounce.add(id);
+    queueMicrotask(() => this.toAnnounce.delete(id));
+    this.deps.feed.publish({ topic: 'changes', storeId, taskId });
+  }
+}

@@ -1,0 +1,28 @@
+import type { Action } from '../contract/actions.ts';
+
+const LINE_CHARACTERS = 300;
+
+export function oneLine(text: string): string {
+  const line = text.slice(0, LINE_CHARACTERS).replace(/[\s\p{Cc}\p{Cf}]+/gu, ' ');
+  return text.length > LINE_CHARACTERS ? `${line}…` : line;
+}
+
+export function firstOf(lines: string[], most: number): string[] {
+  return lines.length > most ? [...lines.slice(0, most), `And ${lines.length - most} more.`] : lines;
+}
+
+/** As a Markdown code block, so that a page's words are never read as links or formatting. */
+export function verbatim(lines: string[]): string {
+  return lines.map((line) => `    ${oneLine(line)}`).join('\n');
+}
+
+export function shortId(id: string): string {
+  return id.slice(0, 8);
+}
+
+export function valuesOf({ values, files }: Action): string[] {
+  return [
+    ...values.map(({ name, value }) => `${name}: ${value}`),
+    ...files.map(({ name, sha256 }) => `File: ${name} (SHA-256 ${sha256})`),
+  ];
+}

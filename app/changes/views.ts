@@ -1,0 +1,72 @@
+import { marketplaceOf } from '../analysis/marketplaces.ts';
+import { decimalsOf, exact, groupBy, sum } from '../analysis/money.ts';
+import type { ChangeSet, ChangeSetSummary } from '../contract/changes.ts';
+import type { Approval } from './desk.ts';
+import { isFigure, kindOf } from './fields.ts';
+import { dailyWarnings, rowWarner } from './limits.ts';
+import type { Parts } from './parts.ts';
+import { describeRow, type StoredSet } from './sets.ts';
+import { firstOf, shortId, verbatim } from './text.ts';
+
+const ROWS_IN_TEXT = 10;
+
+export function summaryOf({ sets }: Parts, set: StoredSet): ChangeSetSummary {
+  const { id, title, storeId, storeName, site, account, marketplace, decision, askedBy, decidedBy, undoes, createdAt } =
+    set;
+  const counts = sets.counts(set);
+  const status = decision === 'approved' && !counts.approved && !counts.sent ? 'finished' : (decision ?? 'proposed');
+  const { currency } = marketplaceOf(marketplace);
+  return {
+    id,
+    title,
+    storeId,
+    storeName,
+    task: set.taskId,
+    site,
+    account,
+    marketplace,
+    currency,
+    status,
+    counts,
+    askedBy,
+    decidedBy,
+    undoes,
+    createdAt,
+  };
+}
+
+export function viewOf(parts: Parts, set: StoredSet): ChangeSet {
+  const summary = summaryOf(parts, set);
+  const stored = parts.sets.rows(set);
+  const kept = stored.filter(({ status }) => status !== 'dropped');
+  const totals = [...groupBy(kept, ({ field }) => field)].map(([field, rows]) => {
+    const decimals = kindOf(field) === 'money' ? decimalsOf(summary.currency) : 0;
+    const total = (side: 'before' | 'after'): string | null =>
+      isFigure(field) ? sum(rows, (row) => exact(row[side] ?? 0)).toFixed(decimals) : null;
+    return { field, rows: rows.length, before: total('before'), after: total('after') };
+  });
+  const warningsOf = rowWarner(parts, set);
+  const rows = stored.map(({ setId: _set, sentAt: _sent, ...row }) => ({ ...row, warnings: warningsOf(row) }));
+  return {
+    ...summary,
+    rows,
+    totals,
+    warnings: dailyWarnings(parts, set, kept),
+    irreversible: JSON.parse(set.irreversible),
+  };
+}
+
+export function warningsIn({ rows, warnings }: ChangeSet): string[] {
+  return [...warnings, ...rows.flatMap((row) => row.warnings.map((warning) => `Row ${row.n}: ${warning}`))];
+}
+
+export function approvalOf(view: ChangeSet): Approval {
+  const { id, title, site, account, marketplace, currency, rows, irreversible } = view;
+  const place = [new URL(site).host, account, `${marketplace} (${currency})`].filter(Boolean).join(', ');
+  const lines = [rows.map(describeRow), warningsIn(view), irreversible].flatMap((part) => firstOf(part, ROWS_IN_TEXT));
+  const shown = verbatim([`${title} on ${place}`, ...lines]);
+  return {
+    subject: `changes:${id}`,
+    text: `${shown}\n\nAs it stands now, with any edits: \`shopmux changes show ${shortId(id)}\``,
+  };
+}

@@ -1,0 +1,204 @@
+import { createWriteStream } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import type { Command } from 'commander';
+import type { ChangeSet, ChangeSetSummary, LedgerEntry, LedgerFilter } from '../../contract/changes.ts';
+import { type Client, errorFrom, pathOf } from '../../contract/client.ts';
+import { AppError } from '../../contract/errors.ts';
+import { connect } from '../connection.ts';
+import { columns, number, print, repeated } from '../io.ts';
+
+/** A write outside any change set goes by its place in the ledger. */
+const LONE_WRITE = /^w(\d+)$/;
+
+function when(at: string): string {
+  return new Date(at).toLocaleString('sv').slice(0, 16);
+}
+
+function countsOf({ counts }: ChangeSetSummary): string {
+  return Object.entries(counts)
+    .map(([status, count]) => `${count} ${status}`)
+    .join(', ');
+}
+
+function describe(set: ChangeSet): string {
+  const { id, title, storeName, site, account, marketplace, currency, status, askedBy, decidedBy, totals } = set;
+  const rows = set.rows.map((row) => [
+    String(row.n),
+    row.entity,
+    row.id,
+    row.label,
+    row.field,
+    row.before ?? '',
+    row.after,
+    row.status === 'conflict' || row.status === 'failed' ? `${row.status}: shows ${row.seen || 'nothing'}` : row.status,
+    [...row.warnings, row.reason].join(' '),
+  ]);
+  return [
+    `${id.slice(0, 8)}  ${title}`,
+    [storeName, site, account, `${marketplace} (${currency})`].filter(Boolean).join(', '),
+    `${status}: ${countsOf(set)}. Asked by ${askedBy}${decidedBy ? `, decided by ${decidedBy}` : ''}.\n`,
+    `${columns(['#', 'Entity', 'Id', 'Name', 'Field', 'Before', 'After', 'Status', 'Reason'], rows, '')}\n`,
+    ...totals.map(
+      ({ field, rows, before, after }) => `${field}: ${rows} rows${before ? `, in all ${before} → ${after}` : ''}`,
+    ),
+    ...set.warnings,
+    ...set.irreversible,
+  ].join('\n');
+}
+
+async function show(client: Client, set: ChangeSet): Promise<void> {
+  const items = set.status === 'proposed' ? await client.listInbox({ task: set.task }) : [];
+  const approval = items.find(({ subject }) => subject === `changes:${set.id}`)?.id ?? null;
+  const next = approval
+    ? `To approve it: shopmux inbox approve ${approval.slice(0, 8)}`
+    : `Its task: shopmux task show ${set.task.slice(0, 8)}`;
+  print({ ...set, approval }, `${describe(set)}\n${next}`);
+}
+
+async function loneWrite(client: Client, id: string): Promise<LedgerEntry> {
+  const seq = Number(LONE_WRITE.exec(id)?.[1]);
+  const [entry] = await client.listLedger({ before: seq + 1, limit: 1 });
+  if (entry?.seq === seq) return entry;
+  throw new AppError('not_found', `There is no write ${id}. \`shopmux changes list\` shows them.`);
+}
+
+async function list(options: { store?: string; limit: number }): Promise<void> {
+  const { client } = await connect();
+  const [sets, writes] = await Promise.all([
+    client.listChangeSets(options),
+    client.listLedger({ ...options, changeSet: 'none' }),
+  ]);
+  const all = [
+    ...sets.map((set) => ({ kind: 'set', ...set, at: set.createdAt, summary: `${set.title}: ${countsOf(set)}` })),
+    ...writes.map((write) => ({ kind: 'write', id: `w${write.seq}`, ...write, status: write.event })),
+  ]
+    .sort((a, b) => b.at.localeCompare(a.at))
+    .slice(0, options.limit);
+  const rows = all.map(({ id, at, storeName, status, summary }) => [
+    id.slice(0, 8),
+    when(at),
+    storeName ?? '-',
+    status,
+    summary,
+  ]);
+  print(all, columns(['Id', 'When', 'Store', 'Status', 'What'], rows, 'Nothing has been changed yet.'));
+}
+
+async function ledger({ csv, limit, ...filter }: LedgerFilter & { csv?: string; limit: number }): Promise<void> {
+  const { client, transport } = await connect();
+  if (csv) {
+    const response = await transport(pathOf('exportLedger', filter), { method: 'GET' });
+    if (!response.ok || !response.body) throw await errorFrom(response);
+    await pipeline(response.body, createWriteStream(csv, { flags: 'wx', mode: 0o600 }));
+    return print({ file: csv }, `Written to ${csv}.`);
+  }
+  const entries = await client.listLedger({ ...filter, limit });
+  const rows = entries.map((each) => [
+    when(each.at),
+    each.storeName ?? '-',
+    each.event,
+    each.askedBy,
+    each.approvedBy ?? '(trusted)',
+    each.summary,
+  ]);
+  print(entries, columns(['When', 'Store', 'Event', 'Asked by', 'Approved by', 'What'], rows, 'No entries.'));
+}
+
+async function reads({ accept, remove, card }: { accept?: string; remove?: string; card?: string }): Promise<void> {
+  const { client } = await connect();
+  if (accept) await client.acceptSiteRead({ id: accept });
+  if (remove) await client.removeSiteRead({ id: remove });
+  if (card) {
+    const item = (await client.listInbox({})).find(
+      ({ id, subject }) => id.startsWith(card) && subject?.startsWith('card:'),
+    );
+    if (!item?.subject)
+      throw new AppError('not_found', `There is no open card ${card}. \`shopmux inbox list\` shows them.`);
+    await client.markCardAsRead({ id: item.subject.slice('card:'.length) });
+  }
+  const all = await client.listSiteReads({});
+  const rows = all.map(({ id, endpoint, match, source, acceptedBy }) => [
+    id,
+    endpoint,
+    match.join(' '),
+    source,
+    acceptedBy ?? 'waits',
+  ]);
+  print(all, columns(['Id', 'Request', 'Sites', 'From', 'Accepted by'], rows, 'No reads have been added.'));
+}
+
+export function register(program: Command): void {
+  const changes = program.command('changes').description('see, edit and undo what tasks change in a store');
+  changes
+    .command('list')
+    .description('list change sets and single writes, newest first')
+    .option('--store <store>', 'only this store')
+    .option('--limit <n>', 'how many', number, 50)
+    .action(list);
+  changes
+    .command('show <id>')
+    .description('show a change set with its rows, or a single write')
+    .action(async (id: string) => {
+      const { client } = await connect();
+      if (!LONE_WRITE.test(id)) return show(client, await client.getChangeSet({ id }));
+      const entry = await loneWrite(client, id);
+      print(
+        entry,
+        Object.entries(entry)
+          .flatMap(([name, value]) => (value === null ? [] : `${name}: ${value}`))
+          .join('\n'),
+      );
+    });
+  changes
+    .command('edit <id>')
+    .description('edit or drop rows before you approve them')
+    .option('--set <row=value>', 'give a row another value', repeated)
+    .option('--drop <row>', 'leave a row out', repeated)
+    .action(async (id: string, { set = [], drop = [] }: { set?: string[]; drop?: string[] }) => {
+      const { client } = await connect();
+      const edits = set.map((edit) => ({ n: Number(edit.split('=')[0]), after: edit.replace(/^[^=]*=?/, '') }));
+      const rows = [...edits, ...drop.map((n) => ({ n: Number(n), dropped: true }))];
+      if (!rows.length || rows.some(({ n }) => !n))
+        throw new AppError('invalid', 'Name rows by number: --set 3=1.25 or --drop 3.');
+      await show(client, await client.editChangeSet({ id, rows }));
+    });
+  changes
+    .command('apply <id>')
+    .description('apply the approved rows that are left, and read back the others')
+    .action(async (id: string) => {
+      const set = await (await connect()).client.applyChangeSet({ id });
+      print(set, `Started: shopmux task show ${set.task.slice(0, 8)}`);
+    });
+  changes
+    .command('undo <id>')
+    .description('propose the inverse change set, which is applied once it is approved')
+    .action(async (id: string) => {
+      const { client } = await connect();
+      if (!LONE_WRITE.test(id)) return show(client, await client.undoChangeSet({ id }));
+      const { summary } = await loneWrite(client, id);
+      throw new AppError(
+        'conflict',
+        `${summary} cannot be reversed: it was not in a change set, so what was there before is not known.`,
+      );
+    });
+  changes
+    .command('ledger')
+    .description('list or export the record of every write')
+    .option('--store <store>', 'only this store')
+    .option('--task <id>', 'only this task')
+    .option('--change-set <id>', 'only this change set')
+    .option('--event <event>', 'allowed, sent, verified, failed, unknown or conflict')
+    .option('--search <text>', 'in names, ids, people and evidence')
+    .option('--from <day>', 'YYYY-MM-DD, in UTC')
+    .option('--to <day>', 'YYYY-MM-DD, in UTC')
+    .option('--limit <n>', 'how many to list', number, 50)
+    .option('--csv <file>', 'write all that match to a new file')
+    .action(ledger);
+  changes
+    .command('reads')
+    .description('list requests that pass as reads because of a card or a sync')
+    .option('--accept <id>', 'accept one that came by sync')
+    .option('--remove <id>', 'have the gate ask about one again')
+    .option('--card <inbox id>', 'say that this card’s request only reads, for all stores')
+    .action(reads);
+}
