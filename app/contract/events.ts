@@ -19,6 +19,8 @@ export const TaskReason = z.enum([
   'approval',
   'sign_in',
   'subtasks',
+  'mail',
+  'repair',
   // Partial or failed
   'step_limit',
   'time_limit',
@@ -29,6 +31,7 @@ export const TaskReason = z.enum([
   'provider_error',
   'agent_error',
   'script_error',
+  'check_failed',
   'cannot_start',
   'approval_required',
   'interrupted',
@@ -69,7 +72,13 @@ export const EventBody = z.discriminatedUnion('type', [
     output: z.string(),
     screenshot: z.object({ name: z.string(), url: z.string(), highlight: Box.nullable() }).nullable(),
   }),
-  z.object({ type: z.literal('asked'), item: z.string(), kind: InboxKind, text: z.string() }),
+  z.object({
+    type: z.literal('asked'),
+    item: z.string(),
+    kind: InboxKind,
+    text: z.string(),
+    subject: z.string().nullable(),
+  }),
   z.object({
     type: z.literal('answered'),
     item: z.string(),
@@ -91,7 +100,7 @@ export type TaskEvent = z.infer<typeof TaskEvent>;
 
 /** What the event stream says: only what to fetch again. */
 export interface Change {
-  topic: 'task' | 'inbox' | 'stores' | 'browsers' | 'skills';
+  topic: 'task' | 'inbox' | 'stores' | 'browsers' | 'skills' | 'schedules' | 'changes' | 'routines' | 'channels';
   /** Null where the change belongs to no store. */
   storeId: string | null;
   taskId?: string;

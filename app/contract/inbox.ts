@@ -10,6 +10,8 @@ export const InboxItem = z.object({
   goal: z.string(),
   storeId: z.string().nullable(),
   storeName: z.string().nullable(),
+  /** What an approval is for, such as `card:<id>` or `changes:<id>`. */
+  subject: z.string().nullable(),
   summary: z.string(),
   /** The whole question, plan, request or failure, as Markdown. */
   text: z.string(),

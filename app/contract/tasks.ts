@@ -1,12 +1,18 @@
 import { z } from 'zod';
+import { Autonomy } from './actions.ts';
 import { TaskEvent, TaskReason, TaskStatus } from './events.ts';
 import { Limits } from './limits.ts';
 import { Id, Instant, Name, Nothing, operation, streamRoute } from './operation.ts';
 
 export const MAX_ATTACHMENT_BYTES = 200 * 1024 * 1024;
 
-export const TaskKind = z.enum(['agent', 'script', 'client']).describe('`client` is driven from outside');
+export const TaskKind = z
+  .enum(['agent', 'script', 'routine', 'client'])
+  .describe('`client` is driven from outside. A `routine` becomes an `agent` when one takes over');
 export type TaskKind = z.infer<typeof TaskKind>;
+
+export const Params = z.record(z.string().max(100), z.union([z.string().max(10_000), z.number(), z.boolean()]));
+export type Params = z.infer<typeof Params>;
 
 export const Task = z.object({
   id: z.string(),
@@ -34,6 +40,11 @@ export const Task = z.object({
   model: z.string().nullable(),
   skillsVersion: z.string().nullable(),
   parent: z.string().nullable(),
+  batch: z.string().nullable(),
+  /** The routine that it runs, with the parameters as they were given. */
+  routine: z.object({ name: z.string(), version: z.int(), params: Params }).nullable(),
+  /** Null where it has its store's. */
+  autonomy: Autonomy.nullable(),
   startedBy: z.string(),
   createdAt: Instant,
   endedAt: Instant.nullable(),
@@ -58,6 +69,10 @@ export const NewTask = z.object({
   goal: Text,
   /** Python to run through the wrapper in place of an agent; the goal is then its title. */
   script: z.string().min(1).max(1_000_000).optional(),
+  /** A routine to run in place of an agent; the goal is then its title. `provider` and `model` say who repairs it. */
+  routine: Name.optional(),
+  params: Params.optional(),
+  autonomy: Autonomy.optional().describe('Lowers the store’s level, and never raises it'),
   plan: z.boolean().default(false),
   marketplace: Marketplace.optional(),
   uploads: Uploads,

@@ -15,6 +15,7 @@ export interface Request {
 export interface Item extends Required<Omit<Request, 'subject'>> {
   id: string;
   taskId: string;
+  subject: string | null;
   decision: Decision | null;
   createdAt: string;
 }

@@ -10,7 +10,7 @@ export async function holdForClient({ parts, lease, signal }: Run): Promise<Endi
   const since = Date.now();
   for (;;) {
     const minutes = parts.settings.get('tasks.outsideIdleMinutes');
-    const left = Math.max(since, lease?.lastActiveAt ?? 0) + minutes * 60_000 - Date.now();
+    const left = Math.max(since, lease.lastActiveAt) + minutes * 60_000 - Date.now();
     if (left <= 0)
       return { status: 'stopped', reason: 'idle', detail: `The client sent nothing for ${minutes} minutes.` };
     await sleep(Math.min(left, LONGEST_SLEEP_MS), undefined, { signal });

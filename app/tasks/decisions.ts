@@ -3,9 +3,10 @@ import { AppError } from '../contract/errors.ts';
 import type { InboxKind } from '../contract/events.ts';
 import type { InboxItem } from '../contract/inbox.ts';
 import type { Decision, Item } from '../inbox/inbox.ts';
+import { recordEnding } from './endings.ts';
 import type { Parts } from './parts.ts';
 import type { Queue } from './queue.ts';
-import { maySee, scopesOf, type TaskRow } from './row.ts';
+import { type Ending, maySee, scopesOf, type TaskRow } from './row.ts';
 import { SHORTEST_ID, type Views } from './views.ts';
 import { closeItem, wake } from './waiting.ts';
 
@@ -20,7 +21,7 @@ const REPLIES: Record<InboxKind, Partial<Record<Choice, string>>> = {
     denied: 'The operator declined to answer. Do not guess at anything that changes a site.',
   },
   plan: {
-    approved: 'The operator approved your plan. You have the browser now: carry it out.',
+    approved: 'The operator approved your plan. The browser is no longer read-only: carry it out.',
     answered: 'The operator sent your plan back. Revise it and submit it again. Their comments:',
     denied: 'The operator refused your plan.',
   },
@@ -40,6 +41,7 @@ function oneLine(text: string): string {
   return Array.from(
     text
       .slice(0, 2 * LINE_CHARACTERS)
+      .replace(/^(```|~~~).*$/gm, '')
       .replace(/\s+/g, ' ')
       .trim(),
   )
@@ -76,25 +78,35 @@ export class Decisions {
     if (reply === undefined) {
       throw new AppError('invalid', `This ${item.kind} can only be ${Object.keys(REPLIES[item.kind]).join(' or ')}.`);
     }
-    const refusesPlan = item.kind === 'plan' && choice === 'denied';
-    records.atomically(() => {
-      closeItem(this.parts, item, choice, caller.name, text);
+    const { planOnly } = row.job;
+    if (item.kind === 'plan' && planOnly && caller.role !== 'admin' && caller.id !== row.userId) {
+      throw new AppError('forbidden', `This plan is for a schedule. Only ${row.startedBy} or an admin can decide it.`);
+    }
+    let ending: Ending | undefined;
+    if (item.kind === 'plan' && choice === 'denied') {
+      ending = { status: 'stopped', reason: 'plan_denied', detail: `${caller.name} refused the plan.` };
+    } else if (item.kind === 'plan' && choice === 'approved' && planOnly)
+      ending = { status: 'done', result: item.text };
+    const ended = records.atomically(() => {
+      const said = closeItem(this.parts, item, choice, caller, text) ?? reply;
       if (item.kind === 'plan' && choice === 'approved') records.update(row.id, { plan: 'approved' });
-      if (reply && row.kind === 'agent')
-        mail.post(row.id, 'system', `About "${oneLine(item.text)}": ${reply} ${text ?? ''}`);
-      if (!refusesPlan) wake(this.parts, row.id);
+      if (said && row.kind === 'agent')
+        mail.post(row.id, 'system', `About "${oneLine(item.text)}": ${said} ${text ?? ''}`);
+      if (ending) return recordEnding(this.parts, row.id, ending);
+      wake(this.parts, row.id);
+      return [];
     });
-    if (refusesPlan) await this.queue.stop(row.id, 'plan_denied', `${caller.name} refused the plan.`);
+    await this.queue.release(ended);
     return this.present(item, row);
   }
 
-  private present({ id, kind, text, options, createdAt }: Item, row: TaskRow): InboxItem {
+  private present({ id, kind, subject, text, options, createdAt }: Item, row: TaskRow): InboxItem {
     const about = {
       task: row.id,
       goal: oneLine(row.goal),
       storeId: row.storeId,
       storeName: this.views.storeNameOf(row),
     };
-    return { id, kind, ...about, summary: oneLine(text), text, options, createdAt };
+    return { id, kind, subject, ...about, summary: oneLine(text), text, options, createdAt };
   }
 }

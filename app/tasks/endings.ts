@@ -36,18 +36,29 @@ export function recordEnding(parts: Parts, taskId: string, ending: Ending): stri
   return records.atomically(() => {
     if (records.get(taskId).endedAt) return [];
     abandonSteps(parts, taskId);
-    withdrawItems(parts, taskId);
+    const open = parts.inbox.openFor(taskId);
+    const { kind } = records.get(taskId);
+    // A script cannot wait, so its cards and change sets are decided after it has ended.
+    const outlive = (kind === 'script' || kind === 'routine') && status !== 'stopped';
+    const kept = outlive ? open.filter(({ subject }) => /^(card|changes):/.test(subject ?? '')) : [];
+    withdrawItems(
+      parts,
+      taskId,
+      undefined,
+      open.filter((item) => !kept.includes(item)),
+    );
     if (result !== undefined) {
       records.update(taskId, { result, data });
       records.addEvent(taskId, { type: 'result', outcome: status === 'stopped' ? 'partial' : status, text: result });
     }
     records.setStatus(taskId, status, reason, detail);
+    parts.changes?.taskEnded(taskId);
 
     const row = records.get(taskId);
     if (row.parent && !records.get(row.parent).endedAt) {
       mail.post(row.parent, 'system', summaryOf(row));
       wake(parts, row.parent);
-    } else if (status === 'failed' || status === 'partial') {
+    } else if ((status === 'failed' || status === 'partial') && !kept.length) {
       openItem(parts, taskId, { kind: 'failure', text: detail || result?.slice(0, SUMMARY_CHARACTERS) || status });
     }
     const below = records.unendedBelow(taskId);

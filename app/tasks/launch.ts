@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { compileSchema } from '../agent/result-schema.ts';
+import { isAbove } from '../changes/autonomy.ts';
 import type { Caller } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
 import type { Store } from '../contract/stores.ts';
@@ -11,6 +12,17 @@ import type { Parts } from './parts.ts';
 import type { NewRow } from './records.ts';
 import type { Job } from './row.ts';
 import { recordSource, type Source } from './sources.ts';
+import { rest } from './waiting.ts';
+
+/** What the server's own parts can say about a launch, and the API cannot. */
+export interface Origin extends Pick<Job, 'planOnly' | 'approvedPlan'> {
+  batch?: string;
+  scheduled?: boolean;
+  /** What a routine's "last week" counts from. */
+  asOf?: { at: string; zone: string };
+  /** Runs in the transaction that stores the task. If it throws, there is no task. */
+  within?(taskId: string): void;
+}
 
 export interface Launch extends Pick<NewRow, 'kind' | 'goal' | 'marketplace'> {
   by: Pick<Caller, 'id' | 'name'>;
@@ -18,6 +30,7 @@ export interface Launch extends Pick<NewRow, 'kind' | 'goal' | 'marketplace'> {
   job: Omit<Job, 'attachments'>;
   attachments: Attachment[];
   parent?: string;
+  batch?: string;
 }
 
 export function requireActive(store: Store | undefined): void {
@@ -31,8 +44,9 @@ export function launchOf(
   { stores, providers, vault }: Parts,
   caller: Caller,
   input: NewTask,
+  { batch, planOnly, approvedPlan }: Origin,
 ): Omit<Launch, 'attachments'> {
-  const { script, resultSchema, limits, model } = input;
+  const { script, resultSchema, limits, model, autonomy } = input;
   if (input.store && input.stores.length) {
     throw new AppError('invalid', 'Give one store to work in, or stores to coordinate, but not both.');
   }
@@ -44,16 +58,25 @@ export function launchOf(
     if (!script.trim()) throw new AppError('invalid', 'The script is empty.');
   }
   if (resultSchema) compileSchema(resultSchema);
+  const store = input.store ? stores.resolve(caller, input.store) : undefined;
+  // A batch spans stores of different levels, and each task gets the lower of the two.
+  if (store && autonomy && !batch && isAbove(autonomy, store.autonomy)) {
+    throw new AppError('forbidden', `${store.name} is ${store.autonomy}. A task can lower that level, never raise it.`);
+  }
   const code = script?.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
   return {
     kind: code === undefined ? 'agent' : 'script',
     by: caller,
-    store: input.store ? stores.resolve(caller, input.store) : undefined,
+    store,
+    batch,
     goal: input.goal,
     marketplace: input.marketplace ?? null,
     job: {
       stores: [...new Set(input.stores.map((store) => stores.resolve(caller, store).id))],
       planFirst: input.plan,
+      planOnly,
+      approvedPlan,
+      autonomy,
       script: code && vault.seal(code).toString('base64'),
       provider: input.provider && providers.find(input.provider).id,
       model,
@@ -72,10 +95,10 @@ export function recordMessage(parts: Parts, taskId: string, by: string, text: st
   parts.mail.post(taskId, 'person', files.length ? `${text}\n\nAttached: ${JSON.stringify(attachments)}` : text);
 }
 
-/** Stores a queued task, and gives its id. `then` runs in the same transaction. */
+/** Stores a queued task, and gives its id. `then` runs in the same transaction; if it asks a person, the task waits. */
 export async function createTask(parts: Parts, launch: Launch, then?: (id: string) => void): Promise<string> {
   const { home, records } = parts;
-  const { kind, by, store, goal, marketplace, attachments, parent = null } = launch;
+  const { kind, by, store, goal, marketplace, attachments, parent = null, batch = null } = launch;
   const id = randomUUID();
   const job = { ...launch.job, attachments: attachments.map(({ id, name }) => ({ id, name })) };
   const place = { storeId: store?.id ?? null, storeSlug: store?.slug ?? null };
@@ -86,11 +109,26 @@ export async function createTask(parts: Parts, launch: Launch, then?: (id: strin
     await keepOriginals(home, id, attachments);
     records.atomically(() => {
       const inherited = parent ? records.get(parent).plan : 'none';
-      const plan = job.planFirst ? 'wanted' : inherited;
-      records.insert({ id, kind, ...place, parent, userId: by.id, startedBy: by.name, plan, marketplace, goal, job });
+      const plan = job.planFirst ? 'wanted' : job.approvedPlan ? 'approved' : inherited;
+      records.insert({
+        id,
+        kind,
+        ...place,
+        parent,
+        batch,
+        userId: by.id,
+        startedBy: by.name,
+        plan,
+        marketplace,
+        goal,
+        job,
+      });
       recordMessage(parts, id, by.name, goal, files);
+      if (job.approvedPlan)
+        parts.mail.post(id, 'system', `The operator approved this plan. Keep to it.\n${job.approvedPlan}`);
       records.setStatus(id, 'queued');
       then?.(id);
+      rest(parts, id);
     });
     return id;
   } catch (error) {

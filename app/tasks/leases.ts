@@ -66,18 +66,20 @@ export class Leases {
   }
 
   private open(taskId: string): Lease {
-    const { records, mux, home } = this.parts;
+    const { records, mux, home, changes } = this.parts;
     const { storeId, kind, lastUrl } = records.get(taskId);
     const workspace = home.workspace(taskId);
     return mux.lease({
       taskId,
       storeId,
       workspace,
+      authority: changes?.authorityFor(taskId),
       outside: kind === 'client',
       resumeAt: lastUrl ?? undefined,
       notice: (level, text) => this.notice(taskId, level, text),
       mayReadCookies: () => isApproved(this.parts, taskId, 'cookies', COOKIE_REQUEST),
       downloaded: (file) => {
+        changes?.downloaded(taskId, file);
         const path = relative(workspace, file.path);
         recordSource(this.parts, taskId, { ...file, path }, 'downloaded');
         records.update(taskId, { files: [...new Set([...records.get(taskId).files, path])] });

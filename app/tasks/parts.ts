@@ -1,3 +1,4 @@
+import type { Changes } from '../changes/changes.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Inbox } from '../inbox/inbox.ts';
 import type { Mux } from '../mux/mux.ts';
@@ -27,6 +28,7 @@ export interface TaskDeps {
   relay: Relay;
   mux: Mux;
   engine: Engine;
+  changes?: Changes;
 }
 
 /** What the functions of this folder work with. */

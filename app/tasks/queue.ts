@@ -6,7 +6,9 @@ import { holdForClient } from './client-run.ts';
 import { recordEnding, reopen } from './endings.ts';
 import { outputsOf } from './files.ts';
 import type { Leases } from './leases.ts';
+import { Line, type Queued } from './line.ts';
 import type { Parts } from './parts.ts';
+import { programOf } from './program.ts';
 import type { Ending, TaskRow } from './row.ts';
 import { Run } from './run.ts';
 import { runScript } from './script-run.ts';
@@ -25,6 +27,7 @@ export class Queue {
   held = true;
   private closed = false;
   private readonly active = new Map<string, Active>();
+  private readonly line = new Line();
   private scheduled = false;
 
   constructor(
@@ -80,20 +83,29 @@ export class Queue {
 
   private fillSlots(): void {
     const { records, settings, stores } = this.parts;
+    const running = (): Queued[] => this.working().map(({ row }) => row);
+    const isFull = (): boolean => running().length >= settings.get('tasks.concurrency');
+    if (isFull()) return;
+    const holdBack = (row: Queued, reason: TaskReason): void => {
+      if (row.reason !== reason) records.setStatus(row.id, 'queued', reason);
+    };
+    const paused = new Set<string | null>(stores.list().flatMap(({ id, paused }) => (paused ? id : [])));
+    const all = records.queued().filter(({ id }) => !this.active.has(id));
+    for (const row of all) if (paused.has(row.storeId)) holdBack(row, 'paused');
+
+    const queued = all.filter(({ storeId }) => !paused.has(storeId));
     // A task that is waiting for its turn has a claim too, so that later ones cannot keep it waiting for ever.
-    const claims = this.working().map(({ row }) => row);
-    let free = settings.get('tasks.concurrency') - claims.length;
-    if (free <= 0) return;
-    for (const row of records.select("WHERE status = 'queued' AND kind != 'client' ORDER BY seq")) {
-      if (free === 0) return;
-      if (this.active.has(row.id)) continue;
-      const paused = row.storeId && stores.find(row.storeId)?.paused;
-      const reason = paused ? 'paused' : claims.some((claim) => mustTakeTurns(claim, row)) && 'marketplace_busy';
-      if (!paused) claims.push(row);
-      if (!reason) {
-        this.start(row);
-        free--;
-      } else if (row.reason !== reason) records.setStatus(row.id, 'queued', reason);
+    const claims = running();
+    while (!isFull()) {
+      const row = this.line.next(queued, running());
+      if (!row) return;
+      queued.splice(queued.indexOf(row), 1);
+      if (claims.some((claim) => mustTakeTurns(claim, row))) holdBack(row, 'marketplace_busy');
+      else {
+        this.start(records.get(row.id));
+        this.line.started(row);
+      }
+      claims.push(row);
     }
   }
 
@@ -128,10 +140,12 @@ export class Queue {
     const run = new Run(this.parts, this.leases, id, signal);
     if (kind === 'client') return holdForClient(run);
     run.keepTime().catch((error: unknown) => log.error({ err: error, task: id }, 'Working time could not be counted'));
-    return kind === 'script' ? runScript(run) : new AgentRun(run).work();
+    const program = programOf(this.parts, run.row);
+    return program ? runScript(run, program) : new AgentRun(run).work();
   }
 
-  private async release(taskIds: string[]): Promise<void> {
+  /** Lets go of what tasks held, once their endings are recorded. */
+  async release(taskIds: string[]): Promise<void> {
     await Promise.all(
       taskIds.map(async (id) => {
         const active = this.active.get(id);

@@ -2,13 +2,14 @@ import type { Statement } from 'better-sqlite3';
 import { type EventBody, hasEnded, type TaskReason, type TaskStatus } from '../contract/events.ts';
 import type { Feed } from '../platform/feed.ts';
 import type { Database } from '../storage/database.ts';
+import type { Queued } from './line.ts';
 import { type Redact, type Redactors, redactStrings } from './redactors.ts';
 import { storesOf, type TaskRow } from './row.ts';
 import { indexTask } from './search.ts';
 import { addUsage } from './usage.ts';
 
 type Given = 'id' | 'kind' | 'storeId' | 'storeSlug' | 'parent' | 'userId' | 'startedBy' | 'plan' | 'marketplace';
-export type NewRow = Pick<TaskRow, Given | 'goal' | 'job'>;
+export type NewRow = Pick<TaskRow, Given | 'batch' | 'goal' | 'job'>;
 type Counter =
   | 'steps'
   | 'modelCalls'
@@ -44,10 +45,10 @@ export class Records {
 
   insert(row: NewRow): void {
     this.prepared(
-      `INSERT INTO tasks (id, kind, storeId, storeSlug, scope, parent, userId, startedBy, plan, marketplace, goal, job,
-           status, createdAt)
-         VALUES (:id, :kind, :storeId, :storeSlug, coalesce(:storeId, :userId), :parent, :userId, :startedBy, :plan,
-           :marketplace, :goal, :job, 'queued', :now)`,
+      `INSERT INTO tasks (id, kind, storeId, storeSlug, scope, parent, batch, userId, startedBy, plan, marketplace, goal,
+           job, status, createdAt)
+         VALUES (:id, :kind, :storeId, :storeSlug, coalesce(:storeId, :userId), :parent, :batch, :userId, :startedBy,
+           :plan, :marketplace, :goal, :job, 'queued', :now)`,
     ).run({
       ...row,
       goal: this.redactorOf(row)(row.goal),
@@ -64,6 +65,14 @@ export class Records {
 
   unended(): TaskRow[] {
     return this.select("WHERE status IN ('queued', 'running', 'waiting') ORDER BY seq");
+  }
+
+  /** Without their jobs, since a batch queues a thousand. */
+  queued(): Queued[] {
+    return this.prepared<Queued>(
+      `SELECT id, storeId, marketplace, batch, reason, createdAt FROM tasks
+       WHERE status = 'queued' AND kind != 'client' ORDER BY seq`,
+    ).all();
   }
 
   unendedBelow(parent: string): TaskRow[] {

@@ -1,3 +1,4 @@
+import type { Autonomy } from '../contract/actions.ts';
 import type { Caller } from '../contract/auth.ts';
 import type { TaskReason, TaskStatus } from '../contract/events.ts';
 import type { Limits } from '../contract/limits.ts';
@@ -8,6 +9,11 @@ export interface Job {
   /** The ids of the stores that a coordinator may reach. */
   stores: string[];
   planFirst: boolean;
+  /** The approved plan is the task's result, and nothing is carried out. */
+  planOnly?: boolean;
+  /** A plan that a person approved before the launch. */
+  approvedPlan?: string;
+  autonomy?: Autonomy;
   /** Sealed by the vault: it may hold a secret, and redaction would change what it does. */
   script?: string;
   /** Their first state is kept beside the workspace, for a retry. */
@@ -26,6 +32,7 @@ export interface TaskRow {
   storeSlug: string | null;
   scope: string;
   parent: string | null;
+  batch: string | null;
   userId: string;
   startedBy: string;
   status: TaskStatus;

@@ -14,8 +14,7 @@ const TICK_MS = 500;
 
 /** One stretch of work, from taking a slot to giving it up: what every kind of run has. */
 export class Run {
-  /** Undefined until a wanted plan is approved. */
-  readonly lease: Lease | undefined;
+  readonly lease: Lease;
   private readonly overtime = new AbortController();
 
   constructor(
@@ -25,7 +24,7 @@ export class Run {
     /** Aborted when the task is stopped, the server closes, or the run is over. */
     readonly signal: AbortSignal,
   ) {
-    this.lease = this.row.plan === 'wanted' ? undefined : leases.of(id);
+    this.lease = leases.of(id);
   }
 
   get row(): TaskRow {
@@ -51,7 +50,7 @@ export class Run {
   async keepTime(): Promise<void> {
     while (!this.outOfTime.aborted) {
       await sleep(TICK_MS);
-      await this.lease?.released();
+      await this.lease.released();
       if (this.signal.aborted) return;
       this.parts.records.count(this.id, { roundMs: TICK_MS });
       this.leases.rememberPage(this.id);
@@ -63,7 +62,7 @@ export class Run {
     request: Pick<CellRequest, 'kind' | 'readable' | 'endpoints'> & Partial<Pick<CellRequest, 'token'>>,
   ): Promise<Cell> {
     const { store = null, id: taskId, workspace } = this;
-    return this.parts.engine.prepare({ taskId, store, workspace, token: this.lease?.token ?? null, ...request });
+    return this.parts.engine.prepare({ taskId, store, workspace, token: this.lease.token, ...request });
   }
 
   countStep(): void {
@@ -71,7 +70,7 @@ export class Run {
   }
 
   async endStep(step: string, outcome: 'ok' | 'error' | 'unknown', output: string): Promise<void> {
-    const picture = await this.lease?.picture().catch(() => undefined);
+    const picture = await this.lease.picture().catch(() => undefined);
     if (this.signal.aborted) return;
     const name = `${randomUUID()}.jpg`;
     if (picture) writeAtomically(this.parts.home.task(this.id, 'screenshots', name), picture.jpeg);

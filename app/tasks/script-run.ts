@@ -2,11 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { timeReached } from './budget.ts';
+import type { Program } from './program.ts';
 import type { Ending } from './row.ts';
 import type { Run } from './run.ts';
 
 const MAX_OUTPUT_CHARACTERS = 2_000_000;
 const DETAIL_CHARACTERS = 2000;
+
+const NEEDS_APPROVAL = 'An action needs approval. Decide it in the inbox, then retry.';
 
 function collect(stream: Readable): () => string {
   let kept = '';
@@ -20,9 +23,8 @@ function collect(stream: Readable): () => string {
 }
 
 /** Python through the wrapper, as one step. What it prints is the result. */
-export async function runScript(run: Run): Promise<Ending> {
-  const { records, vault, inbox } = run.parts;
-  const code = vault.open(Buffer.from(run.row.job.script ?? '', 'base64'));
+export async function runScript(run: Run, { code }: Program): Promise<Ending> {
+  const { records, inbox } = run.parts;
   const cell = await run.cell({ kind: 'script', readable: [], endpoints: [] });
   try {
     run.signal.throwIfAborted();
@@ -39,12 +41,20 @@ export async function runScript(run: Run): Promise<Ending> {
     const overtime = status === 0 ? undefined : timeReached(run.parts, run.row);
     const output = [stdout(), stderr()].filter(Boolean).join('\n');
     await run.endStep(step, overtime ? 'unknown' : status === 0 ? 'ok' : 'error', output);
-    if (status === 0) return { status: 'done', result: stdout() };
+    const asked = inbox.openFor(run.id);
+    // A request that the gate holds back raises nothing in Python.
+    const refused = asked.some(({ subject }) => subject?.startsWith('card:'));
+    if (status === 0 && !refused) return { status: 'done', result: stdout() };
     const result = stdout() || undefined;
     if (overtime) return { status: 'failed', ...overtime, result };
     const said = records.redactorOf(run.row)(stderr()).slice(-DETAIL_CHARACTERS);
-    const reason = inbox.openFor(run.id).length ? 'approval_required' : 'script_error';
-    return { status: 'failed', reason, detail: said || `The script exited with status ${status}.`, result };
+    if (asked.length) return { status: 'failed', reason: 'approval_required', detail: said || NEEDS_APPROVAL, result };
+    return {
+      status: 'failed',
+      reason: 'script_error',
+      detail: said || `The script exited with status ${status}.`,
+      result,
+    };
   } finally {
     await cell.close();
   }

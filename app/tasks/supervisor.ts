@@ -17,7 +17,7 @@ export class TaskSupervisor implements Supervisor {
 
   async before({ id: step, tool, input, title }: Step): Promise<string | undefined> {
     const { parts, id, lease, signal } = this.run;
-    await lease?.released();
+    await lease.released();
     if (signal.aborted || this.hasDelivered()) return 'Not run: the task has ended.';
     if (tool === 'finish') return undefined;
     const quiet = this.tools.find(({ name }) => name === tool)?.quiet;
@@ -44,7 +44,7 @@ export class TaskSupervisor implements Supervisor {
     // A turn of nothing but malformed calls counts too, or a model could make them for ever.
     if (!this.counted && !limitReached(parts, id)) this.run.countStep();
     this.counted = false;
-    await lease?.released();
+    await lease.released();
     if (signal.aborted) return false;
     return !(parts.mail.pending(id).length || awaited(parts, id) || limitReached(parts, id) || this.run.store?.paused);
   }

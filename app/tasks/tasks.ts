@@ -1,14 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { TaskDesk } from '../changes/desk.ts';
 import { type Caller, OWNER } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
 import type { NewTask, Task } from '../contract/tasks.ts';
 import type { OutsideCalls } from '../engine/types.ts';
 import { Inbox } from '../inbox/inbox.ts';
 import type { Lease } from '../mux/types.ts';
+import { upstreamFor } from './budget.ts';
 import { Decisions } from './decisions.ts';
+import { deskFor } from './desk.ts';
 import { reopen } from './endings.ts';
 import { attach, originalsOf, Uploads } from './files.ts';
-import { createTask, launchOf, recordMessage, requireActive } from './launch.ts';
+import { createTask, launchOf, type Origin, recordMessage, requireActive } from './launch.ts';
 import { Leases } from './leases.ts';
 import { Mail } from './mail.ts';
 import type { Parts, TaskDeps } from './parts.ts';
@@ -16,9 +19,10 @@ import { Queue } from './queue.ts';
 import { Records } from './records.ts';
 import { recover } from './recovery.ts';
 import { Redactors } from './redactors.ts';
-import { maySee } from './row.ts';
 import { Views } from './views.ts';
 import { wake, withdrawItems } from './waiting.ts';
+
+export type { Origin };
 
 const MAX_CLIENTS_PER_STORE = 100;
 const WITHDRAWN =
@@ -29,6 +33,7 @@ export class Tasks {
   readonly views: Views;
   readonly decisions: Decisions;
   readonly uploads: Uploads;
+  readonly desk: TaskDesk;
   private readonly parts: Parts;
   private readonly leases: Leases;
   private readonly queue: Queue;
@@ -41,6 +46,7 @@ export class Tasks {
     this.queue = new Queue(this.parts, this.leases);
     this.views = new Views(this.parts);
     this.decisions = new Decisions(this.parts, this.views, this.queue);
+    this.desk = deskFor(this.parts, this.leases, this.decisions);
     this.uploads = new Uploads(home);
     feed.subscribe(({ topic }) => (topic === 'task' || topic === 'stores') && this.schedule());
   }
@@ -71,13 +77,19 @@ export class Tasks {
   }
 
   maySee(caller: Caller, id: string): boolean {
-    return this.parts.records.select('WHERE id = ?', id).some((row) => maySee(caller, row));
+    return this.desk.maySee(caller, id);
   }
 
-  async launch(caller: Caller, input: NewTask): Promise<Task> {
-    const launch = launchOf(this.parts, caller, input);
+  /** Throws what a launch would, unless the cause is a paused store. */
+  check(caller: Caller, input: NewTask, origin: Origin = {}): void {
+    const { kind, store, job } = launchOf(this.parts, caller, input, origin);
+    if (kind === 'agent') upstreamFor(this.parts, { storeId: store?.id ?? null, job: { ...job, attachments: [] } });
+  }
+
+  async launch(caller: Caller, input: NewTask, origin: Origin = {}): Promise<Task> {
+    const launch = launchOf(this.parts, caller, input, origin);
     const id = await this.uploads.take(caller, input.uploads, (attachments) =>
-      createTask(this.parts, { ...launch, attachments }),
+      createTask(this.parts, { ...launch, attachments }, (taskId) => origin.within?.(taskId)),
     );
     return this.get(caller, id);
   }
@@ -108,7 +120,6 @@ export class Tasks {
   leaseOf(caller: Caller, id: string): Lease {
     const row = this.views.row(caller, id);
     if (row.endedAt) throw new AppError('conflict', 'The task has ended, and its tabs are closed.');
-    if (row.plan === 'wanted') throw new AppError('conflict', 'The task has no browser until its plan is approved.');
     return this.leases.of(row.id);
   }
 
@@ -125,13 +136,15 @@ export class Tasks {
   /** A message never counts as an answer or an approval: it withdraws what was asked, and redirects the agent. */
   async reply(caller: Caller, reference: string, text: string, uploads: string[]): Promise<Task> {
     const { records, mail, home, stores } = this.parts;
-    const { id, kind, storeId, endedAt } = this.views.row(caller, reference);
+    const { id, kind, storeId, endedAt, plan, job } = this.views.row(caller, reference);
     if (kind !== 'agent') throw new AppError('conflict', `A ${kind} task has no agent to talk to or to continue.`);
+    if (job.planOnly && plan === 'approved')
+      throw new AppError('conflict', 'This task only wrote a plan, which is approved.');
     if (storeId && endedAt) requireActive(stores.resolve(caller, storeId));
     const files = await this.uploads.take(caller, uploads, (attachments) => attach(home.workspace(id), attachments));
     records.atomically(() => {
       const hadEnded = records.get(id).endedAt;
-      if (!hadEnded && withdrawItems(this.parts, id, caller.name).length) mail.post(id, 'system', WITHDRAWN);
+      if (!hadEnded && withdrawItems(this.parts, id, caller).length) mail.post(id, 'system', WITHDRAWN);
       recordMessage(this.parts, id, caller.name, text, files);
       if (hadEnded) reopen(this.parts, id);
       else wake(this.parts, id);

@@ -18,8 +18,7 @@ export function toolHostFor(run: Run, deliver: (delivery: Delivery) => void): To
     store,
     reachable: row.job.stores.flatMap((storeId) => stores.find(storeId) ?? []),
     workspace,
-    // Without a lease the run began before approval, and must end before the work can.
-    planning: !run.lease,
+    planning: row.plan === 'wanted',
     resultSchema: row.job.resultSchema,
     deliver,
     checkpoint: (text) => records.addEvent(id, { type: 'checkpoint', text }),
@@ -30,7 +29,7 @@ export function toolHostFor(run: Run, deliver: (delivery: Delivery) => void): To
     async delegate({ id: storeId }, { goal, steps, marketplace }) {
       const target = stores.find(storeId);
       if (!target) throw new AppError('not_found', 'That store has been removed.');
-      const { provider, model } = row.job;
+      const { provider, model, autonomy } = row.job;
       const limits = {
         steps: Math.min(steps, target.limits.steps ?? steps),
         minutes: Math.min(SUBTASK_MINUTES, target.limits.minutes ?? SUBTASK_MINUTES),
@@ -41,7 +40,7 @@ export function toolHostFor(run: Run, deliver: (delivery: Delivery) => void): To
         store: target,
         goal,
         marketplace: marketplace ?? row.marketplace,
-        job: { stores: [], planFirst: false, provider, model, limits },
+        job: { stores: [], planFirst: false, provider, model, autonomy, limits },
         attachments: [],
         parent: id,
       };

@@ -81,12 +81,13 @@ async function review(
   return problems ?? [`The reviewer gave no verdict. ${fault?.message ?? ''}`.trim()];
 }
 
-/** Why the delivery may not be called done. With no rule in use it checks nothing, and makes no model call. */
+/** Why the delivery may not be called done. With no rule in use it makes no model call. */
 export async function verify(run: Run, skills: Snapshot, upstream: Upstream, delivery: Delivery): Promise<string[]> {
+  const unapplied = run.parts.changes?.unfinished(run.id) ?? [];
   const rules = rulesInUse(run, skills);
-  if (!rules.length) return [];
+  if (!rules.length && !unapplied.length) return [];
   const findings = await Promise.all(rules.map((rule) => checkEvidence(run, rule, delivery)));
-  let problems = [...new Set(findings.flatMap((each) => each.problems))];
+  let problems = [...new Set([...unapplied, ...findings.flatMap((each) => each.problems)])];
   if (!problems.length) {
     const criteria = [...new Set([ASKED_FOR, ...rules.flatMap((rule) => rule.criteria)])];
     problems = await review(

@@ -32,6 +32,8 @@ export class Views {
       ...row,
       store: row.storeSlug,
       storeName: this.storeNameOf(row),
+      routine: null,
+      autonomy: row.job.autonomy ?? null,
       files: row.files.map((path) => join(workspace, path)),
       tokens: { input: row.inputTokens, output: row.outputTokens },
       costUsd: row.unpricedCalls ? null : Number(row.costUsd.toFixed(8)),

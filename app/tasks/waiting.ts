@@ -1,29 +1,42 @@
+import type { Caller } from '../contract/auth.ts';
 import type { TaskReason } from '../contract/events.ts';
 import type { Decision, Item, Request } from '../inbox/inbox.ts';
 import type { Parts } from './parts.ts';
 
+type Person = Pick<Caller, 'id' | 'name'>;
+
+const SERVER: Person = { id: '', name: 'shopmux' };
+
 export function openItem({ records, inbox, feed }: Parts, taskId: string, request: Request): void {
   const row = records.get(taskId);
   const redact = records.redactorOf(row);
-  const { kind, text, options } = request;
+  const { kind, text, options, subject = null } = request;
   records.atomically(() => {
     const item = inbox.add(taskId, { ...request, text: redact(text), options: options?.map(redact) });
-    if (kind !== 'failure') records.addEvent(taskId, { type: 'asked', item, kind, text });
+    if (kind !== 'failure') records.addEvent(taskId, { type: 'asked', item, kind, text, subject });
   });
   feed.publish({ topic: 'inbox', storeId: row.storeId, taskId });
 }
 
-export function closeItem(parts: Parts, item: Item, decision: Decision, by: string, text: string | null = null): void {
-  const { records, inbox, feed } = parts;
-  records.atomically(() => {
-    inbox.close(item.id, decision);
-    if (item.kind !== 'failure') records.addEvent(item.taskId, { type: 'answered', item: item.id, by, decision, text });
+/** Gives what to tell the agent, where the item's subject has words of its own. */
+export function closeItem(
+  parts: Parts,
+  item: Item,
+  decision: Decision,
+  by: Person,
+  text: string | null = null,
+): string | undefined {
+  const { records, inbox, feed, changes } = parts;
+  const { id, kind, taskId, subject } = item;
+  feed.publish({ topic: 'inbox', storeId: records.get(taskId).storeId, taskId });
+  return records.atomically(() => {
+    inbox.close(id, decision);
+    if (kind !== 'failure') records.addEvent(taskId, { type: 'answered', item: id, by: by.name, decision, text });
+    return subject ? changes?.decided(subject, decision, by) : undefined;
   });
-  feed.publish({ topic: 'inbox', storeId: records.get(item.taskId).storeId, taskId: item.taskId });
 }
 
-export function withdrawItems(parts: Parts, taskId: string, by = 'shopmux'): Item[] {
-  const items = parts.inbox.openFor(taskId);
+export function withdrawItems(parts: Parts, taskId: string, by = SERVER, items = parts.inbox.openFor(taskId)): Item[] {
   for (const item of items) closeItem(parts, item, 'withdrawn', by);
   return items;
 }

@@ -32,5 +32,5 @@ export function peopleTools(host: ToolHost): Tool[] {
     quiet: true,
     run: ({ reason }) => send({ kind: 'sign_in', text: reason }),
   });
-  return [ask, host.planning ? submitPlan : handOver];
+  return host.planning ? [ask, handOver, submitPlan] : [ask, handOver];
 }

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { Autonomy } from '../../contract/actions.ts';
 import { AppError, messageOf } from '../../contract/errors.ts';
 import { connect } from '../connection.ts';
 import { number, repeated } from '../io.ts';
@@ -11,6 +12,7 @@ interface Options {
   coordinate?: string[];
   store: boolean;
   plan?: boolean;
+  autonomy?: Autonomy;
   marketplace?: string;
   attach?: string[];
   provider?: string;
@@ -42,7 +44,7 @@ async function run(first: string, second: string | undefined, options: Options):
       'Give a store and a goal, or a store and --script. For a goal alone, add --coordinate or --no-store.',
     );
   }
-  const { plan, marketplace, provider, model } = options;
+  const { plan, autonomy, marketplace, provider, model } = options;
   const script = options.script && (await readText(options.script));
   const resultSchema = options.schema ? await readSchema(options.schema) : undefined;
   const connection = await connect();
@@ -51,6 +53,7 @@ async function run(first: string, second: string | undefined, options: Options):
     goal,
     script,
     plan,
+    autonomy,
     marketplace,
     provider,
     model,
@@ -70,6 +73,7 @@ export function register(program: Command): void {
     .option('--coordinate <store>', 'leave out <store>, and let the task hand work to this one (repeatable)', repeated)
     .option('--no-store', 'leave out <store>: the task gets a signed-out browser for public sites')
     .option('--plan', 'have the plan approved first')
+    .addOption(new Option('--autonomy <level>', 'lower the store’s level for this task').choices(Autonomy.options))
     .option('--marketplace <code>', 'the country to work in, such as DE or amazon-DE')
     .option('--attach <file>', 'attach a file (repeatable)', repeated)
     .option('--provider <name>', 'in place of the store’s or the default')

@@ -19,6 +19,7 @@ CREATE TABLE tasks (
   -- Who may see it: those who have this store or, for a coordinator, the user with this id.
   scope TEXT NOT NULL,
   parent TEXT,
+  batch TEXT,
   userId TEXT NOT NULL,
   startedBy TEXT NOT NULL,
   status TEXT NOT NULL,
@@ -52,6 +53,8 @@ CREATE INDEX tasks_by_status ON tasks (status, seq);
 CREATE INDEX tasks_by_scope ON tasks (scope, seq);
 CREATE INDEX tasks_by_scope_and_status ON tasks (scope, status, seq);
 CREATE INDEX tasks_by_parent ON tasks (parent, seq) WHERE parent IS NOT NULL;
+
+CREATE INDEX tasks_by_batch ON tasks (batch, status) WHERE batch IS NOT NULL;
 
 CREATE VIRTUAL TABLE task_search USING fts5 (words, facets, content = '', contentless_delete = 1, tokenize = 'trigram');
 

@@ -1,0 +1,40 @@
+import type { TaskRow } from './row.ts';
+
+export type Queued = Pick<TaskRow, 'id' | 'storeId' | 'marketplace' | 'batch' | 'reason' | 'createdAt'>;
+
+const STARVED_MS = 10 * 60_000;
+
+/** Who is next. People's own tasks go first, in order; batches share what is left, by store and then by batch. */
+export class Line {
+  /** The batches that have had a turn, the latest last. */
+  private served: string[] = [];
+  private batchSeenAt = 0;
+
+  /** `queued` is oldest first. */
+  next(queued: Queued[], running: Queued[], now = Date.now()): Queued | undefined {
+    if (running.some(({ batch }) => batch)) this.batchSeenAt = now;
+    const own = queued.find(({ batch }) => !batch);
+    const batched = queued.filter(({ batch }) => batch);
+    const starved = batched[0] && now - Math.max(this.batchSeenAt, Date.parse(batched[0].createdAt)) > STARVED_MS;
+    if (own && !starved) return own;
+
+    const batches = new Set(batched.map(({ batch }) => batch));
+    this.served = this.served.filter((batch) => batches.has(batch));
+    const sharing = (row: Queued, key: 'storeId' | 'batch'): number =>
+      running.filter((each) => each[key] === row[key]).length;
+    return batched
+      .map((row) => ({
+        row,
+        store: sharing(row, 'storeId'),
+        batch: sharing(row, 'batch'),
+        turn: this.served.indexOf(row.batch!),
+      }))
+      .sort((a, b) => a.store - b.store || a.batch - b.batch || a.turn - b.turn)[0]?.row;
+  }
+
+  started({ batch }: Queued, now = Date.now()): void {
+    if (!batch) return;
+    this.served = [...this.served.filter((each) => each !== batch), batch];
+    this.batchSeenAt = now;
+  }
+}
