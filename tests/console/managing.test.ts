@@ -200,3 +200,16 @@ it('says what keeps the server from working, until it is mended', async () => {
   await page.keyboard.press('Enter');
   await banner.waitFor({ state: 'hidden' });
 });
+
+it('changes language without losing what was typed, and offers an upgrade until it is dismissed', async () => {
+  const page = await harness.signedIn('/settings');
+  const status = { ...(await harness.server.client.getStatus({})), upgrade: '9.9.9' };
+  await page.route(/api\/status/, (route) => route.fulfill({ json: status }));
+  await page.reload();
+  await field(page, 'Current password').fill('half');
+  await button(page, '中文').first().click();
+  expect(await field(page, '当前密码').inputValue()).toBe('half');
+  await page.getByText('有新版本 9.9.9').waitFor();
+  await button(page, '忽略').click();
+  await page.getByText('9.9.9').waitFor({ state: 'hidden' });
+});

@@ -144,6 +144,11 @@ memo.oninput = onscroll = () => history.replaceState(null, '', '#' + memo.value 
   await button(page, 'I have signed in').click();
   expect(await result(page)).toContain(account.name);
   expect(JSON.stringify(await client.listEvents({ id }))).not.toMatch(new RegExp(`${account.password}|你好|pasted`));
+
+  await link(page, 'Replay').click();
+  await page.getByRole('img', { name: /^Screenshot of .*signin/ }).waitFor();
+  await button(page, 'Play').click();
+  await page.getByRole('img', { name: /^Screenshot of .*orders-v3$/ }).waitFor();
 });
 
 it('shows what an agent writes as text, loads no image for it, and makes a blocked page stand out', async () => {
@@ -151,7 +156,8 @@ it('shows what an agent writes as text, loads no image for it, and makes a block
   const guarded = await client.addStore({ name: '<b>Guarded</b>', blockIpAddresses: true });
   const { goal } = harness.model.script(
     'Read the messages',
-    browser(`goto_url("${practice.url}/home")`),
+
+    [say(`${'>'.repeat(5000)} buried`), browser(`goto_url("${practice.url}/home")`)],
     finish(
       `<img src=x onerror="document.title='ran'">\n\n![chart](${practice.url}/pixel.png) [run](javascript:alert(1)) [api](/api/users)`,
     ),
@@ -159,6 +165,7 @@ it('shows what an agent writes as text, loads no image for it, and makes a block
   const page = await harness.signedIn('/');
   await launch(page, guarded, goal);
   expect(await result(page)).toContain('<img src=x onerror=');
+  await page.getByText('>>> buried').waitFor();
   const card = page.getByRole('group', { name: 'Result' });
   expect(await card.locator('img').count()).toBe(0);
   expect(await card.getByRole('link').allInnerTexts()).toEqual(['chart']);

@@ -164,10 +164,7 @@ export const settings = {
   'setting.server.tlsKey': ['TLS key', 'TLS 私钥'],
   'setting.server.tlsKey.hint': ['The certificate’s PEM key file.', '证书对应的 PEM 私钥文件。'],
   'setting.upgrade.check': ['Look for a newer version', '自动检查新版本'],
-  'setting.upgrade.check.hint': [
-    'Where this copy came from. Nothing is installed unasked.',
-    '在此副本的来源处检查，不会自动安装。',
-  ],
+  'setting.upgrade.check.hint': ['At most daily, where this copy came from.', '每天最多一次，向此副本的来源仓库查询。'],
   'setting.upgrade.graceSeconds': ['Seconds of grace before an upgrade', '升级前的等待秒数'],
   'setting.upgrade.graceSeconds.hint': ['For running tasks to finish.', '留给运行中的任务收尾。'],
 } as const;

@@ -2,9 +2,22 @@ import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import { t } from '../i18n/index.ts';
 import { Boundary } from '../ui/boundary.tsx';
+import { Button } from '../ui/button.tsx';
+import { ErrorNote } from '../ui/note.tsx';
 import { Toast } from '../ui/toast.tsx';
 import { Banners } from './banners.tsx';
 import { Sidebar } from './sidebar.tsx';
+
+/** For a view that cannot render, as when an upgrade has replaced its script. */
+function broken(error: Error): ReactNode {
+  return (
+    <div className="padded">
+      <ErrorNote error={error}>
+        <Button onClick={() => location.reload()}>{t('reload')}</Button>
+      </ErrorNote>
+    </div>
+  );
+}
 
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   const [path] = useLocation();
@@ -16,7 +29,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
       <Sidebar />
       <main id="main" tabIndex={-1}>
         <Banners />
-        <Boundary key={path.split('/', 3).join('/')}>
+        <Boundary key={path.split('/', 3).join('/')} fallback={broken}>
           {children}
           <Toast />
         </Boundary>

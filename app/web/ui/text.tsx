@@ -1,9 +1,16 @@
 import { memo, type ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
+import { Boundary } from './boundary.tsx';
 
-/** Past this, parsing could hold up the page, so the text shows as it is. */
-const MAX_MARKDOWN = 100_000;
+const MAX_CHARACTERS = 100_000;
+const MAX_MARKS = 5000;
+const DEEP_NESTING = /^[ \t>*+\d.)-]{200}/m;
+
+/** Parsing such text could hold up the page for seconds, or overflow the stack. */
+function isTangled(text: string): boolean {
+  return text.length > MAX_CHARACTERS || text.split(/[*_~[]/).length > MAX_MARKS || DEEP_NESTING.test(text);
+}
 
 export function OutsideLink({ href, children }: { href?: string; children: ReactNode }): ReactNode {
   if (!href || !/^(https?:\/\/|mailto:)/i.test(href)) return children;
@@ -32,12 +39,15 @@ const components: Components = {
 
 /** Untrusted text: HTML in it shows as text, and nothing in it makes a request. */
 export const Markdown = memo(({ text, img = components.img }: { text: string; img?: Components['img'] }): ReactNode => {
-  if (text.length > MAX_MARKDOWN) return <Code>{text}</Code>;
+  const plain = <Code>{text}</Code>;
+  if (isTangled(text)) return plain;
   return (
     <div className="markdown">
-      <ReactMarkdown remarkPlugins={[[remarkGfm, { singleTilde: false }]]} components={{ ...components, img }}>
-        {text}
-      </ReactMarkdown>
+      <Boundary fallback={() => plain}>
+        <ReactMarkdown remarkPlugins={[[remarkGfm, { singleTilde: false }]]} components={{ ...components, img }}>
+          {text}
+        </ReactMarkdown>
+      </Boundary>
     </div>
   );
 });
