@@ -5,6 +5,7 @@ import { messageOf } from '../contract/errors.ts';
 import { hasCode } from '../platform/files.ts';
 import { productRoot } from '../platform/paths.ts';
 import * as browser from './commands/browser.ts';
+import * as changes from './commands/changes.ts';
 import * as config from './commands/config.ts';
 import * as connect from './commands/connect.ts';
 import * as inbox from './commands/inbox.ts';
@@ -37,6 +38,7 @@ const GROUPS = [
   run,
   task,
   inbox,
+  changes,
   connect,
   browser,
   secret,

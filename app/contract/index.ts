@@ -1,4 +1,5 @@
 import { authOperations } from './auth.ts';
+import { changeOperations, changeRoutes } from './changes.ts';
 import { inboxOperations } from './inbox.ts';
 import { liveRoutes } from './live.ts';
 import { providerOperations } from './providers.ts';
@@ -17,10 +18,11 @@ export const operations = {
   ...providerOperations,
   ...taskOperations,
   ...inboxOperations,
+  ...changeOperations,
   ...skillOperations,
   ...tableOperations,
 };
 export type Operations = typeof operations;
 
-export const streamRoutes = { ...taskRoutes, ...liveRoutes };
+export const streamRoutes = { ...taskRoutes, ...changeRoutes, ...liveRoutes };
 export type StreamRoutes = typeof streamRoutes;

@@ -6,6 +6,12 @@ const HostName = z.string().regex(/^([\w.-]+|\[[\da-f:]+\])$/i, 'Give a host nam
 export const Settings = z.object({
   'browser.path': z.string().default('').describe('The Chrome executable; empty looks on PATH and in the usual places'),
   'browser.idleMinutes': z.number().positive().default(15).describe('A browser that nobody uses closes after this'),
+  'browser.maxOpen': z
+    .int()
+    .min(1)
+    .max(200)
+    .default(8)
+    .describe('Browsers open at once; the least recently used idle one closes to make room'),
   'engine.python': z.string().default('').describe('An interpreter with your own browser-use; empty uses ours'),
   'engine.callSeconds': z.number().positive().default(300).describe('One wrapper call is cut off after this'),
   'engine.commandSeconds': z.number().positive().default(60).describe('One browser command is cut off after this'),

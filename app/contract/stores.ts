@@ -1,4 +1,7 @@
 import { z } from 'zod';
+import { Autonomy } from './actions.ts';
+import { BackendChoice, StoreBackend } from './backends.ts';
+import { ChangeLimits } from './changes.ts';
 import { Limits } from './limits.ts';
 import { Id, Instant, Name, Nothing, operation } from './operation.ts';
 import { DomainRules, SiteStatus } from './sites.ts';
@@ -14,6 +17,8 @@ export const StoreFields = DomainRules.extend({
   model: Name.nullable(),
   limits: Limits,
   thresholds: Thresholds,
+  autonomy: Autonomy,
+  changeLimits: ChangeLimits,
 });
 
 export type StoreFields = z.infer<typeof StoreFields>;
@@ -25,6 +30,8 @@ export const STORE_DEFAULTS: Omit<StoreFields, 'name'> = {
   model: null,
   limits: {},
   thresholds: {},
+  autonomy: 'standard',
+  changeLimits: {},
   allowDomains: [],
   blockDomains: [],
   blockIpAddresses: false,
@@ -35,9 +42,16 @@ export const Store = StoreFields.extend({
   slug: z.string(),
   wrapper: z.string(),
   paused: z.boolean(),
+  backend: StoreBackend,
   createdAt: Instant,
 });
 export type Store = z.infer<typeof Store>;
+
+/** The back end is kept apart from the other fields, since it can hold credentials. */
+export const StoreChanges = StoreFields.extend({ backend: BackendChoice }).partial();
+export type StoreChanges = z.infer<typeof StoreChanges>;
+export const NewStore = StoreChanges.required({ name: true });
+export type NewStore = z.infer<typeof NewStore>;
 
 export const BrowserSession = z.object({
   storeId: z.string(),
@@ -72,7 +86,7 @@ export const storeOperations = {
     path: '/stores',
     summary: 'Add a store',
     access: 'admin',
-    input: StoreFields.partial().required({ name: true }),
+    input: NewStore,
     output: Store,
   }),
   getStore: operation({
@@ -88,7 +102,7 @@ export const storeOperations = {
     path: '/stores/:store',
     summary: 'Change a store; its slug stays',
     access: 'admin',
-    input: StoreFields.partial().extend(OfStore.shape),
+    input: StoreChanges.extend(OfStore.shape),
     output: Store,
   }),
   removeStore: operation({

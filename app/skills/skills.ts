@@ -15,7 +15,7 @@ import { Notes } from './notes.ts';
 import { OWN_FOLDERS, OwnFiles } from './own-files.ts';
 import { type Snapshot, Snapshots } from './snapshots.ts';
 import { Sync, type SyncOptions } from './sync.ts';
-import { isIgnored } from './trees.ts';
+import { isIgnored, readBundled } from './trees.ts';
 import { Turns } from './turns.ts';
 
 export type { Snapshot };
@@ -67,6 +67,11 @@ export class Skills {
     const rules = siteRulesIn(this.library().files);
     this.rulesGiven = JSON.stringify(rules);
     return rules;
+  }
+
+  /** Those of the installed package, which neither sync nor an edit can change. */
+  bundledSiteRules(): SiteRule[] {
+    return siteRulesIn(readBundled(this.options.root ?? productRoot));
   }
 
   status(): SyncStatus {

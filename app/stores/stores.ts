@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { type Caller, mayUse, OWNER } from '../contract/auth.ts';
+import { PLAIN_CHROME } from '../contract/backends.ts';
 import { AppError } from '../contract/errors.ts';
 import { looseName, visibleName } from '../contract/names.ts';
-import { STORE_DEFAULTS, type Store, type StoreFields } from '../contract/stores.ts';
+import { STORE_DEFAULTS, type Store, StoreFields } from '../contract/stores.ts';
 import type { Feed } from '../platform/feed.ts';
 import { parsePattern } from '../policy/domains.ts';
 import type { Database } from '../storage/database.ts';
@@ -15,6 +16,7 @@ interface Row {
   name: string;
   fields: string;
   paused: number;
+  backend: string | null;
   created_at: string;
 }
 
@@ -98,10 +100,8 @@ export class Stores {
         `There is a store named "${other.name}" already (${other.slug}). Choose another name.`,
       );
     }
-    const { tags, context, provider, model, limits, thresholds, allowDomains, blockDomains, blockIpAddresses } = fields;
-    for (const pattern of [...allowDomains, ...blockDomains]) parsePattern(pattern);
-    const rules = { allowDomains, blockDomains, blockIpAddresses };
-    return JSON.stringify({ tags: [...new Set(tags)], context, provider, model, limits, thresholds, ...rules });
+    for (const pattern of [...fields.allowDomains, ...fields.blockDomains]) parsePattern(pattern);
+    return JSON.stringify(StoreFields.omit({ name: true }).parse({ ...fields, tags: [...new Set(fields.tags)] }));
   }
 
   private changed(id: string): Store {
@@ -110,13 +110,18 @@ export class Stores {
   }
 
   private select(clause: string, ...values: string[]): Store[] {
-    const rows = this.database.prepare<string[], Row>(`SELECT * FROM stores ${clause}`).all(...values);
-    return rows.map(({ id, name, slug, fields, paused, created_at }) => ({
+    const rows = this.database
+      .prepare<string[], Row>(
+        `SELECT *, (SELECT shown FROM store_backends WHERE store_id = id) AS backend FROM stores ${clause}`,
+      )
+      .all(...values);
+    return rows.map(({ id, name, slug, fields, paused, backend, created_at }) => ({
       id,
       name,
       slug,
       wrapper: this.home.wrapper(slug),
       paused: paused === 1,
+      backend: backend ? JSON.parse(backend) : PLAIN_CHROME,
       createdAt: created_at,
       ...STORE_DEFAULTS,
       ...JSON.parse(fields),

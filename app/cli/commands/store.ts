@@ -1,13 +1,16 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { Autonomy } from '../../contract/actions.ts';
+import type { ChangeLimits } from '../../contract/changes.ts';
 import { AppError } from '../../contract/errors.ts';
 import { STORE_DEFAULTS, type Store, type StoreFields } from '../../contract/stores.ts';
 import { Thresholds } from '../../contract/tables.ts';
 import { connect } from '../connection.ts';
 import { columns, confirm, number, print, repeated } from '../io.ts';
 
+type Amounts = NonNullable<ChangeLimits['priceFloor']>;
 type Fields = Omit<StoreFields, 'name'>;
 
-interface Flags extends Partial<Pick<Fields, 'context' | 'provider' | 'model' | 'blockIpAddresses'>> {
+interface Flags extends Partial<Pick<Fields, 'context' | 'provider' | 'model' | 'blockIpAddresses' | 'autonomy'>> {
   tag?: string[];
   allowDomain?: string[];
   blockDomain?: string[];
@@ -15,6 +18,10 @@ interface Flags extends Partial<Pick<Fields, 'context' | 'provider' | 'model' | 
   maxMinutes?: number;
   maxSpend?: number;
   threshold?: Thresholds;
+  maxChange?: number;
+  rowsPerDay?: number;
+  priceFloor?: Amounts;
+  addedBudgetPerDay?: Amounts;
 }
 
 const CLEARABLE = {
@@ -25,6 +32,7 @@ const CLEARABLE = {
   model: 'model',
   limits: 'limits',
   thresholds: 'thresholds',
+  'change-limits': 'changeLimits',
 } as const;
 
 function threshold(text: string, earlier: Thresholds = {}): Thresholds {
@@ -32,6 +40,12 @@ function threshold(text: string, earlier: Thresholds = {}): Thresholds {
   const names = Object.keys(Thresholds.shape);
   if (!names.includes(name)) throw new InvalidArgumentError(`The thresholds are ${names.join(', ')}.`);
   return { ...earlier, [name]: number(value) };
+}
+
+function amount(text: string, earlier: Amounts = {}): Amounts {
+  const [, currency, value] = /^([a-z]{3})=(.+)$/i.exec(text) ?? [];
+  if (!currency || !value) throw new InvalidArgumentError('Give a currency and an amount, such as USD=5.');
+  return { ...earlier, [currency.toUpperCase()]: number(value) };
 }
 
 function withFields(command: Command): Command {
@@ -46,12 +60,18 @@ function withFields(command: Command): Command {
     .option('--max-steps <n>', 'steps per task', number)
     .option('--max-minutes <n>', 'working time per task', number)
     .option('--max-spend <usd>', 'spend per task', number)
-    .option('--threshold <name=value>', 'a rule for ad audits and restock', threshold);
+    .option('--threshold <name=value>', 'a rule for ad audits and restock', threshold)
+    .addOption(new Option('--autonomy <level>', 'what its tasks may change unasked').choices(Autonomy.options))
+    .option('--max-change <fraction>', 'the most that a bid, budget or price moves unasked', number)
+    .option('--rows-per-day <n>', 'rows changed unasked in a day', number)
+    .option('--price-floor <CUR=amount>', 'the lowest price set unasked', amount)
+    .option('--added-budget-per-day <CUR=amount>', 'budget added unasked in a day', amount);
 }
 
 /** Lists grow, so that blocking one more site never unblocks another. */
 function applied(flags: Flags, base: Fields): Fields {
   const grown = (list: string[], more: string[] = []): string[] => [...new Set([...list, ...more])];
+  const merged = (amounts?: Amounts, more?: Amounts): Amounts | undefined => (more ? { ...amounts, ...more } : amounts);
   return {
     tags: grown(base.tags, flags.tag),
     allowDomains: grown(base.allowDomains, flags.allowDomain),
@@ -66,20 +86,30 @@ function applied(flags: Flags, base: Fields): Fields {
       spendUsd: flags.maxSpend ?? base.limits.spendUsd,
     },
     thresholds: { ...base.thresholds, ...flags.threshold },
+    autonomy: flags.autonomy ?? base.autonomy,
+    changeLimits: {
+      maxStep: flags.maxChange ?? base.changeLimits.maxStep,
+      rowsPerDay: flags.rowsPerDay ?? base.changeLimits.rowsPerDay,
+      priceFloor: merged(base.changeLimits.priceFloor, flags.priceFloor),
+      addedBudgetPerDay: merged(base.changeLimits.addedBudgetPerDay, flags.addedBudgetPerDay),
+    },
   };
 }
 
 function printStore(store: Store): void {
   const pairs = (values: object): string =>
     Object.entries(values)
-      .map((pair) => pair.join('='))
+      .map(([name, value]) => `${name}=${JSON.stringify(value)}`)
       .join(', ');
   const facts = {
     slug: store.slug,
     wrapper: store.wrapper,
+    browser: `${store.backend.kind} ${store.backend.label}`.trim(),
     tags: store.tags.join(', '),
     allowed: store.allowDomains.join(', '),
     blocked: [...store.blockDomains, ...(store.blockIpAddresses ? ['IP addresses'] : [])].join(', '),
+    autonomy: store.autonomy,
+    changes: pairs(store.changeLimits),
     model: store.model,
     limits: pairs(store.limits),
     thresholds: pairs(store.thresholds),

@@ -1,0 +1,34 @@
+import { authHandlers } from './auth.ts';
+import { changeSetHandlers } from './change-sets.ts';
+import { feedHandlers } from './feed.ts';
+import { fileHandlers } from './files.ts';
+import { inboxHandlers } from './inbox.ts';
+import { providerHandlers } from './providers.ts';
+import { skillHandlers } from './skills.ts';
+import { storeHandlers } from './stores.ts';
+import { systemHandlers } from './system.ts';
+import { tableHandlers } from './tables.ts';
+import { taskHandlers } from './tasks.ts';
+
+const GROUPS = [
+  systemHandlers,
+  authHandlers,
+  storeHandlers,
+  providerHandlers,
+  taskHandlers,
+  fileHandlers,
+  feedHandlers,
+  inboxHandlers,
+  changeSetHandlers,
+  skillHandlers,
+  tableHandlers,
+];
+
+/** What all the groups ask for at once, and what they give together. */
+type Group = (typeof GROUPS)[number];
+type Parts = Group extends (parts: infer All) => unknown ? All : never;
+type Together<T> = (T extends unknown ? (each: T) => void : never) extends (all: infer All) => void ? All : never;
+
+export function allHandlers(parts: Parts): Together<ReturnType<Group>> {
+  return Object.assign({}, ...GROUPS.map((group) => group(parts)));
+}
