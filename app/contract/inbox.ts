@@ -5,8 +5,9 @@ import { Id, Instant, operation } from './operation.ts';
 export const InboxItem = z.object({
   id: z.string(),
   kind: InboxKind,
-  task: z.string(),
-  /** The start of the task's goal. */
+  /** Null for a failure that belongs to no task, such as a mailbox's. Only admins see those. */
+  task: z.string().nullable(),
+  /** The start of the task's goal, or what has failed. */
   goal: z.string(),
   storeId: z.string().nullable(),
   storeName: z.string().nullable(),

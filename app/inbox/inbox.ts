@@ -20,6 +20,9 @@ export interface Item extends Required<Omit<Request, 'subject'>> {
   createdAt: string;
 }
 
+/** A failure that belongs to no task, for admins. */
+export type Alert = Omit<Item, 'taskId'> & { taskId: null; title: string };
+
 /** Failures pile up when nobody dismisses them, and must not crowd out what blocks a task. */
 const MAX_FAILURES_LISTED = 100;
 
@@ -27,11 +30,15 @@ const MAX_FAILURES_LISTED = 100;
 export class Inbox {
   constructor(private readonly database: Database) {}
 
-  add(taskId: string, { kind, text, options = [], subject }: Request): string {
+  add(of: { taskId: string } | { title: string }, { kind, text, options = [], subject }: Request): string {
     const id = randomUUID();
     this.database
-      .prepare('INSERT INTO inbox VALUES (?, ?, ?, ?, ?, ?, NULL, ?)')
-      .run(id, taskId, kind, subject ?? null, text, JSON.stringify(options), new Date().toISOString());
+      .prepare('INSERT INTO inbox VALUES (?, :taskId, :title, ?, ?, ?, ?, NULL, ?)')
+      .run(id, kind, subject ?? null, text, JSON.stringify(options), new Date().toISOString(), {
+        taskId: null,
+        title: null,
+        ...of,
+      });
     return id;
   }
 
@@ -40,12 +47,16 @@ export class Inbox {
   }
 
   /** By id, or by the start of one. */
-  startingWith(id: string): Item[] {
+  startingWith(id: string): (Item | Alert)[] {
     return this.select("WHERE id BETWEEN ? AND ? || '~' LIMIT 2", id, id);
   }
 
   openFor(taskId: string): Item[] {
     return this.select('WHERE taskId = ? AND decision IS NULL', taskId);
+  }
+
+  alerts(): Alert[] {
+    return this.select('WHERE taskId IS NULL AND decision IS NULL ORDER BY createdAt DESC');
   }
 
   /** The task's request about this subject, unless it was withdrawn undecided. */
@@ -55,7 +66,7 @@ export class Inbox {
 
   /** Newest first. With scopes, only for the tasks in them. */
   open(scopes: string[] | undefined): Item[] {
-    const open = `WHERE decision IS NULL AND (:scopes IS NULL OR
+    const open = `WHERE decision IS NULL AND taskId IS NOT NULL AND (:scopes IS NULL OR
       (SELECT scope FROM tasks WHERE tasks.id = taskId) IN (SELECT value FROM json_each(:scopes)))`;
     const values = { scopes: scopes ? JSON.stringify(scopes) : null };
     return [
@@ -64,9 +75,9 @@ export class Inbox {
     ];
   }
 
-  private select(clause: string, ...values: unknown[]): Item[] {
+  private select<T extends Item | Alert = Item>(clause: string, ...values: unknown[]): T[] {
     return this.database
-      .prepare<unknown[], Omit<Item, 'options'> & { options: string }>(`SELECT * FROM inbox ${clause}`)
+      .prepare<unknown[], T & { options: string }>(`SELECT * FROM inbox ${clause}`)
       .all(...values)
       .map((row) => ({ ...row, options: JSON.parse(row.options) }));
   }

@@ -109,9 +109,7 @@ export class AgentRun {
     const { records, mail } = parts;
     const letters = mail.pending(id);
     const session = row.session ?? randomUUID();
-    const tools = lastCall
-      ? [finishTool(this.host)]
-      : [...toolsFor(this.host), ...((row.storeId && parts.changes?.toolsFor(id)) || [])];
+    const tools = lastCall ? [finishTool(this.host)] : toolsFor(this.host);
     let heard = false;
     const fault = await runTaskSession(this.run, {
       upstream: this.upstream,

@@ -2,7 +2,7 @@ import type { Caller } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
 import type { InboxKind } from '../contract/events.ts';
 import type { InboxItem } from '../contract/inbox.ts';
-import type { Decision, Item } from '../inbox/inbox.ts';
+import type { Alert, Decision, Item } from '../inbox/inbox.ts';
 import { recordEnding } from './endings.ts';
 import type { Parts } from './parts.ts';
 import type { Queue } from './queue.ts';
@@ -49,6 +49,11 @@ function oneLine(text: string): string {
     .join('');
 }
 
+function presentAlert({ id, kind, subject, title, text, options, createdAt }: Alert): InboxItem {
+  const about = { task: null, goal: title, storeId: null, storeName: null };
+  return { id, kind, subject, ...about, summary: oneLine(text), text, options, createdAt };
+}
+
 /** The inbox as people use it. */
 export class Decisions {
   constructor(
@@ -60,24 +65,33 @@ export class Decisions {
   list(caller: Caller, taskId?: string): InboxItem[] {
     const { inbox, records } = this.parts;
     const items = taskId ? inbox.openFor(this.views.row(caller, taskId).id) : inbox.open(scopesOf(caller));
-    return items.flatMap((item) => {
+    const alerts = !taskId && caller.role === 'admin' ? inbox.alerts() : [];
+    const ofTasks = items.flatMap((item) => {
       const row = records.get(item.taskId);
       return maySee(caller, row) ? this.present(item, row) : [];
     });
+    return [...alerts.map(presentAlert), ...ofTasks];
   }
 
   async decide(caller: Caller, id: string, choice: Choice, text: string | null = null): Promise<InboxItem> {
-    const { inbox, records, mail } = this.parts;
+    const { inbox, records, feed } = this.parts;
     const [item, another] = id.length < SHORTEST_ID ? [] : inbox.startingWith(id);
-    const row = item && !another ? records.get(item.taskId) : undefined;
-    if (!item || !row || !maySee(caller, row)) {
+    if (!item || another || !(item.taskId ? maySee(caller, records.get(item.taskId)) : caller.role === 'admin')) {
       throw new AppError('not_found', `There is no inbox item ${id}. \`shopmux inbox list\` shows the open ones.`);
     }
     if (item.decision) throw new AppError('conflict', `This was already ${item.decision}. Nothing was changed.`);
-    const reply = REPLIES[item.kind][choice];
-    if (reply === undefined) {
+    if (!(choice in REPLIES[item.kind])) {
       throw new AppError('invalid', `This ${item.kind} can only be ${Object.keys(REPLIES[item.kind]).join(' or ')}.`);
     }
+    if (item.taskId !== null) return this.decideForTask(caller, item, choice, text);
+    inbox.close(item.id, choice);
+    feed.publish({ topic: 'inbox', storeId: null });
+    return presentAlert(item);
+  }
+
+  private async decideForTask(caller: Caller, item: Item, choice: Choice, text: string | null): Promise<InboxItem> {
+    const { records, mail } = this.parts;
+    const row = records.get(item.taskId);
     const { planOnly } = row.job;
     if (item.kind === 'plan' && planOnly && caller.role !== 'admin' && caller.id !== row.userId) {
       throw new AppError('forbidden', `This plan is for a schedule. Only ${row.startedBy} or an admin can decide it.`);
@@ -88,7 +102,7 @@ export class Decisions {
     } else if (item.kind === 'plan' && choice === 'approved' && planOnly)
       ending = { status: 'done', result: item.text };
     const ended = records.atomically(() => {
-      const said = closeItem(this.parts, item, choice, caller, text) ?? reply;
+      const said = closeItem(this.parts, item, choice, caller, text) ?? REPLIES[item.kind][choice];
       if (item.kind === 'plan' && choice === 'approved') records.update(row.id, { plan: 'approved' });
       if (said && row.kind === 'agent')
         mail.post(row.id, 'system', `About "${oneLine(item.text)}": ${said} ${text ?? ''}`);

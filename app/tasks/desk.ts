@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { TaskDesk, TaskFacts } from '../changes/desk.ts';
+import type { ChannelDesk } from '../channels/parts.ts';
 import { AppError } from '../contract/errors.ts';
 import type { Decisions } from './decisions.ts';
 import { createTask } from './launch.ts';
@@ -7,7 +8,7 @@ import type { Leases } from './leases.ts';
 import type { Parts } from './parts.ts';
 import { maySee } from './row.ts';
 import { programOf } from './program.ts';
-import { openItem } from './waiting.ts';
+import { openItem, wake } from './waiting.ts';
 
 /** Tasks as the gate and change sets see them. */
 export function deskFor(parts: Parts, leases: Leases, decisions: Decisions): TaskDesk {
@@ -44,5 +45,42 @@ export function deskFor(parts: Parts, leases: Leases, decisions: Decisions): Tas
         then,
       );
     },
+  };
+}
+
+/** Tasks and the inbox as mail and chat see them. */
+export function channelDeskFor(parts: Parts): ChannelDesk {
+  const { records, inbox, mail, feed, channels } = parts;
+  const openAbout = (subject: string) => inbox.alerts().find((alert) => alert.subject === subject);
+  return {
+    createdAt: (id) => records.get(id).createdAt,
+    redact: (id, text) => records.redactorOf(records.get(id))(text),
+    wake(id, text) {
+      mail.post(id, 'system', text);
+      wake(parts, id);
+    },
+    raise(subject, title, text) {
+      if (openAbout(subject)) return;
+      records.atomically(() => {
+        const id = inbox.add({ title }, { kind: 'failure', subject, text });
+        channels?.chats.itemOpened({
+          id,
+          kind: 'failure',
+          task: null,
+          storeName: null,
+          goal: title,
+          text,
+          inBatch: false,
+        });
+      });
+      feed.publish({ topic: 'inbox', storeId: null });
+    },
+    clear(subject) {
+      const alert = openAbout(subject);
+      if (!alert) return;
+      inbox.close(alert.id, 'withdrawn');
+      feed.publish({ topic: 'inbox', storeId: null });
+    },
+    isOpen: (itemId) => inbox.startingWith(itemId).some(({ decision }) => !decision),
   };
 }

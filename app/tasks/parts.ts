@@ -1,4 +1,5 @@
 import type { Changes } from '../changes/changes.ts';
+import type { Channels } from '../channels/channels.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Inbox } from '../inbox/inbox.ts';
 import type { Mux } from '../mux/mux.ts';
@@ -29,6 +30,7 @@ export interface TaskDeps {
   mux: Mux;
   engine: Engine;
   changes?: Changes;
+  channels?: Channels;
 }
 
 /** What the functions of this folder work with. */

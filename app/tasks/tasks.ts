@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TaskDesk } from '../changes/desk.ts';
+import type { ChannelDesk } from '../channels/parts.ts';
 import { type Caller, OWNER } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
 import type { NewTask, Task } from '../contract/tasks.ts';
@@ -8,7 +9,7 @@ import { Inbox } from '../inbox/inbox.ts';
 import type { Lease } from '../mux/types.ts';
 import { upstreamFor } from './budget.ts';
 import { Decisions } from './decisions.ts';
-import { deskFor } from './desk.ts';
+import { channelDeskFor, deskFor } from './desk.ts';
 import { reopen } from './endings.ts';
 import { attach, originalsOf, Uploads } from './files.ts';
 import { createTask, launchOf, type Origin, recordMessage, requireActive } from './launch.ts';
@@ -34,6 +35,7 @@ export class Tasks {
   readonly decisions: Decisions;
   readonly uploads: Uploads;
   readonly desk: TaskDesk;
+  readonly channelDesk: ChannelDesk;
   private readonly parts: Parts;
   private readonly leases: Leases;
   private readonly queue: Queue;
@@ -47,6 +49,7 @@ export class Tasks {
     this.views = new Views(this.parts);
     this.decisions = new Decisions(this.parts, this.views, this.queue);
     this.desk = deskFor(this.parts, this.leases, this.decisions);
+    this.channelDesk = channelDeskFor(this.parts);
     this.uploads = new Uploads(home);
     feed.subscribe(({ topic }) => (topic === 'task' || topic === 'stores') && this.schedule());
   }

@@ -11,7 +11,7 @@ const SUBTASK_MINUTES = 15;
 /** What the agent's tools do to the task. */
 export function toolHostFor(run: Run, deliver: (delivery: Delivery) => void): ToolHost {
   const { parts, id, row, store, workspace, signal } = run;
-  const { records, skills, stores } = parts;
+  const { records, skills, stores, changes, channels } = parts;
   const redact = records.redactorOf(row);
   const author = `task ${id.slice(0, 8)}`;
   return {
@@ -20,6 +20,12 @@ export function toolHostFor(run: Run, deliver: (delivery: Delivery) => void): To
     workspace,
     planning: row.plan === 'wanted',
     resultSchema: row.job.resultSchema,
+    mounted: store
+      ? [
+          ...(changes?.toolsFor(id) ?? []),
+          ...(channels?.mail.toolsFor({ taskId: id, storeId: store.id, workspace }) ?? []),
+        ]
+      : [],
     deliver,
     checkpoint: (text) => records.addEvent(id, { type: 'checkpoint', text }),
     ask(request) {

@@ -7,13 +7,23 @@ type Person = Pick<Caller, 'id' | 'name'>;
 
 const SERVER: Person = { id: '', name: 'shopmux' };
 
-export function openItem({ records, inbox, feed }: Parts, taskId: string, request: Request): void {
+export function openItem({ records, inbox, feed, stores, channels }: Parts, taskId: string, request: Request): void {
   const row = records.get(taskId);
   const redact = records.redactorOf(row);
   const { kind, text, options, subject = null } = request;
   records.atomically(() => {
-    const item = inbox.add(taskId, { ...request, text: redact(text), options: options?.map(redact) });
+    const item = inbox.add({ taskId }, { ...request, text: redact(text), options: options?.map(redact) });
     if (kind !== 'failure') records.addEvent(taskId, { type: 'asked', item, kind, text, subject });
+    const storeName = stores.find(row.storeId ?? '')?.name ?? row.storeSlug;
+    channels?.chats.itemOpened({
+      id: item,
+      kind,
+      task: taskId,
+      storeName,
+      goal: row.goal,
+      text: redact(text),
+      inBatch: row.batch !== null,
+    });
   });
   feed.publish({ topic: 'inbox', storeId: row.storeId, taskId });
 }
@@ -37,6 +47,7 @@ export function closeItem(
 }
 
 export function withdrawItems(parts: Parts, taskId: string, by = SERVER, items = parts.inbox.openFor(taskId)): Item[] {
+  parts.channels?.mail.waits.cancel(taskId);
   for (const item of items) closeItem(parts, item, 'withdrawn', by);
   return items;
 }
@@ -49,9 +60,10 @@ export function isApproved(parts: Parts, taskId: string, subject: string, text: 
 }
 
 /** What the task must wait for. A message from a person goes ahead of any wait. */
-export function awaited({ inbox, records, mail }: Parts, taskId: string): TaskReason | undefined {
+export function awaited({ inbox, records, mail, channels }: Parts, taskId: string): TaskReason | undefined {
   if (mail.hasMessage(taskId)) return undefined;
   for (const { kind } of inbox.openFor(taskId)) if (kind !== 'failure') return kind;
+  if (channels?.mail.waits.has(taskId)) return 'mail';
   return records.unendedBelow(taskId).length ? 'subtasks' : undefined;
 }
 

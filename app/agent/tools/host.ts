@@ -1,6 +1,7 @@
 import type { Draft } from '../../contract/skills.ts';
 import type { Store } from '../../contract/stores.ts';
 import type { Request } from '../../inbox/inbox.ts';
+import type { Tool } from '../tool.ts';
 import type { Delivery } from './delivery.ts';
 
 /** What the tools may know of their task, and do to it. A tool never takes the task or the store from its input. */
@@ -10,6 +11,8 @@ export interface ToolHost {
   workspace: string;
   planning: boolean;
   resultSchema: Record<string, unknown> | undefined;
+  /** The tools that other parts declare for this task. */
+  mounted: Tool[];
   deliver(delivery: Delivery): void;
   checkpoint(text: string): void;
   ask(request: Request): void;

@@ -8,5 +8,5 @@ import { peopleTools } from './people.ts';
 export const BUILT_INS = ['Bash', 'Read', 'Write', 'Edit', 'Skill'];
 
 export function toolsFor(host: ToolHost): Tool[] {
-  return [outcomeTools, peopleTools, memoryTools, delegateTools].flatMap((group) => group(host));
+  return [...[outcomeTools, peopleTools, memoryTools, delegateTools].flatMap((group) => group(host)), ...host.mounted];
 }

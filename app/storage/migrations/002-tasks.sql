@@ -87,7 +87,9 @@ CREATE TABLE task_sources (
 
 CREATE TABLE inbox (
   id TEXT PRIMARY KEY,
-  taskId TEXT NOT NULL REFERENCES tasks (id),
+  -- An alert, such as a failing mailbox, has a title in place of a task.
+  taskId TEXT REFERENCES tasks (id),
+  title TEXT,
   kind TEXT NOT NULL,
   -- What an approval is for, so that the same request finds its earlier decision.
   subject TEXT,
