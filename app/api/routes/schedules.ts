@@ -1,0 +1,40 @@
+import type { scheduleOperations, scheduleRoutes } from '../../contract/schedules.ts';
+import { safeFileName } from '../../platform/workspace.ts';
+import type { Schedules } from '../../schedules/schedules.ts';
+import { preview } from '../../schedules/timing.ts';
+import { workbookOf } from '../../schedules/workbook.ts';
+import type { Home } from '../../storage/home.ts';
+import type { Handlers } from '../handlers.ts';
+
+export function scheduleHandlers({
+  schedules,
+  home,
+}: {
+  schedules: Schedules;
+  home: Home;
+}): Handlers<typeof scheduleOperations & typeof scheduleRoutes> {
+  const { batches } = schedules;
+  return {
+    previewSchedule: (input) => preview(input, schedules.now()),
+    listSchedules: (_, caller) => schedules.list(caller),
+    addSchedule: (input, caller) => schedules.add(caller, input),
+    getSchedule: ({ schedule }, caller) => schedules.get(caller, schedule),
+    editSchedule: ({ schedule, ...changes }, caller) => schedules.edit(caller, schedule, changes),
+    removeSchedule: ({ schedule }, caller) => schedules.remove(caller, schedule),
+    planSchedule: ({ schedule }, caller) => schedules.plan(caller, schedule),
+    runSchedule: ({ schedule }, caller) => schedules.run(caller, schedule),
+    listScheduleState: ({ schedule }, caller) => schedules.listState(caller, schedule),
+    clearScheduleState: ({ schedule, store }, caller) => schedules.clearState(caller, schedule, store),
+    startBatch: (input, caller) => batches.start(caller, input),
+    listBatches: ({ schedule, ...page }, caller) =>
+      batches.views.list(caller, { ...page, schedule: schedule && schedules.get(caller, schedule).id }),
+    getBatch: ({ id }, caller) => batches.views.detail(caller, id),
+    retryBatch: ({ id }, caller) => batches.retry(caller, id),
+    stopBatch: ({ id }, caller) => batches.stop(caller, id),
+    async batchSheet({ id }, caller, { response }) {
+      const batch = batches.views.detail(caller, id);
+      const workbook = await workbookOf(home, batch);
+      response.attachment(safeFileName(`${batch.name} ${batch.id.slice(0, 8)}.xlsx`)).send(workbook);
+    },
+  };
+}

@@ -1,0 +1,63 @@
+import { writeFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { errorFrom, pathOf } from '../../contract/client.ts';
+import { AppError } from '../../contract/errors.ts';
+import type { Batch } from '../../contract/schedules.ts';
+import { hasCode } from '../../platform/files.ts';
+import { type JobOptions, targetOf, withJobOptions, workOf } from '../batch-options.ts';
+import { reportBatch, WAIT_FOR_BATCH } from '../batch-report.ts';
+import { connect } from '../connection.ts';
+import { columns, number, print } from '../io.ts';
+import { brief } from '../task-report.ts';
+
+const ACTIONS = [
+  ['show', 'getBatch', 'show progress per store, what waits for a person, and the summary'],
+  ['retry', 'retryBatch', 'run again only the stores that ended failed or partial'],
+  ['stop', 'stopBatch', 'stop every task of the batch'],
+] as const;
+
+function rowOf({ id, status, counts, createdAt, name }: Batch): string[] {
+  const total = Object.values(counts).reduce((sum, count) => sum + count);
+  return [id.slice(0, 8), status, `${counts.done}/${total}`, `${createdAt.slice(0, 16)}Z`, brief(name, 60)];
+}
+
+async function saveSheet(id: string, file: string): Promise<void> {
+  const response = await (await connect()).transport(pathOf('batchSheet', { id }), { method: 'GET' });
+  if (!response.ok) throw await errorFrom(response);
+  await writeFile(file, Buffer.from(await response.arrayBuffer()), { flag: 'wx' }).catch((error: unknown) => {
+    throw hasCode(error, 'EEXIST') ? new AppError('conflict', `${file} exists already. Give another name.`) : error;
+  });
+  print({ file: resolve(file) }, `Saved ${resolve(file)}.`);
+}
+
+export function register(program: Command): void {
+  const batch = program.command('batch').description('give several stores one job, and follow it');
+  withJobOptions(batch.command('run').description('start a one-off job in named stores, a tag or all'))
+    .option('--name <name>', 'what to call it')
+    .option(...WAIT_FOR_BATCH)
+    .action(async (options: JobOptions & { name?: string; wait?: boolean }) => {
+      const job = { name: options.name, target: targetOf(options) ?? {}, work: (await workOf(options)) ?? {} };
+      const { client } = await connect();
+      await reportBatch(client, await client.startBatch(job), options.wait);
+    });
+  batch
+    .command('list')
+    .description('list batches, newest first')
+    .option('--schedule <schedule>', 'only this schedule’s')
+    .option('--before <id>', 'only those older than this batch')
+    .option('--limit <n>', 'at most this many', number)
+    .action(async (filter: { schedule?: string; before?: string; limit?: number }) => {
+      const batches = await (await connect()).client.listBatches(filter);
+      print(batches, columns(['ID', 'STATUS', 'DONE', 'STARTED', 'NAME'], batches.map(rowOf), 'No batches.'));
+    });
+  for (const [name, operation, description] of ACTIONS) {
+    const command = batch.command(`${name} <id>`).description(description);
+    if (name !== 'stop') command.option(...WAIT_FOR_BATCH);
+    command.action(async (id: string, { wait }: { wait?: boolean }) => {
+      const { client } = await connect();
+      await reportBatch(client, await client[operation]({ id }), wait);
+    });
+  }
+  batch.command('sheet <id> <file>').description('save the combined spreadsheet, as xlsx').action(saveSheet);
+}

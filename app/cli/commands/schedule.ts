@@ -1,0 +1,145 @@
+import type { Command } from 'commander';
+import { parseInput } from '../../analysis/operations.ts';
+import type { Client } from '../../contract/client.ts';
+import { Preview, type Schedule } from '../../contract/schedules.ts';
+import { type JobOptions, targetOf, withJobOptions, workOf } from '../batch-options.ts';
+import { reportBatch, WAIT_FOR_BATCH } from '../batch-report.ts';
+import { connect } from '../connection.ts';
+import { columns, confirm, number, print } from '../io.ts';
+import { brief } from '../task-report.ts';
+import { describeTiming, localTime, type TimingOptions, timingOf, withTimingOptions } from '../timing-options.ts';
+
+type Options = JobOptions & TimingOptions;
+
+function whatOf({ work: { routine, params = {}, goal } }: Schedule): string {
+  const pairs = Object.entries(params).map(([name, value]) => ` ${name}=${value}`);
+  return routine ? `the routine ${routine}${pairs.join('')}` : (goal ?? 'a script');
+}
+
+async function storeNames(client: Client): Promise<Map<string, string>> {
+  return new Map((await client.listStores({})).map(({ id, name }) => [id, name]));
+}
+
+async function show(client: Client, schedule: Schedule): Promise<void> {
+  const { id, name, paused, timing, target, plan, problem, nextRuns, lastBatch, owner } = schedule;
+  const names = await storeNames(client);
+  const named = target.stores?.flatMap((store) => names.get(store) ?? []).join(', ');
+  const lines = [
+    `Schedule ${name} (${id.slice(0, 8)})${paused ? ': paused' : ''}`,
+    `Runs:  ${whatOf(schedule)}, with the rights of ${owner}`,
+    `In:    ${named ?? (target.tag ? `the stores tagged ${target.tag}` : 'all stores')}`,
+    `When:  ${describeTiming(timing)}`,
+    !paused && `Next:  ${nextRuns.map((run) => localTime(run, timing.zone)).join('\n       ')}`,
+    lastBatch && `Last:  ${lastBatch.status} (batch ${lastBatch.id.slice(0, 8)})`,
+    plan?.text && `\nPlan (${plan.status}):\n${plan.text}`,
+    problem && `\n${problem}`,
+  ];
+  print(schedule, lines.filter(Boolean).join('\n'));
+}
+
+function rowOf({ id, name, timing, nextRuns: [next], lastBatch, problem }: Schedule): string[] {
+  const when = next ? localTime(next, timing.zone) : 'paused';
+  return [
+    id.slice(0, 8),
+    brief(name, 40),
+    describeTiming(timing),
+    when,
+    lastBatch?.status ?? '',
+    brief(problem ?? '', 60),
+  ];
+}
+
+async function showPreview({
+  from,
+  count,
+  ...options
+}: TimingOptions & { from?: string; count?: number }): Promise<void> {
+  const { preview } = await import('../../schedules/timing.ts');
+  const input = parseInput(Preview, { timing: timingOf(options), from, count });
+  const times = preview(input, Date.now());
+  const rows = times.map((time) => [localTime(time, input.timing.zone), time]);
+  print(times, columns([input.timing.zone, 'UTC'], rows, 'It never comes.'));
+}
+
+async function edit(client: Client, reference: string, options: Options & { name?: string }): Promise<Schedule> {
+  const old = await client.getSchedule({ schedule: reference });
+  const [timing, work] = [timingOf(options, old.timing), await workOf(options, old.work)];
+  return client.editSchedule({ schedule: old.id, name: options.name, timing, target: targetOf(options), work });
+}
+
+async function showState(schedule: string, { clear }: { clear?: string }): Promise<void> {
+  const { client } = await connect();
+  if (clear) await client.clearScheduleState({ schedule, store: clear });
+  const [state, names] = await Promise.all([client.listScheduleState({ schedule }), storeNames(client)]);
+  const rows = state.map(({ storeId, key, value }) => [
+    names.get(storeId) ?? '',
+    key,
+    brief(JSON.stringify(value), 80),
+  ]);
+  print(state, columns(['STORE', 'KEY', 'VALUE'], rows, 'Nothing is saved.'));
+}
+
+export function register(program: Command): void {
+  const group = program.command('schedule').description('run a job at set times');
+  const command = <O>(
+    usage: string,
+    description: string,
+    act: (client: Client, schedule: string, options: O) => Promise<Schedule>,
+  ): Command =>
+    group
+      .command(usage)
+      .description(description)
+      .action(async (schedule: string, options: O) => {
+        const { client } = await connect();
+        await show(client, await act(client, schedule, options));
+      });
+
+  const add = command('add <name>', 'add a schedule', async (client, name, options: Options) => {
+    const job = { target: targetOf(options) ?? {}, work: (await workOf(options)) ?? {} };
+    return client.addSchedule({ name, timing: timingOf(options), ...job });
+  });
+  const change = command('edit <schedule>', 'change what is given, and keep the rest', edit);
+  for (const each of [add, change.option('--name <name>', 'a new name')]) withJobOptions(withTimingOptions(each));
+  group
+    .command('list')
+    .description('list schedules, with the next run of each')
+    .action(async () => {
+      const all = await (await connect()).client.listSchedules({});
+      print(all, columns(['ID', 'NAME', 'WHEN', 'NEXT', 'LAST', 'PROBLEM'], all.map(rowOf), 'No schedules.'));
+    });
+  command('show <schedule>', 'show one, with its next runs', (client, schedule) => client.getSchedule({ schedule }));
+  command('pause <schedule>', 'start no more runs', (client, schedule) =>
+    client.editSchedule({ schedule, paused: true }),
+  );
+  command('resume <schedule>', 'go on from the next fire time', (client, schedule) =>
+    client.editSchedule({ schedule, paused: false }),
+  );
+  command('plan <schedule>', 'have its goal planned anew', (client, schedule) => client.planSchedule({ schedule }));
+  group
+    .command('run <schedule>')
+    .description('run it now')
+    .option(...WAIT_FOR_BATCH)
+    .action(async (schedule: string, { wait }: { wait?: boolean }) => {
+      const { client } = await connect();
+      await reportBatch(client, await client.runSchedule({ schedule }), wait);
+    });
+  group
+    .command('state <schedule>')
+    .description('show what its runs have saved for each store')
+    .option('--clear <store>', 'first forget this store’s')
+    .action(showState);
+  group
+    .command('remove <schedule>')
+    .description('remove it, with its saved state')
+    .option('--yes', 'do not ask')
+    .action(async (schedule: string, { yes }: { yes?: boolean }) => {
+      const { client } = await connect();
+      const { id, name } = await client.getSchedule({ schedule });
+      await confirm(`Remove ${name}, with its saved state?`, yes);
+      print(await client.removeSchedule({ schedule: id }), `Removed ${name}.`);
+    });
+  withTimingOptions(group.command('preview').description('show fire times; needs no server'))
+    .option('--from <iso>', 'after this time, in place of now')
+    .option('--count <n>', 'how many (5 if left out)', number)
+    .action(showPreview);
+}

@@ -1,0 +1,88 @@
+import { join } from 'node:path';
+import { type Caller, mayUse } from '../contract/auth.ts';
+import { AppError } from '../contract/errors.ts';
+import { type Batch, type BatchDetail, RunStatus, type StoreRun } from '../contract/schedules.ts';
+import { SHORTEST_ID } from '../tasks/views.ts';
+import type { Parts } from './parts.ts';
+import { statusOf, summaryOf } from './summary.ts';
+
+export interface BatchRow extends Omit<Batch, 'status' | 'counts'> {
+  seq: number;
+  userId: string;
+  assignment: Buffer;
+}
+
+/** Each store's run, with the status of its task if it has one. */
+export const RUNS = `(SELECT run.rowid AS position, run.batch, run.storeId, run.store, run.attempt, run.task,
+    coalesce(tasks.status, run.status) AS status, coalesce(tasks.detail, run.detail) AS detail, reason, result, files,
+    modelCalls, iif(unpricedCalls, NULL, round(coalesce(costUsd, 0), 8)) AS costUsd
+  FROM batch_runs AS run LEFT JOIN tasks ON tasks.id = run.task)`;
+export const UNENDED = "status IN ('queued', 'running', 'waiting')";
+
+const RESULT_CHARACTERS = 2000;
+const WITHHELD = { task: null, reason: null, detail: 'You may no longer use this store.', result: null, files: [] };
+
+/** What callers may read of batches: an admin all, and a member their own. */
+export class BatchViews {
+  constructor(private readonly parts: Parts) {}
+
+  select(clause: string, ...values: unknown[]): BatchRow[] {
+    return this.parts.database.prepare<unknown[], BatchRow>(`SELECT * FROM batches ${clause}`).all(...values);
+  }
+
+  /** By id, or by its first eight characters. */
+  row(caller: Caller, id: string): BatchRow {
+    const [row, another] =
+      id.length < SHORTEST_ID ? [] : this.select("WHERE id BETWEEN ? AND ? || '~' LIMIT 2", id, id);
+    if (row && !another && (caller.role === 'admin' || row.userId === caller.id)) return row;
+    throw new AppError('not_found', `There is no batch ${id}. \`shopmux batch list\` shows yours.`);
+  }
+
+  list(caller: Caller, { schedule, before, limit }: { schedule?: string; before?: string; limit: number }): Batch[] {
+    const conditions = ['seq < :seq', schedule && 'schedule = :schedule', caller.role !== 'admin' && 'userId = :user'];
+    const seq = before ? this.row(caller, before).seq : Number.MAX_SAFE_INTEGER;
+    return this.select(`WHERE ${conditions.filter(Boolean).join(' AND ')} ORDER BY seq DESC LIMIT :limit`, {
+      seq,
+      schedule,
+      user: caller.id,
+      limit,
+    }).map((row) => this.present(row));
+  }
+
+  detail(caller: Caller, id: string): BatchDetail {
+    const batch = this.present(this.row(caller, id));
+    const runs = this.runs(batch.id).map((run) => (mayUse(caller, run.storeId) ? run : { ...run, ...WITHHELD }));
+    const tasks = new Set(runs.map(({ task }) => task));
+    const inbox = this.parts.tasks.decisions
+      .list(caller)
+      .filter(({ task, kind }) => tasks.has(task) && kind !== 'failure');
+    return { ...batch, runs, inbox, summary: summaryOf(batch, runs, inbox.length) };
+  }
+
+  runs(batch: string): StoreRun[] {
+    const { database, stores, home } = this.parts;
+    const names = new Map(stores.list().map(({ id, name }) => [id, name]));
+    return database
+      .prepare<[string], Omit<StoreRun, 'files' | 'storeName'> & { files: string }>(
+        `SELECT storeId, store, task, attempt, status, reason, detail, substr(result, 1, ${RESULT_CHARACTERS}) AS result,
+           coalesce(files, '[]') AS files, coalesce(modelCalls, 0) AS modelCalls, costUsd
+         FROM ${RUNS} WHERE batch = ? ORDER BY position`,
+      )
+      .all(batch)
+      .map((run) => ({
+        ...run,
+        storeName: names.get(run.storeId) ?? run.store,
+        files: JSON.parse(run.files).map((path: string) => join(home.workspace(run.task!), path)),
+      }));
+  }
+
+  private present({ id, name, schedule, dueAt, problem, startedBy, createdAt, endedAt }: BatchRow): Batch {
+    const counted = this.parts.database
+      .prepare<[string], [RunStatus, number]>(`SELECT status, count(*) FROM ${RUNS} WHERE batch = ? GROUP BY status`)
+      .raw()
+      .all(id);
+    const counts = Object.fromEntries([...RunStatus.options.map((status) => [status, 0]), ...counted]);
+    const status = problem ? 'failed' : statusOf(counts);
+    return { id, name, schedule, dueAt, status, counts, problem, startedBy, createdAt, endedAt };
+  }
+}

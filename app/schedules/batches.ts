@@ -1,0 +1,153 @@
+import { randomUUID } from 'node:crypto';
+import { type Caller, mayUse, OWNER } from '../contract/auth.ts';
+import { AppError } from '../contract/errors.ts';
+import type { BatchDetail, Target, Work } from '../contract/schedules.ts';
+import type { Store } from '../contract/stores.ts';
+import { BatchViews, RUNS, UNENDED } from './batch-views.ts';
+import { type Assignment, Launcher } from './launcher.ts';
+import { announce, type Parts } from './parts.ts';
+import type { State } from './state.ts';
+import { checked, storesOf, titleOf } from './work.ts';
+
+export interface NewBatch {
+  name: string;
+  by: Pick<Caller, 'id' | 'name'>;
+  stores: Store[];
+  assignment: Assignment;
+  schedule?: string;
+  dueAt?: string;
+  problem?: string;
+}
+
+/** One job in several stores, from its start to its summary. */
+export class Batches {
+  readonly views: BatchViews;
+  readonly launcher: Launcher;
+  private readonly listeners: ((batch: BatchDetail) => void)[] = [];
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly state: State,
+  ) {
+    this.views = new BatchViews(parts);
+    this.launcher = new Launcher(parts, state, (batch) => this.review(batch));
+  }
+
+  /** The listener runs inside the transaction that ends a batch, and again whenever a retry has ended. */
+  onEnd(listener: (batch: BatchDetail) => void): void {
+    this.listeners.push(listener);
+  }
+
+  async start(caller: Caller, given: { name?: string; target: Target; work: Work }): Promise<BatchDetail> {
+    const { target, work } = checked(this.parts, caller, given);
+    const stores = storesOf(this.parts, caller, target);
+    const name = given.name ?? titleOf(this.parts, work, stores);
+    return this.launched(caller, this.create({ name, by: caller, stores, assignment: { work } }));
+  }
+
+  /** Stores the batch and its runs at once. `launcher.launchAll` gives them their tasks. */
+  create({ name, by, stores, assignment, schedule, dueAt, problem }: NewBatch): string {
+    const { database, vault } = this.parts;
+    const id = randomUUID();
+    const busy = this.unendedRuns(schedule ?? null);
+    database.transaction(() => {
+      const sealed = vault.seal(JSON.stringify(assignment));
+      database
+        .prepare('INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)')
+        .run(id, name, schedule, dueAt, by.id, by.name, sealed, problem, new Date().toISOString());
+      const insert = database.prepare('INSERT INTO batch_runs VALUES (?, ?, ?, ?, 1, NULL, ?, ?)');
+      for (const store of stores) {
+        const outcome = busy.has(store.id) ? ['skipped', 'Its run before this one has not ended.'] : ['queued', null];
+        insert.run(id, store.id, store.slug, by.id, ...outcome);
+      }
+      this.review(id);
+    })();
+    announce(this.parts);
+    return id;
+  }
+
+  async launched(caller: Caller, id: string): Promise<BatchDetail> {
+    await this.launcher.launchAll();
+    return this.views.detail(caller, id);
+  }
+
+  /** A schedule's stores whose run has not ended, and whether each gets on by itself or is held up by a person. */
+  unendedRuns(schedule: string | null): Map<string, 'working' | 'held'> {
+    const select = this.parts.database.prepare<[string | null], [string, 'working' | 'held']>(
+      `SELECT storeId, iif(status = 'waiting' OR reason IS 'paused', 'held', 'working') FROM ${RUNS}
+       WHERE batch IN (SELECT id FROM batches WHERE schedule = ? AND endedAt IS NULL) AND ${UNENDED}`,
+    );
+    return new Map(select.raw().all(schedule));
+  }
+
+  async retry(caller: Caller, reference: string): Promise<BatchDetail> {
+    const { database, stores, tasks } = this.parts;
+    const { id, schedule } = this.views.row(caller, reference);
+    const busy = this.unendedRuns(schedule);
+    const failures = this.views.runs(id).filter(({ status }) => status === 'failed' || status === 'partial');
+    if (!failures.length) throw new AppError('conflict', 'No store of this batch has failed, so none was retried.');
+    const again = failures.filter(
+      ({ storeId }) => mayUse(caller, storeId) && stores.find(storeId)?.paused === false && !busy.has(storeId),
+    );
+    if (!again.length) {
+      throw new AppError('conflict', 'Each store that failed is paused, busy with a later run, or no longer yours.');
+    }
+    const requeue = database.prepare(
+      `UPDATE batch_runs SET task = NULL, status = 'queued', detail = NULL, attempt = attempt + 1, userId = ?
+       WHERE batch = ? AND storeId = ?`,
+    );
+    database.transaction(() => {
+      for (const { storeId } of again) requeue.run(caller.id, id, storeId);
+      this.review(id);
+    })();
+    const notices = again.flatMap(({ task }) => (task ? tasks.decisions.list(caller, task) : []));
+    const dismissed = notices.flatMap(({ id, kind }) =>
+      kind === 'failure' ? tasks.decisions.decide(caller, id, 'approved') : [],
+    );
+    await Promise.all(dismissed);
+    return this.launched(caller, id);
+  }
+
+  async stop(caller: Caller, reference: string): Promise<BatchDetail> {
+    const { database, tasks } = this.parts;
+    const { id } = this.views.row(caller, reference);
+    database.prepare("UPDATE batch_runs SET status = 'stopped' WHERE batch = ? AND status = 'queued'").run(id);
+    const unended = database.prepare<[string], string>(`SELECT task FROM ${RUNS} WHERE batch = ? AND ${UNENDED}`);
+    const mine = unended
+      .pluck()
+      .all(id)
+      .filter((task) => tasks.maySee(caller, task));
+    await Promise.all(mine.map((task) => tasks.stop(caller, task)));
+    this.review(id);
+    return this.views.detail(caller, id);
+  }
+
+  taskChanged(task: string): void {
+    const select = this.parts.database.prepare<[string], string>('SELECT batch FROM batch_runs WHERE task = ?');
+    const batch = select.pluck().get(task);
+    if (batch) this.review(batch);
+  }
+
+  /** At boot: ends the batches whose last task ended unnoticed, and launches what was left unlaunched. */
+  recover(): Promise<void> {
+    for (const { id } of this.views.select('WHERE endedAt IS NULL')) this.review(id);
+    return this.launcher.launchAll();
+  }
+
+  /** The one place where a batch ends, or opens again. */
+  private review(id: string): void {
+    const { database } = this.parts;
+    database.transaction(() => {
+      this.state.keepSuccesses();
+      const open = database.prepare(`SELECT 1 FROM ${RUNS} WHERE batch = ? AND ${UNENDED} LIMIT 1`).get(id);
+      const { changes } = database
+        .prepare('UPDATE batches SET endedAt = :at WHERE id = :id AND (endedAt IS NULL) != (:at IS NULL)')
+        .run({ id, at: open ? null : new Date().toISOString() });
+      if (!changes) return;
+      announce(this.parts);
+      if (open) return;
+      const ended = this.views.detail(OWNER, id);
+      for (const listener of this.listeners) listener(ended);
+    })();
+  }
+}

@@ -1,0 +1,94 @@
+import { mayUse } from '../contract/auth.ts';
+import { AppError, messageOf } from '../contract/errors.ts';
+import type { Work } from '../contract/schedules.ts';
+import { log } from '../platform/log.ts';
+import type { Parts } from './parts.ts';
+import type { State } from './state.ts';
+import { taskOf } from './work.ts';
+
+/** What every task of a batch is given, a retry too. */
+export interface Assignment {
+  work: Work;
+  approvedPlan?: string;
+  /** What a routine's "last week" counts from. */
+  asOf?: { at: string; zone: string };
+}
+
+interface Unlaunched {
+  batch: string;
+  storeId: string;
+  userId: string;
+  name: string;
+  schedule: string | null;
+  assignment: Buffer;
+}
+
+const STILL_UNLAUNCHED = "batch = :batch AND storeId = :storeId AND status = 'queued'";
+
+/** Turns stored runs into tasks. A run is marked in its task's own transaction, so a crash neither loses nor doubles it. */
+export class Launcher {
+  private launching = Promise.resolve();
+  private closed = false;
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly state: State,
+    private readonly changed: (batch: string) => void,
+  ) {}
+
+  launchAll(): Promise<void> {
+    const next = this.parts.database.prepare<[], Unlaunched>(
+      `SELECT batch, storeId, batch_runs.userId, name, schedule, assignment FROM batch_runs JOIN batches ON id = batch
+       WHERE status = 'queued' ORDER BY batch_runs.rowid LIMIT 1`,
+    );
+    this.launching = this.launching
+      .then(async () => {
+        for (let run; !this.closed && (run = next.get()); ) await this.attempt(run);
+      })
+      .catch((error: unknown) => log.error({ err: error }, 'A batch could not be launched'));
+    return this.launching;
+  }
+
+  close(): Promise<void> {
+    this.closed = true;
+    return this.launching;
+  }
+
+  private async attempt(run: Unlaunched): Promise<void> {
+    try {
+      await this.launch(run);
+    } catch (error) {
+      if (!(error instanceof AppError)) log.error({ err: error, batch: run.batch }, 'A store’s run was not launched');
+      this.forgo(run, 'failed', messageOf(error));
+    }
+  }
+
+  private async launch(run: Unlaunched): Promise<void> {
+    const { database, users, stores, vault, tasks } = this.parts;
+    const { batch, storeId, schedule } = run;
+    const [user, store] = [users.find(run.userId), stores.find(storeId)];
+    if (!store) return this.forgo(run, 'skipped', 'The store has been removed.');
+    if (store.paused) return this.forgo(run, 'skipped', 'The store is paused.');
+    if (!user || !mayUse(user, storeId)) {
+      throw new AppError('forbidden', `${user?.name ?? 'Its owner'} may no longer use this store.`);
+    }
+    const { work, ...origin }: Assignment = JSON.parse(vault.open(run.assignment));
+    await tasks.launch(user, taskOf(work, run.name, store), {
+      ...origin,
+      batch,
+      scheduled: schedule !== null,
+      within: (task) => {
+        const mark = database.prepare(`UPDATE batch_runs SET task = :task, status = NULL WHERE ${STILL_UNLAUNCHED}`);
+        if (!mark.run({ batch, storeId, task }).changes) throw new AppError('conflict', 'The batch was stopped.');
+        if (schedule) this.state.startRun({ schedule, storeId });
+      },
+    });
+  }
+
+  private forgo({ batch, storeId }: Unlaunched, status: 'failed' | 'skipped', detail: string): void {
+    this.parts.database
+      .prepare(`UPDATE batch_runs SET status = :status, detail = :detail WHERE ${STILL_UNLAUNCHED}`)
+      .run({ batch, storeId, status, detail });
+    this.changed(batch);
+  }
+}

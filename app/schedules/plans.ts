@@ -1,0 +1,86 @@
+import { createHash } from 'node:crypto';
+import { type Caller, mayUse, OWNER } from '../contract/auth.ts';
+import { AppError } from '../contract/errors.ts';
+import type { Schedule, Work } from '../contract/schedules.ts';
+import type { Store } from '../contract/stores.ts';
+import type { Parts } from './parts.ts';
+import type { Records, ScheduleRow } from './records.ts';
+import { storesOf, taskOf } from './work.ts';
+
+const TO_THE_PLANNER =
+  'This job will run on a schedule, unattended, and perhaps in several stores. Write one plan that holds for any ' +
+  'of them on any date. A run can keep a cursor for the next with load_state(key) and save_state(key, value).';
+
+export function goalDigest({ goal, marketplace }: Work): string {
+  return createHash('sha256')
+    .update(JSON.stringify([goal, marketplace]))
+    .digest('hex');
+}
+
+export function planOf({ work, plan, planFor, planTask }: ScheduleRow): Schedule['plan'] {
+  if (!work.goal) return null;
+  return { status: planFor === goalDigest(work) ? 'approved' : planFor ? 'stale' : 'none', text: plan, task: planTask };
+}
+
+/** A schedule's goal is planned by a task of its own, which a person approves once, in the inbox. */
+export class Plans {
+  constructor(
+    private readonly parts: Parts,
+    private readonly records: Records,
+  ) {}
+
+  /** Where the planner can look around. */
+  storeFor(owner: Caller, { target }: Pick<ScheduleRow, 'target'>): Store {
+    const store = storesOf(this.parts, owner, target).find(({ id, paused }) => !paused && mayUse(owner, id));
+    if (store) return store;
+    throw new AppError('conflict', 'A goal is planned in one of its stores, and all are paused. Resume one first.');
+  }
+
+  async draft(owner: Caller, row: ScheduleRow): Promise<void> {
+    const { id, name, work } = row;
+    if (!work.goal) throw new AppError('conflict', `${name} runs no goal, so it needs no plan.`);
+    const task = taskOf(work, name, this.storeFor(owner, row));
+    await this.parts.tasks.launch(
+      owner,
+      { ...task, goal: `${work.goal}\n\n${TO_THE_PLANNER}`, plan: true, autonomy: undefined },
+      {
+        planOnly: true,
+        within: (planTask) => {
+          const [now] = this.records.select('WHERE id = ?', id);
+          if (!now || goalDigest(now.work) !== goalDigest(work) || now.planTask !== row.planTask) {
+            throw new AppError('conflict', `${name} was changed meanwhile. Look at it again.`);
+          }
+          this.records.update(id, { planTask });
+        },
+      },
+    );
+    await this.abandon(row);
+  }
+
+  async abandon({ planTask }: ScheduleRow): Promise<void> {
+    if (planTask) await this.parts.tasks.stop(OWNER, planTask);
+  }
+
+  /** A task that failed stays on, since a person can continue it. */
+  adoptApproved(): void {
+    const approved = "WHERE (SELECT status = 'done' AND tasks.plan = 'approved' FROM tasks WHERE tasks.id = planTask)";
+    for (const { id, work, planTask } of this.records.select(approved)) {
+      const plan = this.parts.tasks.get(OWNER, planTask!).result;
+      this.records.update(id, { plan, planFor: goalDigest(work), planTask: null });
+    }
+  }
+
+  /** Throws what keeps a goal from running. */
+  approvedFor(row: ScheduleRow): string | undefined {
+    const plan = planOf(row);
+    if (!plan) return undefined;
+    if (plan.status === 'approved') return plan.text ?? undefined;
+    const cause =
+      plan.status === 'stale' ? 'Its goal has changed since its plan was approved' : 'It has no approved plan';
+    const isDrafting = plan.task && !this.parts.tasks.get(OWNER, plan.task).endedAt;
+    const step = isDrafting
+      ? 'Approve the new one in the inbox, once the agent has written it'
+      : `Have one written: \`shopmux schedule plan ${row.id.slice(0, 8)}\``;
+    throw new AppError('conflict', `${cause}. ${step}.`);
+  }
+}

@@ -1,0 +1,78 @@
+import type { Caller } from '../contract/auth.ts';
+import { AppError } from '../contract/errors.ts';
+import { looseName } from '../contract/names.ts';
+import type { Definition } from '../contract/schedules.ts';
+import { SHORTEST_ID } from '../tasks/views.ts';
+import { announce, type Parts } from './parts.ts';
+
+export interface ScheduleRow extends Definition {
+  id: string;
+  userId: string;
+  /** Null while paused. */
+  nextAt: number | null;
+  plan: string | null;
+  planFor: string | null;
+  planTask: string | null;
+  createdAt: string;
+}
+
+type Stored = Omit<ScheduleRow, 'timing' | 'target' | 'work'> & { timing: string; target: string; work: Buffer };
+
+/** The schedules as they are stored. An admin sees all, and a member their own. */
+export class Records {
+  constructor(private readonly parts: Parts) {}
+
+  select(clause: string, ...values: unknown[]): ScheduleRow[] {
+    const { database, vault } = this.parts;
+    return database
+      .prepare<unknown[], Stored>(`SELECT * FROM schedules ${clause}`)
+      .all(...values)
+      .map(({ timing, target, work, ...row }) => ({
+        ...row,
+        timing: JSON.parse(timing),
+        target: JSON.parse(target),
+        work: JSON.parse(vault.open(work)),
+      }));
+  }
+
+  list(caller: Caller): ScheduleRow[] {
+    return this.select('WHERE ? OR userId = ? ORDER BY rowid', Number(caller.role === 'admin'), caller.id);
+  }
+
+  /** By name, by id, or by the id's first eight characters. */
+  resolve(caller: Caller, reference: string): ScheduleRow {
+    const [row, another] = this.list(caller).filter(
+      ({ id, name }) =>
+        looseName(name) === looseName(reference) || (reference.length >= SHORTEST_ID && id.startsWith(reference)),
+    );
+    if (another) throw new AppError('conflict', `"${reference}" could mean ${row?.id} or ${another.id}. Give the id.`);
+    if (row) return row;
+    throw new AppError('not_found', `There is no schedule "${reference}". \`shopmux schedule list\` shows yours.`);
+  }
+
+  insert(row: Omit<ScheduleRow, 'plan' | 'planFor' | 'planTask'>): void {
+    const names = Object.keys(row);
+    const values = names.map((name) => `:${name}`);
+    this.write(`INSERT INTO schedules (${names.join(', ')}) VALUES (${values.join(', ')})`, row);
+  }
+
+  update(id: string, fields: Partial<ScheduleRow>): void {
+    const assignments = Object.keys(fields).map((name) => `${name} = :${name}`);
+    this.write(`UPDATE schedules SET ${assignments.join(', ')} WHERE id = :id`, { ...fields, id });
+  }
+
+  remove(id: string): void {
+    this.write('DELETE FROM schedules WHERE id = :id', { id });
+  }
+
+  private write(sql: string, { timing, target, work, ...fields }: Partial<ScheduleRow>): void {
+    const { database, vault } = this.parts;
+    database.prepare(sql).run({
+      ...fields,
+      timing: JSON.stringify(timing),
+      target: JSON.stringify(target),
+      work: work && vault.seal(JSON.stringify(work)),
+    });
+    announce(this.parts);
+  }
+}

@@ -1,0 +1,186 @@
+import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { type Caller, mayUse, OWNER } from '../contract/auth.ts';
+import { AppError } from '../contract/errors.ts';
+import { looseName } from '../contract/names.ts';
+import type { BatchDetail, Definition, Schedule, StoreState } from '../contract/schedules.ts';
+import { log } from '../platform/log.ts';
+import { Batches } from './batches.ts';
+import { Firing, ownerOf } from './firing.ts';
+import { announce, type Parts } from './parts.ts';
+import { goalDigest, Plans, planOf } from './plans.ts';
+import { Records, type ScheduleRow } from './records.ts';
+import type { State } from './state.ts';
+import { nextFire, nextFires, settle } from './timing.ts';
+import { checked, tryOut } from './work.ts';
+
+const TICK_MS = 1000;
+const RUNS_SHOWN = 5;
+const MAX_PER_PERSON = 500;
+
+/** All that the rest of the server does with schedules. Whatever takes a caller checks their rights. */
+export class Schedules {
+  /** The only clock that fire times are compared with. */
+  now: () => number = Date.now;
+  readonly batches: Batches;
+  private readonly records: Records;
+  private readonly plans: Plans;
+  private readonly firing: Firing;
+  private stopWatching = (): void => {};
+
+  constructor(
+    private readonly parts: Parts,
+    readonly state: State,
+  ) {
+    this.batches = new Batches(parts, state);
+    this.records = new Records(parts);
+    this.plans = new Plans(parts, this.records);
+    this.firing = new Firing(parts, this.records, this.plans, this.batches);
+  }
+
+  /** After the tasks have recovered. It looks at the clock each second, since a long timer stands still in sleep. */
+  start(): void {
+    const guarded = (work: () => unknown): void =>
+      void (async () => work())().catch((error: unknown) => log.error({ err: error }, 'Schedules could not go on'));
+    const timer = setInterval(() => guarded(() => this.tick()), TICK_MS);
+    const unsubscribe = this.parts.feed.subscribe(({ topic, taskId }) => {
+      if (topic !== 'task' || !taskId) return;
+      guarded(() => {
+        this.plans.adoptApproved();
+        this.batches.taskChanged(taskId);
+      });
+    });
+    this.stopWatching = () => {
+      clearInterval(timer);
+      unsubscribe();
+    };
+    this.plans.adoptApproved();
+    guarded(() => this.batches.recover());
+  }
+
+  close(): Promise<void> {
+    this.stopWatching();
+    return this.batches.launcher.close();
+  }
+
+  /** Resolves once all that was due has its tasks. */
+  tick(): Promise<void> {
+    this.firing.fireDue(this.now());
+    return this.batches.launcher.launchAll();
+  }
+
+  usesRoutine(name: string): boolean {
+    return this.records.list(OWNER).some(({ work }) => work.routine === name);
+  }
+
+  list(caller: Caller): Schedule[] {
+    return this.records.list(caller).map((row) => this.present(row));
+  }
+
+  get(caller: Caller, reference: string): Schedule {
+    return this.present(this.records.resolve(caller, reference));
+  }
+
+  async add(caller: Caller, given: Definition): Promise<Schedule> {
+    const [id, now] = [randomUUID(), this.now()];
+    const timing = settle(given.timing, now);
+    const row = { id, name: given.name, userId: caller.id, timing, ...checked(this.parts, caller, given) };
+    this.checkName(row);
+    if (row.work.goal) this.plans.storeFor(caller, row);
+    this.records.insert({ ...row, nextAt: nextFire(timing, now), createdAt: new Date(now).toISOString() });
+    if (row.work.goal) await this.plans.draft(caller, this.records.resolve(caller, id));
+    return this.get(caller, id);
+  }
+
+  /** A new timing, and resuming, both start from now: neither catches up. */
+  async edit(
+    caller: Caller,
+    reference: string,
+    changes: Partial<Definition> & { paused?: boolean },
+  ): Promise<Schedule> {
+    const old = this.records.resolve(caller, reference);
+    const { name = old.name, target = old.target, work = old.work, paused = old.nextAt === null } = changes;
+    const timing = changes.timing ? settle(changes.timing, this.now()) : old.timing;
+    const job = changes.target || changes.work ? checked(this.parts, ownerOf(this.parts, old), { target, work }) : {};
+    const keepsTime = old.nextAt !== null && isDeepStrictEqual(timing, old.timing);
+    const nextAt = paused ? null : keepsTime ? old.nextAt : nextFire(timing, this.now());
+    const isNewGoal = goalDigest(work) !== goalDigest(old.work);
+    const row = { ...old, name, timing, ...job, nextAt, planTask: isNewGoal ? null : old.planTask };
+    const needsPlan = isNewGoal && work.goal && planOf(row)?.status !== 'approved';
+    this.checkName(row);
+    if (needsPlan) this.plans.storeFor(ownerOf(this.parts, row), row);
+    this.records.update(row.id, row);
+    if (isNewGoal) await this.plans.abandon(old);
+    return needsPlan ? this.plan(caller, row.id) : this.get(caller, row.id);
+  }
+
+  async remove(caller: Caller, reference: string): Promise<Schedule> {
+    const row = this.records.resolve(caller, reference);
+    const schedule = this.present(row);
+    this.records.remove(row.id);
+    await this.plans.abandon(row);
+    return schedule;
+  }
+
+  async plan(caller: Caller, reference: string): Promise<Schedule> {
+    const row = this.records.resolve(caller, reference);
+    await this.plans.draft(ownerOf(this.parts, row), row);
+    return this.get(caller, row.id);
+  }
+
+  run(caller: Caller, reference: string): Promise<BatchDetail> {
+    return this.batches.launched(
+      caller,
+      this.firing.runNow(this.records.resolve(caller, reference), caller, this.now()),
+    );
+  }
+
+  listState(caller: Caller, reference: string): StoreState[] {
+    return this.state.list(this.records.resolve(caller, reference).id).filter(({ storeId }) => mayUse(caller, storeId));
+  }
+
+  clearState(caller: Caller, reference: string, store: string): void {
+    const schedule = this.records.resolve(caller, reference).id;
+    this.state.clear({ schedule, storeId: this.parts.stores.resolve(caller, store).id });
+    announce(this.parts);
+  }
+
+  private checkName({ id, name, userId }: Pick<ScheduleRow, 'id' | 'name' | 'userId'>): void {
+    if (!looseName(name)) throw new AppError('invalid', 'A name needs at least one visible character.');
+    const others = this.records.select('WHERE userId = ? AND id != ?', userId, id);
+    if (others.some((other) => looseName(other.name) === looseName(name))) {
+      throw new AppError('conflict', `There is a schedule named "${name}" already. Choose another name.`);
+    }
+    if (others.length >= MAX_PER_PERSON) {
+      throw new AppError('too_large', `One person has at most ${MAX_PER_PERSON} schedules. One can serve many stores.`);
+    }
+  }
+
+  private problemOf(row: ScheduleRow): string | null {
+    try {
+      const owner = ownerOf(this.parts, row);
+      const { stores } = this.firing.batchOf(row, this.now());
+      const lost = stores.find(({ id }) => !mayUse(owner, id));
+      if (lost) return `${owner.name} may no longer use ${lost.name}, so it fails there. Edit the schedule’s stores.`;
+      tryOut(this.parts, owner, row.work, stores[0]!, true);
+      return null;
+    } catch (error) {
+      if (error instanceof AppError) return error.message;
+      throw error;
+    }
+  }
+
+  private present(row: ScheduleRow): Schedule {
+    const { id, name, timing, target, work, nextAt, createdAt } = row;
+    const later = nextAt === null ? [] : nextFires(timing, Math.max(nextAt, this.now()), RUNS_SHOWN - 1);
+    return {
+      ...{ id, name, timing, target, work, createdAt },
+      owner: this.parts.users.find(row.userId)?.name ?? '',
+      paused: nextAt === null,
+      plan: planOf(row),
+      problem: this.problemOf(row),
+      nextRuns: nextAt === null ? [] : [new Date(nextAt).toISOString(), ...later],
+      lastBatch: this.batches.views.list(OWNER, { schedule: id, limit: 1 })[0] ?? null,
+    };
+  }
+}

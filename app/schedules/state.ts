@@ -1,0 +1,120 @@
+import { z } from 'zod';
+import { parseInput } from '../analysis/operations.ts';
+import { AppError } from '../contract/errors.ts';
+import type { StoreState } from '../contract/schedules.ts';
+import type { Database } from '../storage/database.ts';
+
+const MAX_VALUE_BYTES = 64 * 1024;
+const MAX_KEYS = 100;
+
+/** Keys with a colon are the server's own, such as a mailbox's cursor. */
+const Key = z.string().regex(/^[\w.-]{1,64}$/, 'A key has up to 64 letters, digits, dots, dashes and underscores');
+const Entry = z.object({ key: Key, value: z.unknown().optional() });
+
+export interface RunState {
+  /** What the last run that ended done saved, and never what this run has. */
+  load(key: string): unknown;
+  /** Takes effect only if this run ends done. */
+  save(key: string, value: unknown): void;
+}
+
+interface Place {
+  schedule: string;
+  storeId: string;
+}
+
+const HERE = 'schedule = :schedule AND storeId = :storeId';
+
+/** What a schedule keeps for each store from one run to the next. */
+export class State {
+  /** For a task's Python. Outside a schedule there is nothing to load, and nothing is kept. */
+  readonly calls = {
+    loadState: async (input: unknown, task: { taskId: string }): Promise<object> => ({
+      value: this.of(task.taskId)?.load(parseInput(Entry, input).key),
+    }),
+    saveState: async (input: unknown, task: { taskId: string }): Promise<object> => {
+      const { key, value } = parseInput(Entry, input);
+      this.of(task.taskId)?.save(key, value);
+      return {};
+    },
+  };
+
+  constructor(private readonly database: Database) {}
+
+  /** Undefined for a task that is not a schedule's run. */
+  of(task: string): RunState | undefined {
+    const place = this.database
+      .prepare<[string], Place>(
+        'SELECT schedule, storeId FROM batch_runs JOIN batches ON id = batch WHERE task = ? AND schedule IS NOT NULL',
+      )
+      .get(task);
+    return place && { load: (key) => this.load(place, key), save: (key, value) => this.save(place, task, key, value) };
+  }
+
+  list(schedule: string): StoreState[] {
+    return this.database
+      .prepare<[string], StoreState & { value: string }>(
+        'SELECT storeId, key, value, savedAt FROM schedule_state WHERE schedule = ? ORDER BY storeId, key',
+      )
+      .all(schedule)
+      .map((row) => ({ ...row, value: JSON.parse(row.value) }));
+  }
+
+  clear(place: Place): void {
+    this.startRun(place);
+    this.database.prepare(`DELETE FROM schedule_state WHERE ${HERE}`).run(place);
+  }
+
+  /** Drops what an earlier run saved without succeeding. */
+  startRun(place: Place): void {
+    this.keepSuccesses();
+    this.database.prepare(`DELETE FROM schedule_drafts WHERE ${HERE}`).run(place);
+  }
+
+  keepSuccesses(): void {
+    const succeeded = "FROM schedule_drafts WHERE (SELECT status FROM tasks WHERE id = task) = 'done'";
+    this.database.transaction(() => {
+      this.database
+        .prepare(`REPLACE INTO schedule_state SELECT schedule, storeId, key, value, ? ${succeeded}`)
+        .run(new Date().toISOString());
+      this.database.prepare(`DELETE ${succeeded}`).run();
+    })();
+  }
+
+  private load(place: Place, key: string): unknown {
+    const select = this.database.prepare<object, string>(
+      `SELECT value FROM schedule_state WHERE ${HERE} AND key = :key`,
+    );
+    const json = select.pluck().get({ ...place, key });
+    return json && JSON.parse(json);
+  }
+
+  private save(place: Place, task: string, key: string, given: unknown): void {
+    const value = JSON.stringify(given ?? null);
+    if (Buffer.byteLength(value) > MAX_VALUE_BYTES) {
+      throw new AppError(
+        'too_large',
+        `A saved value holds at most ${MAX_VALUE_BYTES / 1024} KB. Save a cursor, not rows.`,
+      );
+    }
+    const values = { ...place, task, key, value };
+    const others = this.database.prepare(
+      `SELECT key FROM schedule_state WHERE ${HERE} AND key != :key
+       UNION SELECT key FROM schedule_drafts WHERE ${HERE} AND key != :key`,
+    );
+    if (others.all(values).length >= MAX_KEYS) {
+      throw new AppError(
+        'too_large',
+        `A schedule keeps at most ${MAX_KEYS} keys for a store. Use the same ones again.`,
+      );
+    }
+    // An old run that a person continues must not set back what later runs have saved.
+    this.database
+      .prepare(
+        `REPLACE INTO schedule_drafts SELECT :schedule, :storeId, :key, :value, :task WHERE NOT EXISTS (
+           SELECT 1 FROM tasks JOIN batch_runs ON task = tasks.id JOIN batches ON batches.id = batch_runs.batch
+           WHERE scope = :storeId AND schedule = :schedule AND tasks.seq > (SELECT seq FROM tasks WHERE id = :task))`,
+      )
+      .run(values);
+  }
+}

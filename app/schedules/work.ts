@@ -1,0 +1,59 @@
+import type { Caller } from '../contract/auth.ts';
+import { AppError } from '../contract/errors.ts';
+import { looseName } from '../contract/names.ts';
+import type { Target, Work } from '../contract/schedules.ts';
+import type { Store } from '../contract/stores.ts';
+import { NewTask } from '../contract/tasks.ts';
+import { redactorFor } from '../policy/redaction.ts';
+import type { Parts } from './parts.ts';
+
+const TITLE_CHARACTERS = 80;
+
+/** The stores of this moment. A named one that the caller may no longer use is kept, so that it fails in plain sight. */
+export function storesOf({ stores }: Parts, caller: Caller, { stores: ids, tag }: Target): [Store, ...Store[]] {
+  const [first, ...rest] = ids
+    ? ids.flatMap((id) => stores.find(id) ?? [])
+    : stores.list(caller).filter(({ tags }) => !tag || tags.map(looseName).includes(looseName(tag)));
+  if (first) return [first, ...rest];
+  const cause = ids ? 'Its stores have been removed' : tag ? `No store has the tag "${tag}"` : 'There are no stores';
+  throw new AppError('conflict', `${cause}. \`shopmux store list\` shows the stores and their tags.`);
+}
+
+export function taskOf(work: Work, title: string, store: Store): NewTask {
+  return NewTask.parse({ ...work, goal: work.goal ?? title, store: store.id });
+}
+
+/** Throws what launching it in a batch would. */
+export function tryOut({ tasks }: Parts, caller: Caller, work: Work, store: Store, scheduled = false): void {
+  tasks.check(caller, taskOf(work, 'A check', store), { batch: 'none yet', scheduled });
+}
+
+/** Refuses what could not run now. Gives both back with ids in place of names, which can change. */
+export function checked(parts: Parts, caller: Caller, given: { target: Target; work: Work }): typeof given {
+  const { stores, tag, all } = given.target;
+  const { routine, goal, script, params, provider } = given.work;
+  if ([stores, tag, all].filter(Boolean).length !== 1) {
+    throw new AppError('invalid', 'Say where it runs, in one way: named stores, a tag, or all.');
+  }
+  if ([routine, goal, script].filter(Boolean).length !== 1) {
+    throw new AppError('invalid', 'Say what it runs, in one way: a routine, a goal or a script.');
+  }
+  if (params && !routine) throw new AppError('invalid', 'Only a routine takes parameters.');
+  const ids = stores && [...new Set(stores.map((store) => parts.stores.resolve(caller, store).id))];
+  const target = { ...given.target, stores: ids };
+  const work = { ...given.work, provider: provider && parts.providers.find(provider).id };
+  tryOut(parts, caller, work, storesOf(parts, caller, target)[0]);
+  return { target, work };
+}
+
+/** A batch's name goes to chat, so a goal lends it no secret. */
+export function titleOf({ secrets }: Parts, { routine, goal }: Work, stores: Store[]): string {
+  if (!goal) return routine ?? 'Script';
+  const clean = redactorFor(stores.flatMap(({ id }) => secrets.open(id)))(goal);
+  return oneLine(clean, TITLE_CHARACTERS);
+}
+
+export function oneLine(text: string, length: number): string {
+  const characters = Array.from(text.replace(/\s+/g, ' ').trim());
+  return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
+}
