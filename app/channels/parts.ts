@@ -1,3 +1,4 @@
+import type { Action } from '../contract/actions.ts';
 import type { Authority } from '../mux/types.ts';
 import type { Database } from '../storage/database.ts';
 import type { Vault } from '../storage/vault.ts';
@@ -32,7 +33,10 @@ export interface ChannelDeps {
   clock: Clock;
   consoleUrl: string;
   desk(): ChannelDesk;
-  authorityFor(taskId: string): Authority;
+  changes: {
+    authorityFor(taskId: string): Authority;
+    recordOutcome(taskId: string, action: Action, event: 'failed' | 'unknown', evidence: string): void;
+  };
   /** Undefined for a task that is not a schedule's run. */
   stateOf(taskId: string): RunState | undefined;
   /** The emailed codes that stores can type have changed. */

@@ -1,0 +1,101 @@
+import type { Chat } from '../../contract/channels.ts';
+import type { InboxKind } from '../../contract/events.ts';
+import { clip } from '../text.ts';
+
+/** One thing to tell. Its title and lines may come from a page. */
+export interface Notice {
+  /** An inbox item's own id, and otherwise a new one. */
+  id: string;
+  kind: InboxKind | 'batch' | 'test';
+  at: string;
+  store: string | null;
+  title: string;
+  lines: string[];
+  /** Its page in the console. */
+  path: string;
+}
+
+export function isInboxItem({ kind }: Notice): boolean {
+  return kind !== 'batch' && kind !== 'test';
+}
+
+/** Feishu and DingTalk bots can be told to accept only messages with a keyword. */
+const KEYWORD = 'shopmux';
+const LINE_BYTES = { alone: 600, together: 150 };
+const NAME_BYTES = 90;
+const LINES_SHOWN = 6;
+
+const WORDS: Record<Chat['language'], Record<Notice['kind'] | 'many' | 'more', string>> = {
+  en: {
+    question: 'Question',
+    plan: 'Plan to approve',
+    approval: 'Approval needed',
+    sign_in: 'Sign-in needed',
+    failure: 'Failed',
+    batch: 'Batch ended',
+    test: 'Test: this chat is connected',
+    many: '# updates',
+    more: 'And # more in the inbox:',
+  },
+  zh: {
+    question: '待回答',
+    plan: '计划待审批',
+    approval: '待审批',
+    sign_in: '需要登录',
+    failure: '失败',
+    batch: '批次已结束',
+    test: '测试：已连接到本群',
+    many: '# 条动态',
+    more: '收件箱中还有 # 条：',
+  },
+};
+
+/** Gives the signs of mentions, tags, emphasis and links their full-width forms, which no service acts on. */
+function inert(text: string, bytes: number): string {
+  const widened = clip(text.replaceAll('`', ''), bytes).replace(/[@<>[\]*~&\\]|:(?=\/\/)|(?<=\bwww)\./gi, (sign) =>
+    String.fromCharCode(sign.charCodeAt(0) + 0xfee0),
+  );
+  return clip(widened, bytes);
+}
+
+/** Foreign lines are indented, so that none can pass for one of ours. */
+function blockOf(notice: Notice, language: Chat['language'], base: string, lineBytes: number): string {
+  const { kind, store, title, lines, path } = notice;
+  const names = [store, title].flatMap((name) => (name ? inert(name, NAME_BYTES) : []));
+  const shown = lines
+    .slice(0, LINES_SHOWN)
+    .map((line) => inert(line, lines.length > 1 ? LINE_BYTES.together : lineBytes));
+  if (lines.length > LINES_SHOWN) shown.push('…');
+  return [[WORDS[language][kind], ...names].join(' · '), ...shown.map((line) => `  ${line}`), base + path].join('\n');
+}
+
+/**
+ * One message of at most so many bytes, and the notices that it deals with. Inbox items that do not fit are counted,
+ * with a link to the inbox. A batch has no place there, so batches go first, and one that does not fit stays queued.
+ */
+export function compose(
+  notices: Notice[],
+  { language, base, bytes }: { language: Chat['language']; base: string; bytes: number },
+): { text: string; told: Notice[] } {
+  const [only] = notices;
+  if (only && notices.length === 1) {
+    return { text: `${KEYWORD} · ${blockOf(only, language, base, LINE_BYTES.alone)}`, told: notices };
+  }
+  const words = WORDS[language];
+  const heading = (count: number): string => `${KEYWORD} · ${words.many.replace('#', String(count))}`;
+  const footer = (count: number): string => `${words.more.replace('#', String(count))} ${base}/`;
+  const rank = (notice: Notice): number => (isInboxItem(notice) ? (notice.kind === 'failure' ? 2 : 1) : 0);
+  const ranked = notices.toSorted((a, b) => rank(a) - rank(b));
+  const blocks: string[] = [];
+  let room = bytes - Buffer.byteLength(`${heading(notices.length)}\n\n${footer(notices.length)}`);
+  for (const notice of ranked) {
+    const block = blockOf(notice, language, base, LINE_BYTES.together);
+    room -= Buffer.byteLength(`\n\n${block}`);
+    if (room < 0) break;
+    blocks.push(block);
+  }
+  const counted = ranked.slice(blocks.length).filter(isInboxItem);
+  const told = [...ranked.slice(0, blocks.length), ...counted];
+  const parts = [heading(told.length), ...blocks, ...(counted.length ? [footer(counted.length)] : [])];
+  return { text: parts.join('\n\n'), told };
+}

@@ -1,0 +1,106 @@
+import { createHmac } from 'node:crypto';
+import { z } from 'zod';
+import type { ChatService, Hook } from '../../contract/channels.ts';
+
+export interface Message {
+  text: string;
+  /** For a program to read. */
+  events: object[];
+}
+
+interface Post {
+  url: URL;
+  body: object;
+  headers?: Record<string, string>;
+}
+
+export interface Service {
+  label: string;
+  /** Of the text. */
+  bytes: number;
+  secret: 'none' | 'optional' | 'required';
+  post(hook: Hook, message: Message, now: number): Post;
+  /** What the body of an HTTP 2xx says is wrong. */
+  refusal(body: string): { code?: number; said: string } | undefined;
+  /** The codes that pass by themselves, and how many seconds that takes. */
+  passing: Record<number, number>;
+}
+
+function hmac(key: string, text: string, encoding: 'base64' | 'hex'): string {
+  return createHmac('sha256', key).update(text).digest(encoding);
+}
+
+const Coded = z.object({ errcode: z.number(), errmsg: z.string(), code: z.number(), msg: z.string() }).partial();
+
+/** Only a code of 0 is success: a hotel's sign-in page answers 200 too. */
+function codedRefusal(body: string): ReturnType<Service['refusal']> {
+  try {
+    const { errcode, errmsg, code = errcode, msg = errmsg } = Coded.parse(JSON.parse(body));
+    if (code !== undefined) return code ? { code, said: `code ${code}, ${msg}` } : undefined;
+  } catch {
+    // Dealt with as an answer that has no code.
+  }
+  return { said: 'an answer with no result code' };
+}
+
+export const SERVICES: Record<ChatService, Service> = {
+  wecom: {
+    label: 'WeCom',
+    bytes: 2048,
+    secret: 'none',
+    post: ({ url }, { text }) => ({ url: new URL(url), body: { msgtype: 'text', text: { content: text } } }),
+    refusal: codedRefusal,
+    passing: { [-1]: 30, 45009: 60 },
+  },
+  feishu: {
+    label: 'Feishu',
+    // JSON may double it, and the whole request must stay under 20 KB.
+    bytes: 9000,
+    secret: 'optional',
+    post({ url, secret }, { text }, now) {
+      const timestamp = String(Math.floor(now / 1000));
+      const signature = secret && { timestamp, sign: hmac(`${timestamp}\n${secret}`, '', 'base64') };
+      return { url: new URL(url), body: { ...signature, msg_type: 'text', content: { text } } };
+    },
+    refusal: codedRefusal,
+    passing: { 11232: 60 },
+  },
+  dingtalk: {
+    label: 'DingTalk',
+    bytes: 9000,
+    secret: 'optional',
+    post({ url: address, secret }, { text }, now) {
+      const url = new URL(address);
+      if (secret) {
+        url.searchParams.set('timestamp', String(now));
+        url.searchParams.set('sign', hmac(secret, `${now}\n${secret}`, 'base64'));
+      }
+      return { url, body: { msgtype: 'text', text: { content: text } } };
+    },
+    refusal: codedRefusal,
+    passing: { [-1]: 30, 130101: 600, 410100: 600 },
+  },
+  slack: {
+    label: 'Slack',
+    bytes: 4000,
+    secret: 'none',
+    post: ({ url }, { text }) => ({
+      url: new URL(url),
+      body: { text, mrkdwn: false, unfurl_links: false, unfurl_media: false },
+    }),
+    refusal: (body) => (body.trim() === 'ok' ? undefined : { said: 'an answer other than "ok"' }),
+    passing: {},
+  },
+  webhook: {
+    label: 'The webhook',
+    bytes: 9000,
+    secret: 'required',
+    post({ url, secret = '' }, body, now) {
+      const timestamp = String(Math.floor(now / 1000));
+      const signature = `sha256=${hmac(secret, `${timestamp}.${JSON.stringify(body)}`, 'hex')}`;
+      return { url: new URL(url), body, headers: { 'shopmux-timestamp': timestamp, 'shopmux-signature': signature } };
+    },
+    refusal: () => undefined,
+    passing: {},
+  },
+};

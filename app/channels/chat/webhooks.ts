@@ -1,0 +1,151 @@
+import { randomUUID } from 'node:crypto';
+import { type Chat, type ChatEdit, ChatTopic, type Hook, type NewChat } from '../../contract/channels.ts';
+import { AppError } from '../../contract/errors.ts';
+import { isLoopback } from '../hosts.ts';
+import type { ChannelDeps } from '../parts.ts';
+import { compose, type Notice } from './notice.ts';
+import { type Failure, post } from './post.ts';
+import { SERVICES } from './services.ts';
+
+type Row = Omit<Chat, 'topics' | 'signed'> & { topics: string; signed: number };
+type Target = Pick<Chat, 'id' | 'name' | 'service' | 'topics' | 'language' | 'consoleUrl'>;
+
+/** Six a minute, where the strictest service takes twenty. */
+const GAP_MS = 10_000;
+
+function checkHook({ service }: Target, { url: address, secret }: Hook): void {
+  const { label, secret: need } = SERVICES[service];
+  const url = URL.parse(address);
+  const isSafe = url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopback(url));
+  if (!isSafe || url.username || url.password) {
+    throw new AppError('invalid', 'Give the whole webhook URL. It starts with https://, and has no user name.');
+  }
+  if (secret && need === 'none') throw new AppError('invalid', `${label} has no signing secret. Give only the URL.`);
+  if (!secret && need === 'required') throw new AppError('invalid', `${label} needs a secret to sign with.`);
+}
+
+/** The chats that are notified. A webhook's URL is a secret. */
+export class Webhooks {
+  private readonly stop = new AbortController();
+
+  constructor(private readonly deps: ChannelDeps) {}
+
+  list(): Chat[] {
+    return this.select('ORDER BY name');
+  }
+
+  find(reference: string): Chat {
+    const [chat] = this.select('WHERE id = ? OR name = ?', reference, reference);
+    if (!chat) throw new AppError('not_found', `There is no chat "${reference}". See \`shopmux chat list\`.`);
+    return chat;
+  }
+
+  add({ url, secret, ...fields }: NewChat): Promise<Chat> {
+    const defaults = { topics: ChatTopic.options, language: 'en' as const, consoleUrl: null };
+    return this.prove({ ...defaults, ...fields, id: randomUUID() }, { url, secret });
+  }
+
+  async edit(reference: string, { url, secret, ...changes }: ChatEdit): Promise<Chat> {
+    const chat = { ...this.find(reference), ...changes };
+    if (url || secret) return this.prove(chat, { url: url ?? this.hookOf(chat.id).url, secret });
+    return this.save(chat, this.hookOf(chat.id));
+  }
+
+  async test(reference: string): Promise<Chat> {
+    const chat = this.find(reference);
+    await this.sendTest(chat, this.hookOf(chat.id));
+    this.delivered(chat.id);
+    return this.find(chat.id);
+  }
+
+  remove(reference: string): void {
+    const { id } = this.find(reference);
+    this.deps.database.prepare('DELETE FROM chats WHERE id = ?').run(id);
+    this.deps.desk().clear(`chat:${id}`);
+  }
+
+  /** Sends one message, and says which of the notices it was about. */
+  async send(chat: Target, notices: Notice[], hook?: Hook): Promise<{ told: Notice[]; failure?: Failure }> {
+    const { service, language, consoleUrl } = chat;
+    const base = new URL(consoleUrl ?? this.deps.consoleUrl).origin;
+    const { text, told } = compose(notices, { language, base, bytes: SERVICES[service].bytes });
+    const events = told.map(({ path, lines, ...rest }) => ({ ...rest, text: lines.join('\n'), link: base + path }));
+    const now = this.deps.clock.now();
+    return {
+      told,
+      failure: await post(service, hook ?? this.hookOf(chat.id), { text, events }, now, this.stop.signal),
+    };
+  }
+
+  delivered(id: string): void {
+    const now = this.deps.clock.now();
+    this.deps.database
+      .prepare('UPDATE chats SET deliveredAt = ?, nextAt = ?, failures = 0, problem = NULL WHERE id = ?')
+      .run(new Date(now).toISOString(), now + GAP_MS, id);
+    this.deps.desk().clear(`chat:${id}`);
+  }
+
+  close(): void {
+    this.stop.abort();
+  }
+
+  private async prove(chat: Target, hook: Hook): Promise<Chat> {
+    checkHook(chat, hook);
+    this.requireFreeName(chat);
+    await this.sendTest(chat, hook);
+    this.save(chat, hook);
+    this.delivered(chat.id);
+    return this.find(chat.id);
+  }
+
+  private async sendTest(chat: Target, hook: Hook): Promise<void> {
+    const at = new Date(this.deps.clock.now()).toISOString();
+    const notice: Notice = { id: randomUUID(), kind: 'test', at, store: null, title: '', lines: [], path: '/' };
+    const { failure } = await this.send(chat, [notice], hook);
+    if (!failure) return;
+    const advice = failure.lasting
+      ? 'Check the URL and the secret, this computer’s clock, and that any keyword of the bot is "shopmux".'
+      : 'Try again in a while.';
+    throw new AppError('unavailable', `${failure.problem} ${advice}`);
+  }
+
+  private save(chat: Target, hook: Hook): Chat {
+    this.requireFreeName(chat);
+    this.deps.database
+      .prepare(
+        `INSERT INTO chats (id, name, service, topics, language, consoleUrl, host, signed, sealedHook)
+         VALUES (:id, :name, :service, :topics, :language, :consoleUrl, :host, :signed, :sealedHook)
+         ON CONFLICT (id) DO UPDATE SET name = :name, topics = :topics, language = :language,
+           consoleUrl = :consoleUrl, host = :host, signed = :signed, sealedHook = :sealedHook`,
+      )
+      .run({
+        ...chat,
+        topics: JSON.stringify(chat.topics),
+        // Some receivers put their token in the first label.
+        host: new URL(hook.url).host.replace(/^[\w-]{16,}\./, '….'),
+        signed: Number(Boolean(hook.secret)),
+        sealedHook: this.deps.vault.seal(JSON.stringify(hook)),
+      });
+    return this.find(chat.id);
+  }
+
+  private requireFreeName({ id, name }: Target): void {
+    if (!this.select('WHERE id != ? AND name = ?', id, name).length) return;
+    throw new AppError('conflict', `There is a chat named "${name}" already. Choose another name.`);
+  }
+
+  private hookOf(id: string): Hook {
+    const select = this.deps.database.prepare<[string], Buffer>('SELECT sealedHook FROM chats WHERE id = ?');
+    return JSON.parse(this.deps.vault.open(select.pluck().get(id) ?? Buffer.alloc(0)));
+  }
+
+  private select(clause: string, ...values: string[]): Chat[] {
+    return this.deps.database
+      .prepare<string[], Row>(
+        `SELECT id, name, service, topics, language, consoleUrl, host, signed, deliveredAt, problem,
+           (SELECT count(*) FROM chat_queue WHERE chat = id) AS queued FROM chats ${clause}`,
+      )
+      .all(...values)
+      .map((row) => ({ ...row, topics: JSON.parse(row.topics), signed: row.signed === 1 }));
+  }
+}

@@ -1,0 +1,17 @@
+export function isLoopback({ hostname }: URL): boolean {
+  return /^(localhost|127(\.\d{1,3}){3}|\[::1\])$/i.test(hostname);
+}
+
+const PORTS: Record<string, number> = { 'imap:': 143, 'imaps:': 993, 'smtp:': 587, 'smtps:': 465 };
+
+/** Only what never leaves this computer goes without TLS. */
+export function mailServerOf(address: string): { host: string; port?: number; secure: boolean; startTls: boolean } {
+  const url = new URL(address);
+  const secure = url.protocol.endsWith('s:');
+  return {
+    host: url.hostname.replace(/^\[|\]$/g, ''),
+    port: Number(url.port) || PORTS[url.protocol],
+    secure,
+    startTls: !secure && !isLoopback(url),
+  };
+}

@@ -1,0 +1,157 @@
+import { randomUUID } from 'node:crypto';
+import { OWNER } from '../../contract/auth.ts';
+import type { CodeRule, Mailbox, MailboxEdit, MailLink, NewMailbox } from '../../contract/channels.ts';
+import { AppError } from '../../contract/errors.ts';
+import { parsePattern } from '../../policy/patterns.ts';
+import type { ChannelDeps } from '../parts.ts';
+import { Imap } from './imap.ts';
+import { checkRelay } from './smtp.ts';
+
+type Row = Omit<Mailbox, 'stores' | 'codes'> & { codes: string };
+export type Account = Omit<Mailbox, 'checkedAt' | 'problem'> & { password: string };
+
+const PAST_DAYS = 30;
+const NOON: CodeRule = { name: 'noon-code', from: 'verify@noon.com', sites: ['login.noon.partners'] };
+
+/** The first of each name, so that an admin's rule replaces the built-in one. */
+export function codeRulesOf(mailboxes: Mailbox[]): CodeRule[] {
+  const rules = mailboxes.length ? [...mailboxes.flatMap(({ codes }) => codes), NOON] : [];
+  return rules.filter((rule) => rule === rules.find(({ name }) => name === rule.name));
+}
+
+async function signIn(account: Account): Promise<void> {
+  const imap = new Imap(account);
+  await imap.check().finally(() => imap.close());
+  if (account.smtp) await checkRelay({ ...account, smtp: account.smtp });
+}
+
+/** Mail accounts, and the stores that each is linked to. */
+export class Mailboxes {
+  constructor(
+    private readonly deps: ChannelDeps,
+    private readonly changed: (id: string) => Promise<void>,
+  ) {}
+
+  list(): Mailbox[] {
+    return this.select('ORDER BY address');
+  }
+
+  ofStore(storeId: string): Mailbox[] {
+    return this.select('WHERE id IN (SELECT mailbox FROM mail_links WHERE store = ?) ORDER BY address', storeId);
+  }
+
+  find(reference: string): Mailbox {
+    const [mailbox] = this.select('WHERE id = ? OR address = ?', reference, reference.toLowerCase());
+    if (!mailbox) throw new AppError('not_found', `There is no mailbox ${reference}. See \`shopmux mail list\`.`);
+    return mailbox;
+  }
+
+  /** With the password: for signing in, never for a response. */
+  open(id: string): Account {
+    return { ...this.find(id), password: this.passwordOf(id) };
+  }
+
+  /** Whose mail is withheld from every task: a code for one store may be forwarded to another's mailbox. */
+  codeSenders(): string[] {
+    const lists = this.deps.database.prepare<[], string>('SELECT codes FROM mailboxes').pluck().all();
+    return [...new Set([NOON, ...lists.flatMap((list): CodeRule[] => JSON.parse(list))].map(({ from }) => from))];
+  }
+
+  async add(input: NewMailbox): Promise<Mailbox> {
+    const { address, user = address, folder = 'INBOX', smtp = null, stores = [], codes = [] } = input;
+    const account = { ...input, id: randomUUID(), user, folder, smtp, stores, codes };
+    const requireNew = (): void => {
+      if (!this.select('WHERE address = ?', address).length) return;
+      throw new AppError('conflict', `${address} has been added already. Change it with \`shopmux mail edit\`.`);
+    };
+    requireNew();
+    this.linksOf(account);
+    await signIn(account);
+    requireNew();
+    return this.save(account);
+  }
+
+  async edit(reference: string, changes: MailboxEdit): Promise<Mailbox> {
+    const old = this.find(reference);
+    const isElsewhere = (changes.imap ?? old.imap) !== old.imap || (changes.smtp ?? old.smtp) !== old.smtp;
+    if (isElsewhere && !changes.password) throw new AppError('invalid', 'For a new server, give the password again.');
+    const edited = (): Account => ({
+      ...this.find(old.id),
+      ...changes,
+      password: changes.password ?? this.passwordOf(old.id),
+    });
+    this.linksOf(edited());
+    if (changes.password) await signIn(edited());
+    return this.save(edited());
+  }
+
+  async remove(reference: string): Promise<void> {
+    const { id } = this.find(reference);
+    this.deps.database.prepare('DELETE FROM mailboxes WHERE id = ?').run(id);
+    this.deps.desk().clear(`mailbox:${id}`);
+    await this.changed(id);
+  }
+
+  private async save(account: Account): Promise<Mailbox> {
+    const { database, vault, clock } = this.deps;
+    const { id } = account;
+    database.transaction(() => {
+      database
+        .prepare(
+          `INSERT INTO mailboxes (id, address, user, imap, folder, smtp, codes, sealedPassword, since)
+           VALUES (:id, :address, :user, :imap, :folder, :smtp, :codes, :sealedPassword, :since)
+           ON CONFLICT (id) DO UPDATE SET uidValidity = iif(imap = :imap OR uidValidity IS NULL, uidValidity, ''),
+             imap = :imap, smtp = :smtp, codes = :codes, sealedPassword = :sealedPassword`,
+        )
+        .run({
+          ...account,
+          codes: JSON.stringify(account.codes),
+          sealedPassword: vault.seal(account.password),
+          since: new Date(clock.now() - PAST_DAYS * 86_400_000).toISOString(),
+        });
+      database.prepare('DELETE FROM mail_links WHERE mailbox = ?').run(id);
+      const insert = database.prepare('INSERT INTO mail_links VALUES (?, ?, ?)');
+      for (const { store, address } of this.linksOf(account)) insert.run(id, store, address);
+    })();
+    await this.changed(id);
+    return this.find(id);
+  }
+
+  /** Checks the links and the code rules, and gives the links by store id. */
+  private linksOf({ stores, codes }: Account): MailLink[] {
+    for (const site of codes.flatMap(({ sites }) => sites)) parsePattern(site);
+    if (new Set(codes.map(({ name }) => name)).size < codes.length) {
+      throw new AppError('invalid', 'Two codes have the same name.');
+    }
+    const links = stores.map(({ store, address }) => ({ store: this.deps.stores.resolve(OWNER, store).id, address }));
+    if (new Set(links.map(({ store }) => store)).size < links.length) {
+      throw new AppError('invalid', 'A store is named twice. It has one address in a mailbox.');
+    }
+    const open = stores.length > 1 && stores.find(({ address }) => !address);
+    if (open) {
+      throw new AppError(
+        'invalid',
+        `Several stores share this mailbox, so each needs the address that its own mail is sent to. "${this.deps.stores.resolve(OWNER, open.store).name}" has none.`,
+      );
+    }
+    return links;
+  }
+
+  private passwordOf(id: string): string {
+    const select = this.deps.database.prepare<[string], Buffer>('SELECT sealedPassword FROM mailboxes WHERE id = ?');
+    return this.deps.vault.open(select.pluck().get(id) ?? Buffer.alloc(0));
+  }
+
+  private select(clause: string, ...values: string[]): Mailbox[] {
+    const { database } = this.deps;
+    const links = database.prepare<[string], MailLink>(
+      'SELECT store, address FROM mail_links WHERE mailbox = ? ORDER BY rowid',
+    );
+    return database
+      .prepare<string[], Row>(
+        `SELECT id, address, user, imap, folder, smtp, codes, checkedAt, problem FROM mailboxes ${clause}`,
+      )
+      .all(...values)
+      .map((row) => ({ ...row, codes: JSON.parse(row.codes), stores: links.all(row.id) }));
+  }
+}

@@ -1,0 +1,56 @@
+import type { Address } from 'postal-mime';
+import { AppError, messageOf } from '../../contract/errors.ts';
+
+export interface Parsed {
+  to: string[];
+  replyTo: string[];
+  messageId: string | undefined;
+  text: string;
+  /** What the HTML part shows, without its styles. */
+  shown: string;
+  attachments: { name: string; content: Buffer }[];
+}
+
+const MAX_HTML_CHARACTERS = 2_000_000;
+const MAX_HTML_DEPTH = 200;
+
+function addressesOf(list: Address[]): string[] {
+  return list.flatMap((each) => each.group ?? each).map(({ address }) => address);
+}
+
+export async function parseMail(source: Buffer): Promise<Parsed> {
+  const [{ default: PostalMime }, { convert }] = await Promise.all([import('postal-mime'), import('html-to-text')]);
+  const mail = await PostalMime.parse(source).catch((error: unknown) => {
+    throw new AppError('invalid', `That mail cannot be decoded: ${messageOf(error)}.`);
+  });
+  const shown = convert((mail.html ?? '').slice(0, MAX_HTML_CHARACTERS), {
+    wordwrap: false,
+    limits: { maxDepth: MAX_HTML_DEPTH },
+    selectors: [
+      { selector: 'img', format: 'skip' },
+      { selector: 'a', options: { hideLinkHrefIfSameAsText: true } },
+      ...['td', 'th'].map((selector) => ({ selector, format: 'block' })),
+      ...['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((selector) => ({ selector, options: { uppercase: false } })),
+    ],
+  });
+  return {
+    to: addressesOf([...(mail.to ?? []), ...(mail.cc ?? [])]),
+    replyTo: addressesOf(mail.replyTo ?? []),
+    messageId: mail.messageId,
+    text: mail.text?.trim() || shown,
+    shown,
+    attachments: mail.attachments.map(({ filename, content }) => ({
+      name: filename ?? 'attachment',
+      content: Buffer.from(content as ArrayBuffer),
+    })),
+  };
+}
+
+/** Six digits on a line of their own or, failing that, the only six digits that stand alone. */
+export function codeIn(subject: string, { shown, text }: Parsed): string | undefined {
+  const words = `${subject}\n${shown || text}`.replace(/https?:\/\/\S+/g, '');
+  const [codes] = [/(?<=^\s{0,20})\d{6}(?=\s{0,20}$)/gm, /(?<![\w#+-]|\d[.,])\d{6}(?![\w-]|[.,]\d)/g]
+    .map((shape) => [...new Set(words.match(shape))])
+    .filter(({ length }) => length);
+  return codes?.length === 1 ? codes[0] : undefined;
+}

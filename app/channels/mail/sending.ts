@@ -1,0 +1,115 @@
+import { createHash } from 'node:crypto';
+import { basename } from 'node:path';
+import type { Action } from '../../contract/actions.ts';
+import { AppError } from '../../contract/errors.ts';
+import { PAUSED } from '../../mux/rules.ts';
+import { openInside, safeFileName } from '../../platform/workspace.ts';
+import type { MailParts, MailTask } from './parts.ts';
+import { openMail } from './reading.ts';
+import { checkRelay, type Letter, type Relay, transmit } from './smtp.ts';
+
+export interface Draft {
+  to: string[];
+  subject: string;
+  text: string;
+  attachments: string[];
+  inReplyTo?: number;
+  from?: string;
+}
+
+const MAX_ATTACHED_BYTES = 20 * 1024 * 1024;
+
+function sha256(content: string | Buffer): string {
+  return createHash('sha256').update(content).digest('hex');
+}
+
+/** Read once, so that what is approved is what is sent. */
+async function attachmentsOf(workspace: string, paths: string[]): Promise<Letter['attachments']> {
+  const attachments: Letter['attachments'] = [];
+  let room = MAX_ATTACHED_BYTES;
+  for (const path of paths) {
+    const file = await openInside(workspace, path);
+    const content = Buffer.concat(await file.createReadStream({ end: room }).toArray());
+    room -= content.length;
+    if (room < 0)
+      throw new AppError('too_large', `Attachments hold at most ${MAX_ATTACHED_BYTES / 2 ** 20} MB in all.`);
+    attachments.push({ filename: safeFileName(basename(path)), content });
+  }
+  return attachments;
+}
+
+function senderOf({ mailboxes }: MailParts, storeId: string, wanted: string | undefined): Relay & { from: string } {
+  const senders = mailboxes.ofStore(storeId).flatMap(({ id, smtp, address, stores }) => {
+    const from = stores.find(({ store }) => store === storeId)?.address ?? address;
+    return smtp ? { id, smtp, from } : [];
+  });
+  if (!senders.length) throw new AppError('conflict', 'No mailbox of this store can send: none has an SMTP server.');
+  const [sender, another] = senders.filter(({ from }) => !wanted || from === wanted);
+  if (sender && !another) return { ...mailboxes.open(sender.id), ...sender };
+  throw new AppError('invalid', `Say which address to send from: ${senders.map(({ from }) => from).join(' or ')}.`);
+}
+
+function actionOf(smtp: string, letter: Letter): Action {
+  const to = letter.to.join(', ');
+  const shown = { From: letter.from, To: to, Subject: letter.subject, Text: letter.text };
+  const values = Object.entries(shown).map(([name, value]) => ({ name, value }));
+  const files = letter.attachments.map(({ filename, content }) => ({ name: filename, sha256: sha256(content) }));
+  return {
+    kind: 'consequential',
+    key: sha256(JSON.stringify([smtp, values, files, letter.inReplyTo])),
+    summary: `Send a mail to ${to}`,
+    page: smtp,
+    account: letter.from,
+    marketplace: null,
+    values,
+    files,
+    canDefer: false,
+    request: { method: 'SMTP', url: smtp, endpoint: `SMTP ${smtp}`, fields: values, opaque: false },
+    scripted: false,
+    follows: null,
+  };
+}
+
+/** Sends if the task's authority allows it, and at most once for a task. Gives the recipients that were refused. */
+export async function sendMail(parts: MailParts, task: MailTask, draft: Draft): Promise<{ refused: string[] }> {
+  const { database, stores, changes } = parts;
+  const { taskId, storeId } = task;
+  const sender = senderOf(parts, storeId, draft.from);
+  const letter: Letter = {
+    from: sender.from,
+    to: draft.to,
+    subject: draft.subject,
+    text: draft.text,
+    inReplyTo: draft.inReplyTo ? (await openMail(parts, storeId, draft.inReplyTo)).messageId : undefined,
+    attachments: await attachmentsOf(task.workspace, draft.attachments),
+  };
+  const action = actionOf(sender.smtp, letter);
+  const requireUnsent = (): void => {
+    if (!database.prepare('SELECT 1 FROM mail_sent WHERE taskId = ? AND key = ?').get(taskId, action.key)) return;
+    throw new AppError('conflict', 'This task has sent that very mail already, or may have. It is not sent again.');
+  };
+  requireUnsent();
+  // A server that is down must not use up an approval, or leave a mail in doubt.
+  await checkRelay(sender);
+  requireUnsent();
+  if (stores.find(storeId)?.paused) throw new AppError('conflict', PAUSED);
+  const ruling = changes.authorityFor(taskId).decide(action, async () => undefined);
+  if (ruling !== 'allow')
+    throw new AppError('forbidden', ruling === 'defer' ? 'The mail was not sent.' : ruling.refuse);
+  database.prepare('INSERT INTO mail_sent VALUES (?, ?)').run(taskId, action.key);
+
+  const outcome = await transmit(sender, letter);
+  if (outcome.status === 'sent') {
+    const { refused } = outcome;
+    if (refused.length)
+      changes.recordOutcome(taskId, action, 'failed', `Only for ${refused.join(', ')}, which the server refused.`);
+    return { refused };
+  }
+  changes.recordOutcome(taskId, action, outcome.status, outcome.said);
+  if (outcome.status === 'unknown') {
+    const advice = 'Do not send it again. Say so in your result, so that a person can find out.';
+    throw new AppError('unavailable', `Whether the mail left is unknown (${outcome.said}). ${advice}`);
+  }
+  database.prepare('DELETE FROM mail_sent WHERE taskId = ? AND key = ?').run(taskId, action.key);
+  throw new AppError('unavailable', `${sender.smtp} refused the mail, so it was not sent (${outcome.said}).`);
+}

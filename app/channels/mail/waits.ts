@@ -1,0 +1,67 @@
+import type { Query } from './listing.ts';
+import type { MailParts, MailTask } from './parts.ts';
+import { type Heading, headingOf, UNTRUSTED } from './reading.ts';
+
+interface Wait {
+  taskId: string;
+  storeId: string;
+  query: string;
+  until: number;
+}
+
+/** Allows for a mail server's clock. */
+const SKEW_MS = 5 * 60_000;
+
+/** Tasks that have given up their slot until a mail comes. */
+export class Waits {
+  constructor(private readonly parts: MailParts) {}
+
+  /** Gives the mail if it has come since the task began. Otherwise the task now waits. */
+  async begin({ taskId, storeId }: MailTask, wanted: Query, minutes: number): Promise<Heading | undefined> {
+    const { database, watch, listing, clock } = this.parts;
+    await watch.checkStore(storeId);
+    const seenSince = this.parts.desk().createdAt(taskId);
+    const query = { ...wanted, seenSince, receivedSince: new Date(Date.parse(seenSince) - SKEW_MS).toISOString() };
+    const [mail] = listing.visible(storeId, query, 'oldest', 1);
+    if (mail) return headingOf(mail);
+    database
+      .prepare('REPLACE INTO mail_waits VALUES (?, ?, ?, ?)')
+      .run(taskId, storeId, JSON.stringify(query), clock.now() + minutes * 60_000);
+    return undefined;
+  }
+
+  has(taskId: string): boolean {
+    return this.parts.database.prepare('SELECT 1 FROM mail_waits WHERE taskId = ?').get(taskId) !== undefined;
+  }
+
+  cancel(taskId: string): void {
+    this.parts.database.prepare('DELETE FROM mail_waits WHERE taskId = ?').run(taskId);
+  }
+
+  wakeDue(): void {
+    const { database } = this.parts;
+    for (const wait of database.prepare<[], Wait>('SELECT * FROM mail_waits').all()) {
+      const news = this.newsFor(wait);
+      if (!news) continue;
+      database.transaction(() => {
+        this.cancel(wait.taskId);
+        this.parts.desk().wake(wait.taskId, news);
+      })();
+    }
+  }
+
+  private newsFor({ storeId, query, until }: Wait): string | undefined {
+    const { listing, mailboxes, clock } = this.parts;
+    const [mail] = listing.visible(storeId, JSON.parse(query), 'oldest', 1);
+    if (mail) return `The mail that you waited for has come. ${UNTRUSTED}\n${JSON.stringify(headingOf(mail))}`;
+    const linked = mailboxes.ofStore(storeId);
+    if (!linked.length) return 'The wait is over: this store no longer has a mailbox.';
+    if (clock.now() < until) return undefined;
+    // After a sleep or a restart, the mail may be on the server and not yet listed.
+    if (linked.some(({ checkedAt, problem }) => !problem && Date.parse(checkedAt ?? '') < until)) return undefined;
+    const problems = linked.flatMap(({ problem }) => problem ?? []);
+    return problems.length
+      ? `The time is up, and whether the mail came is unknown. ${problems.join(' ')}`
+      : 'The time is up, and no such mail has come.';
+  }
+}

@@ -1,0 +1,72 @@
+import { type Command, Option } from 'commander';
+import { type Chat, ChatService, ChatTopic, type Hook } from '../../contract/channels.ts';
+import { connect } from '../connection.ts';
+import { columns, print, readSecret } from '../io.ts';
+
+/** The URL, then any signing secret, apart by a space or a line. */
+async function readHook(): Promise<Hook> {
+  const [, url = '', secret] =
+    /^\s*(\S*)\s*(\S[^]*)?$/.exec(await readSecret('Webhook URL, a space, and any secret')) ?? [];
+  return { url, secret };
+}
+
+function withOptions(command: Command): Command {
+  return command
+    .addOption(new Option('--topics <topic...>', 'what it is told; at first, all').choices(ChatTopic.options))
+    .addOption(new Option('--language <code>', 'of the fixed words; at first, en').choices(['en', 'zh']))
+    .option('--console-url <url>', 'where its readers reach the console, for links');
+}
+
+function show(value: Chat | Chat[]): void {
+  const rows = [value]
+    .flat()
+    .map(({ name, service, topics, queued, deliveredAt, problem }) => [
+      name,
+      service,
+      topics.join(', '),
+      String(queued),
+      problem ?? `delivered at ${deliveredAt}`,
+    ]);
+  print(
+    value,
+    columns(['NAME', 'SERVICE', 'TOPICS', 'QUEUED', 'STATE'], rows, 'No chats. Add one with `shopmux chat add`.'),
+  );
+}
+
+export function register(program: Command): void {
+  const chats = program.command('chat').description('send inbox items, failures and batch summaries to a group chat');
+
+  withOptions(chats.command('add <name>'))
+    .description('send a test message and save the chat; stdin has its webhook URL, then any signing secret')
+    .addOption(
+      new Option('--service <service>', 'whose webhook it is').choices(ChatService.options).makeOptionMandatory(),
+    )
+    .action(async (name: string, fields) => {
+      const { client } = await connect();
+      show(await client.addChat({ ...fields, name, ...(await readHook()) }));
+    });
+
+  withOptions(chats.command('edit <chat>'))
+    .description('change a chat')
+    .option('--name <name>', 'a new name')
+    .option('--url', 'read a new webhook URL, then any signing secret, from stdin')
+    .action(async (chat: string, { url, ...fields }) => {
+      const { client } = await connect();
+      show(await client.editChat({ ...fields, chat, ...(url && (await readHook())) }));
+    });
+
+  chats
+    .command('list')
+    .description('list the chats, and how each is doing')
+    .action(async () => show(await (await connect()).client.listChats({})));
+
+  chats
+    .command('test <chat>')
+    .description('send a test message')
+    .action(async (chat: string) => show(await (await connect()).client.testChat({ chat })));
+
+  chats
+    .command('remove <chat>')
+    .description('forget a chat and what is queued for it')
+    .action(async (chat: string) => print(await (await connect()).client.removeChat({ chat }), 'Removed.'));
+}

@@ -1,0 +1,106 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import type { CodeRule, Mailbox, MailLink } from '../../contract/channels.ts';
+import type { Client } from '../../contract/client.ts';
+import { AppError } from '../../contract/errors.ts';
+import { connect } from '../connection.ts';
+import { columns, print, readSecret } from '../io.ts';
+
+function server(scheme: string): (text: string) => string {
+  return (text) => {
+    if (text.includes('://')) return text;
+    return `${scheme}${/:(143|587|25)$/.test(text) ? '' : 's'}://${text}`;
+  };
+}
+
+function links(text: string, earlier: MailLink[] = []): MailLink[] {
+  const [, store = text, address = null] = /^(.+)=([^=]+@[^=]+)$/.exec(text) ?? [];
+  return [...earlier, { store, address }];
+}
+
+function codes(text: string, earlier: CodeRule[] = []): CodeRule[] {
+  const [name, from, ...sites] = text.split(',').map((part) => part.trim());
+  if (!name || !from || !sites.length)
+    throw new InvalidArgumentError('Give it like code,otp@shop.example,shop.example.');
+  return [...earlier, { name, from, sites }];
+}
+
+const IMAP = ['--imap <host[:port]>', 'the server to read from, with TLS', server('imap')] as const;
+
+function withOptions(command: Command): Command {
+  return command
+    .option('--smtp <host[:port]>', 'the server to send by; without one, nothing can be sent', server('smtp'))
+    .option('--store <store[=address]>', 'link a store; in a shared mailbox, with the address of its mail', links)
+    .option('--code <name,sender,site>', 'a sender of sign-in codes beside Noon, and where they are typed', codes);
+}
+
+async function show(client: Client, value: Mailbox | Mailbox[]): Promise<void> {
+  const slugs = new Map((await client.listStores({})).map(({ id, slug }) => [id, slug]));
+  const rows = [value]
+    .flat()
+    .map(({ address, stores, smtp, checkedAt, problem }) => [
+      address,
+      stores.map((link) => [slugs.get(link.store), link.address].filter(Boolean).join('=')).join(', ') || 'none',
+      smtp ? 'yes' : 'no',
+      problem ?? (checkedAt ? `read at ${checkedAt}` : 'signed in'),
+    ]);
+  print(
+    value,
+    columns(['ADDRESS', 'STORES', 'SENDS', 'STATE'], rows, 'No mailboxes. Add one with `shopmux mail add`.'),
+  );
+}
+
+export function register(program: Command): void {
+  const mail = program.command('mail').description('link mailboxes to stores');
+
+  withOptions(mail.command('add <address>').requiredOption(...IMAP))
+    .description('sign in to a mailbox and save it; the password comes on stdin')
+    .option('--user <name>', 'the name to sign in with, if not the address')
+    .option('--folder <name>', 'the folder to read, if not INBOX')
+    .action(async (address: string, { store: stores, code, ...fields }) => {
+      const { client } = await connect();
+      const password = await readSecret('Password');
+      await show(client, await client.addMailbox({ ...fields, address, stores, codes: code, password }));
+    });
+
+  withOptions(mail.command('edit <mailbox>').option(...IMAP))
+    .description('change a mailbox; --store and --code replace the whole list')
+    .option('--no-smtp', 'stop sending')
+    .option('--no-store', 'unlink every store')
+    .option('--no-code', 'keep only Noon’s code')
+    .option('--password', 'read a new password from stdin, as a new server does too')
+    .action(async (mailbox: string, { imap, smtp, store, code, password }) => {
+      const { client } = await connect();
+      const edited = await client.editMailbox({
+        mailbox,
+        imap,
+        smtp: smtp === false ? null : smtp,
+        stores: store === false ? [] : store,
+        codes: code === false ? [] : code,
+        password: password || imap || smtp ? await readSecret('Password') : undefined,
+      });
+      await show(client, edited);
+    });
+
+  mail
+    .command('list')
+    .description('list the mailboxes, and how each is doing')
+    .action(async () => {
+      const { client } = await connect();
+      await show(client, await client.listMailboxes({}));
+    });
+
+  mail
+    .command('check <mailbox>')
+    .description('look for new mail now')
+    .action(async (mailbox: string) => {
+      const { client } = await connect();
+      const checked = await client.checkMailbox({ mailbox });
+      if (checked.problem) throw new AppError('unavailable', checked.problem);
+      await show(client, checked);
+    });
+
+  mail
+    .command('remove <mailbox>')
+    .description('forget a mailbox; its mail stays on its server')
+    .action(async (mailbox: string) => print(await (await connect()).client.removeMailbox({ mailbox }), 'Removed.'));
+}
