@@ -17,6 +17,7 @@ import type { Home } from './storage/home.ts';
 import { SettingsFile } from './storage/settings.ts';
 import { lockHome } from './upkeep/home-lock.ts';
 import { problemsOf } from './upkeep/problems.ts';
+import { Retention } from './upkeep/retention.ts';
 import { type Address, announce } from './upkeep/server-record.ts';
 import { UpgradeWatch } from './upkeep/upstream.ts';
 
@@ -76,7 +77,7 @@ async function boot(options: ServerOptions, onClose: OnClose): Promise<Omit<Serv
   // Tasks stop before the marketplace does.
   let practice: Practice | undefined;
   onClose(() => practice?.close());
-  const parts = await startParts(home, settings, [port, ownerPort], onClose);
+  const parts = await startParts(home, settings, { url, ports: [port, ownerPort] }, onClose);
   const practiceStores = new PracticeStores(parts);
   if (options.practice || practiceStores.exist()) {
     practice = await practiceStores.startMarketplace();
@@ -84,7 +85,14 @@ async function boot(options: ServerOptions, onClose: OnClose): Promise<Omit<Serv
   }
 
   serveApi(parts, listeners, onClose);
-  if (!options.trial) parts.tasks.start();
+  if (!options.trial) {
+    parts.tasks.start();
+    parts.schedules.start();
+    parts.channels.start();
+  }
+  const retention = new Retention(parts);
+  onClose(() => retention.close());
+  if (!options.trial) retention.start();
   const firstJobs = options.practice ? await practiceStores.launchFirstJobs() : [];
   onClose(await announce(home, { address: { host, port }, ownerPort, ownerToken: parts.auth.ownerToken }));
   log.info(`shopmux ${readBuild().version} is ready at ${url}`);

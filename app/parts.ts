@@ -2,6 +2,7 @@ import { sellerCalls } from './analysis/calls.ts';
 import { Auth } from './auth/auth.ts';
 import { Browsers } from './browsers/pool.ts';
 import { Changes } from './changes/changes.ts';
+import { Channels } from './channels/channels.ts';
 import { OWNER } from './contract/auth.ts';
 import { Engine } from './engine/engine.ts';
 import { Mux } from './mux/mux.ts';
@@ -9,6 +10,8 @@ import type { MuxHost } from './mux/types.ts';
 import { Feed } from './platform/feed.ts';
 import { Providers } from './providers/providers.ts';
 import { Relay } from './providers/relay.ts';
+import { Schedules } from './schedules/schedules.ts';
+import { State } from './schedules/state.ts';
 import { Skills } from './skills/skills.ts';
 import { openDatabase } from './storage/database.ts';
 import type { Home } from './storage/home.ts';
@@ -27,7 +30,12 @@ export type Parts = Awaited<ReturnType<typeof startParts>>;
 export type OnClose = (undo: () => unknown) => void;
 
 /** Makes each part and gives it the others that it needs. No task runs yet. */
-export async function startParts(home: Home, settings: SettingsFile, consolePorts: number[], onClose: OnClose) {
+export async function startParts(
+  home: Home,
+  settings: SettingsFile,
+  address: { url: string; ports: number[] },
+  onClose: OnClose,
+) {
   const database = openDatabase(home.path(DATABASE_FILE));
   onClose(() => database.close());
   const [feed, vault] = [new Feed(), new Vault(home)];
@@ -49,12 +57,28 @@ export async function startParts(home: Home, settings: SettingsFile, consolePort
   const readsChanged = (): Promise<void> => mux.refresh();
   const changes: Changes = new Changes({ database, home, feed, stores, skills, desk: () => tasks.desk, readsChanged });
 
+  const scheduleState = new State(database);
+  const channels: Channels = new Channels({
+    database,
+    vault,
+    stores,
+    changes,
+    clock: { now: Date.now },
+    consoleUrl: address.url,
+    desk: () => tasks.channelDesk,
+    stateOf: (taskId) => scheduleState.of(taskId),
+    secretsChanged: () => mux.refresh(),
+  });
+  onClose(() => channels.close());
   const browsers = new Browsers({ home, settings });
   onClose(() => browsers.closeAll());
   const host: MuxHost = {
-    accessOf: (id) => ({ ...stores.resolve(OWNER, id), secrets: secrets.open(id) }),
+    accessOf: (id) => ({
+      ...stores.resolve(OWNER, id),
+      secrets: [...secrets.open(id), ...channels.mail.codes.secretsOf(id)],
+    }),
     siteRules: () => changes.reads.siteRules(),
-    ownPorts: () => [...consolePorts, relay.endpoint.port],
+    ownPorts: () => [...address.ports, relay.endpoint.port],
     pageSeen: (id, url, site) => {
       sessions.pageSeen(id, url, site);
       changes.pageSeen(id, url, site);
@@ -62,6 +86,8 @@ export async function startParts(home: Home, settings: SettingsFile, consolePort
     browserChanged: (id) => sessions.changed(id),
     calls: {
       ...changes.calls(),
+      ...scheduleState.calls,
+      ...channels.mail.calls,
       ...sellerCalls({
         thresholdsOf: (id) => stores.find(id)?.thresholds ?? {},
         chromeSetting: () => settings.get('browser.path'),
@@ -75,10 +101,28 @@ export async function startParts(home: Home, settings: SettingsFile, consolePort
   onClose(() => engine.close());
   await engine.adopt(stores.list());
 
-  const basics = { home, settings, database, feed, stores, secrets, skills, providers, relay, mux, engine, changes };
+  const basics = {
+    home,
+    settings,
+    database,
+    feed,
+    stores,
+    secrets,
+    skills,
+    providers,
+    relay,
+    mux,
+    engine,
+    changes,
+    channels,
+  };
   const tasks: Tasks = new Tasks({ ...basics, vault });
   onClose(() => tasks.close());
   const ownPorts = (): number[] => [...host.ownPorts(), mux.endpoint.port];
   const keeper = new StoreKeeper({ ...basics, sessions, browsers, tasks, ownPorts });
-  return { ...basics, browsers, tasks, keeper, auth: new Auth(database) };
+  const auth = new Auth(database);
+  const schedules = new Schedules({ ...basics, vault, tasks, users: auth.users }, scheduleState);
+  onClose(() => schedules.close());
+  schedules.batches.onEnd((batch) => channels.chats.batchEnded(batch));
+  return { ...basics, browsers, tasks, keeper, auth, schedules };
 }

@@ -82,6 +82,10 @@ export function linesInWorkspace(wanted: Parameters<Jobs['lines']>[0]): ReturnTy
   return run('lines', wanted);
 }
 
+export function cellsInChild(file: Parameters<Jobs['cells']>[0]): ReturnType<Jobs['cells']> {
+  return run('cells', file);
+}
+
 type Call = (input: unknown, task: { storeId: string | null; workspace: string }) => Promise<unknown>;
 
 /** What a task's Python reaches through the mux. */

@@ -4,8 +4,9 @@ import { z } from 'zod';
 import { AppError } from '../contract/errors.ts';
 import type { ReadOptions, TablePreview, Thresholds } from '../contract/tables.ts';
 import { openInside, saveInside } from '../platform/workspace.ts';
-import { bytesOf } from '../tables/open.ts';
-import { readTable } from '../tables/read.ts';
+import { extentOf, textOf } from '../tables/grid.ts';
+import { bytesOf, openGrids } from '../tables/open.ts';
+import { chooseSheet, readTable } from '../tables/read.ts';
 import type { Combination } from './combine.ts';
 import type { Context } from './context.ts';
 import type { FileFacts, Named } from './describe.ts';
@@ -79,6 +80,25 @@ export const jobs = {
           row[name] = `${cell.slice(0, PREVIEW_CHARACTERS)}…`;
     }
     return { columns, rows: shown, rowCount: rows.length, sheet, sheets, warnings };
+  },
+
+  /** The filled rows of a short list, as text and with their numbers: nothing is taken for a figure or a total. */
+  async cells({
+    content,
+    options,
+    maxCells,
+  }: {
+    content: string;
+    options: ReadOptions;
+    maxCells: number;
+  }): Promise<[number, string[]][]> {
+    const grids = await openGrids(Buffer.from(content, 'base64'), options);
+    const { rows } = (!options.sheet && grids.find(({ hidden }) => !hidden)) || chooseSheet(grids, options.sheet);
+    const filled = [...rows.entries()].filter(([, row]) => extentOf(row));
+    if (filled.reduce((sum, [, row]) => sum + extentOf(row), 0) > maxCells) {
+      throw new AppError('too_large', `The sheet has more than ${maxCells} cells. Split it.`);
+    }
+    return filled.map(([at, row]) => [at + 1, Array.from(row.slice(0, extentOf(row)), textOf)]);
   },
 
   async combine(combination: Combination): Promise<string> {

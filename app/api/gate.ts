@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { isDeepStrictEqual } from 'node:util';
 import { type Auth, type Presented, sessionValue } from '../auth/auth.ts';
 import type { Caller } from '../contract/auth.ts';
+import { DELEGATED_ROUTES } from '../contract/delegation.ts';
 import { AppError } from '../contract/errors.ts';
 import type { Route } from '../contract/operation.ts';
 
@@ -41,11 +42,23 @@ export class Gate {
     return cookie && proof ? { kind: 'session', value: sessionValue(cookie, proof) } : undefined;
   }
 
-  admit(request: IncomingMessage, access: Route['access']): Caller {
-    if (access === 'public') return NOBODY;
+  callerOf(request: IncomingMessage): Caller {
     const caller = this.identify(request);
-    if (!caller) throw new AppError('unauthenticated', 'Sign in, or send an API token as `Authorization: Bearer`.');
-    if (access === 'admin' && caller.role !== 'admin') throw new AppError('forbidden', 'Only an admin may do that.');
+    if (caller) return caller;
+    throw new AppError('unauthenticated', 'Sign in, or send an API token as `Authorization: Bearer`.');
+  }
+
+  admit(request: IncomingMessage, route: Route): Caller {
+    if (route.access === 'public') return NOBODY;
+    const caller = this.callerOf(request);
+    if (caller.delegated && !DELEGATED_ROUTES.has(route)) {
+      throw new AppError(
+        'forbidden',
+        'This token can only give its stores tasks and follow them. A person must do that.',
+      );
+    }
+    if (route.access === 'admin' && caller.role !== 'admin')
+      throw new AppError('forbidden', 'Only an admin may do that.');
     return caller;
   }
 

@@ -18,7 +18,7 @@ const VERBS = { GET: 'get', POST: 'post', PUT: 'put', PATCH: 'patch', DELETE: 'd
 function serveOperation(route: Operation, handler: AnyHandler, gate: Gate): RequestHandler {
   return async (request, response) => {
     // Asked again, since reading the body takes as long as its sender likes.
-    const caller = gate.admit(request, route.access);
+    const caller = gate.admit(request, route);
     const input = parseInput(route.input, request, request.params, request.body);
     const output = await handler(input, caller, { request, response });
     if (route.method !== 'GET') gate.recheck();
@@ -28,7 +28,7 @@ function serveOperation(route: Operation, handler: AnyHandler, gate: Gate): Requ
 
 function serveStream(route: StreamRoute, handler: AnyHandler, gate: Gate): RequestHandler {
   return async (request, response) => {
-    const caller = gate.admit(request, route.access);
+    const caller = gate.admit(request, route);
     if (route.carries === 'socket') throw new AppError('invalid', 'This route is a WebSocket.');
     response.on(
       'close',
@@ -38,13 +38,13 @@ function serveStream(route: StreamRoute, handler: AnyHandler, gate: Gate): Reque
   };
 }
 
-function readBody({ access }: Route, gate: Gate): RequestHandler[] {
+function readBody(route: Route, gate: Gate): RequestHandler[] {
   const admit: RequestHandler = (request, _response, next) => {
-    gate.admit(request, access);
+    gate.admit(request, route);
     const isOther = request.is('json') === false && request.headers['content-length'] !== '0';
     next(isOther ? new AppError('invalid', 'Send the body with `Content-Type: application/json`.') : undefined);
   };
-  return [admit, express.json({ limit: access === 'public' ? '16kb' : '8mb' })];
+  return [admit, express.json({ limit: route.access === 'public' ? '16kb' : '8mb' })];
 }
 
 /** Every route of the contract, each behind the gate. */
@@ -53,7 +53,7 @@ export function apiRouter(handlers: ApiHandlers, gate: Gate, version: string): R
   const byName = handlers as unknown as Record<string, AnyHandler>;
   const limits: Record<string, RequestHandler[]> = {
     signIn: passwordLimits((request: Request) => request.body?.name),
-    changePassword: passwordLimits((request) => gate.admit(request, 'member').name),
+    changePassword: passwordLimits((request) => gate.callerOf(request).name),
   };
   router.use((_request, response, next) => {
     // Nothing under /api, a downloaded page included, may run on the console's origin.
@@ -69,7 +69,7 @@ export function apiRouter(handlers: ApiHandlers, gate: Gate, version: string): R
     router[VERBS[route.method]](route.path, serveStream(route, byName[name] as AnyHandler, gate));
   }
   router.use((request) => {
-    gate.admit(request, 'member');
+    gate.callerOf(request);
     throw new AppError('not_found', 'There is no such route. /api/openapi.json lists them.');
   });
   return router;

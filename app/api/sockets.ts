@@ -75,12 +75,12 @@ export class Sockets {
 
   private route(request: IncomingMessage): { caller: Caller; take: ReturnType<AnyHandler> } {
     this.gate.checkSource(request);
-    this.gate.admit(request, 'member');
+    this.gate.callerOf(request);
     for (const [name, route] of Object.entries(liveRoutes)) {
       const pattern = new RegExp(`^/api${route.path.replace(/:(\w+)/g, '(?<$1>[^/?]+)')}(\\?|$)`);
       const found = pattern.exec(request.url ?? '')?.groups;
       if (!found) continue;
-      const caller = this.gate.admit(request, route.access);
+      const caller = this.gate.admit(request, route);
       const params = Object.fromEntries(Object.entries(found).map(([key, value]) => [key, unescape(value)]));
       const handler = this.handlers[name as keyof typeof liveRoutes] as AnyHandler;
       return { caller, take: handler(parseInput(route.input, request, params), caller) };

@@ -1,4 +1,4 @@
-import type { Caller, User } from '../contract/auth.ts';
+import { type Caller, mayUse, type User } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
 import type { Database } from '../storage/database.ts';
 import { Credentials, digestOf, randomSecret } from './credentials.ts';
@@ -35,8 +35,11 @@ export class Auth {
 
   identify({ kind, value }: Presented): Caller | undefined {
     if (kind === 'token' && digestOf(value) === digestOf(this.ownerToken)) return this.users.firstAdmin();
-    const id = this.credentials.holderOf(kind, value);
-    return id === undefined ? undefined : this.users.find(id);
+    const credential = this.credentials.find(kind, value);
+    const user = credential && this.users.find(credential.userId);
+    if (!user || !credential.stores) return user;
+    const stores = credential.stores.filter((id) => mayUse(user, id));
+    return { id: user.id, name: `${credential.name} (for ${user.name})`, role: 'member', stores, delegated: true };
   }
 
   async signIn(name: string, password: string): Promise<Session> {
@@ -55,7 +58,7 @@ export class Auth {
   }
 
   describeLink(code: string): { id: string; name: string; needsPassword: boolean } {
-    const id = this.credentials.holderOf('link', code);
+    const id = this.credentials.find('link', code)?.userId;
     if (id) return { id, name: this.users.get(id).name, needsPassword: this.users.passwordHash(id) === null };
     throw new AppError('not_found', 'This link has been used or has expired. Ask an admin, or run `shopmux link`.');
   }

@@ -26,26 +26,42 @@ function inMs(ms: number): string {
 export class Credentials {
   constructor(private readonly database: Database) {}
 
-  issue(kind: CredentialKind, userId: string, value: string, name = ''): { id: string; createdAt: string } {
+  issue(
+    kind: CredentialKind,
+    userId: string,
+    value: string,
+    name = '',
+    stores?: string[],
+  ): { id: string; createdAt: string } {
     const [id, createdAt, lifetime] = [randomUUID(), inMs(0), LIFETIME_MS[kind]];
     this.database.prepare('DELETE FROM credentials WHERE expires_at <= ?').run(createdAt);
     this.database
-      .prepare('INSERT INTO credentials VALUES (?, ?, ?, ?, ?, ?, NULL, ?)')
-      .run(id, kind, digestOf(value), userId, name, createdAt, lifetime && inMs(lifetime));
+      .prepare('INSERT INTO credentials VALUES (?, ?, ?, ?, ?, ?, NULL, ?, ?)')
+      .run(
+        id,
+        kind,
+        digestOf(value),
+        userId,
+        name,
+        createdAt,
+        lifetime && inMs(lifetime),
+        stores ? JSON.stringify(stores) : null,
+      );
     return { id, createdAt };
   }
 
-  /** The id of the user whose credential this is, while it is valid. */
-  holderOf(kind: CredentialKind, value: string): string | undefined {
+  /** Only while it is valid. */
+  find(kind: CredentialKind, value: string): { userId: string; name: string; stores: string[] | null } | undefined {
     const row = this.database
-      .prepare<string[], { id: string; user_id: string; last_used_at: string | null }>(
-        'SELECT * FROM credentials WHERE kind = ? AND hash = ? AND (expires_at IS NULL OR expires_at > ?)',
-      )
+      .prepare<
+        string[],
+        { id: string; user_id: string; name: string; stores: string | null; last_used_at: string | null }
+      >('SELECT * FROM credentials WHERE kind = ? AND hash = ? AND (expires_at IS NULL OR expires_at > ?)')
       .get(kind, digestOf(value), inMs(0));
     if (row && (row.last_used_at ?? '') < inMs(-LAST_USE_PRECISION_MS)) {
       this.database.prepare('UPDATE credentials SET last_used_at = ? WHERE id = ?').run(inMs(0), row.id);
     }
-    return row?.user_id;
+    return row && { userId: row.user_id, name: row.name, stores: JSON.parse(row.stores ?? 'null') };
   }
 
   end(value: string): void {
@@ -59,19 +75,21 @@ export class Credentials {
       .run(userId, digestOf(except));
   }
 
-  createToken(caller: Caller, name: string): ApiToken & { value: string } {
+  createToken(caller: Caller, name: string, stores?: string[]): ApiToken & { value: string } {
     const value = `smx_${randomSecret()}`;
-    return { ...this.issue('token', caller.id, value, name), name, user: caller.name, lastUsedAt: null, value };
+    const issued = this.issue('token', caller.id, value, name, stores);
+    return { ...issued, name, user: caller.name, lastUsedAt: null, stores: stores ?? null, value };
   }
 
   listTokens(caller: Caller): ApiToken[] {
     return this.database
-      .prepare<string[], ApiToken>(
-        `SELECT c.id, c.name, u.name AS user, created_at AS createdAt, last_used_at AS lastUsedAt
+      .prepare<string[], Omit<ApiToken, 'stores'> & { stores: string | null }>(
+        `SELECT c.id, c.name, u.name AS user, created_at AS createdAt, last_used_at AS lastUsedAt, stores
          FROM credentials c JOIN users u ON u.id = user_id
          WHERE kind = 'token' AND (user_id = ? OR ? = 'admin') ORDER BY c.rowid`,
       )
-      .all(caller.id, caller.role);
+      .all(caller.id, caller.role)
+      .map((row) => ({ ...row, stores: JSON.parse(row.stores ?? 'null') }));
   }
 
   revokeToken(caller: Caller, id: string): void {

@@ -12,10 +12,10 @@ export interface Connection {
 }
 
 /** Not `fetch`, which gives up after five minutes and refuses some ports. */
-export function connectionTo({ ownerPort, ownerToken }: ServerRecord): Connection {
+export function connectionTo({ ownerPort, ownerToken }: ServerRecord, token: string = ownerToken): Connection {
   const transport: Transport = (path, { method, body, headers, signal }) =>
     new Promise((resolve, reject) => {
-      const all = { ...Object.fromEntries(new Headers(headers)), authorization: `Bearer ${ownerToken}` };
+      const all = { ...Object.fromEntries(new Headers(headers)), authorization: `Bearer ${token}` };
       const options = { host: '127.0.0.1', port: ownerPort, path, method, headers: all, agent: false };
       const outgoing = request({ ...options, signal: signal ?? undefined }, (incoming) =>
         resolve(new Response(Readable.toWeb(incoming), { status: incoming.statusCode })),
@@ -30,9 +30,9 @@ export function connectionTo({ ownerPort, ownerToken }: ServerRecord): Connectio
   return { client: createClient(transport), transport };
 }
 
-/** The running server of this home, with its owner's rights. */
-export async function connect(home: Home = new Home()): Promise<Connection> {
+/** The running server of this home, with its owner's rights unless a token is given. */
+export async function connect(home: Home = new Home(), token?: string): Promise<Connection> {
   const record = await runningServer(home);
-  if (record) return connectionTo(record);
+  if (record) return connectionTo(record, token);
   throw new AppError('unavailable', `shopmux is not running in ${home.root}. Start it with \`shopmux start\`.`);
 }

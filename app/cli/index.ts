@@ -4,13 +4,18 @@ import { program } from 'commander';
 import { messageOf } from '../contract/errors.ts';
 import { hasCode } from '../platform/files.ts';
 import { productRoot } from '../platform/paths.ts';
+import * as batch from './commands/batch.ts';
 import * as browser from './commands/browser.ts';
 import * as changes from './commands/changes.ts';
+import * as chat from './commands/chat.ts';
 import * as config from './commands/config.ts';
 import * as connect from './commands/connect.ts';
 import * as inbox from './commands/inbox.ts';
+import * as mail from './commands/mail.ts';
+import * as mcp from './commands/mcp.ts';
 import * as provider from './commands/provider.ts';
 import * as run from './commands/run.ts';
+import * as schedule from './commands/schedule.ts';
 import * as secret from './commands/secret.ts';
 import * as server from './commands/server.ts';
 import * as skills from './commands/skills.ts';
@@ -39,9 +44,14 @@ const GROUPS = [
   task,
   inbox,
   changes,
+  schedule,
+  batch,
   connect,
+  mcp,
   browser,
   secret,
+  mail,
+  chat,
   skills,
   table,
   team,

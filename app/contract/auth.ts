@@ -13,8 +13,8 @@ export const User = z.object({
 });
 export type User = z.infer<typeof User>;
 
-/** Who is asking, as of this request. */
-export type Caller = User;
+/** Who is asking, as of this request. Another agent's token is `delegated`: see delegation.ts. */
+export type Caller = User & { delegated?: true };
 
 /** The server itself. */
 export const OWNER: Caller = { id: 'owner', name: 'owner', role: 'admin', stores: [] };
@@ -37,6 +37,7 @@ export const ApiToken = z.object({
   user: z.string(),
   createdAt: Instant,
   lastUsedAt: Instant.nullable(),
+  stores: z.array(z.string()).nullable().describe('Null for a token with all its holder’s rights'),
 });
 export type ApiToken = z.infer<typeof ApiToken>;
 
@@ -142,7 +143,14 @@ export const authOperations = {
     path: '/tokens',
     summary: 'An API token with your rights; its value is shown once',
     access: 'member',
-    input: z.object({ name: Name }),
+    input: z.object({
+      name: Name,
+      stores: z
+        .array(Id)
+        .max(1000)
+        .optional()
+        .describe('For another agent: it can give these stores tasks and follow them, and never approve'),
+    }),
     output: ApiToken.extend({ value: z.string() }),
   }),
   revokeToken: operation({

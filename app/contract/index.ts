@@ -1,8 +1,10 @@
 import { authOperations } from './auth.ts';
 import { changeOperations, changeRoutes } from './changes.ts';
+import { channelOperations } from './channels.ts';
 import { inboxOperations } from './inbox.ts';
 import { liveRoutes } from './live.ts';
 import { providerOperations } from './providers.ts';
+import { scheduleOperations, scheduleRoutes } from './schedules.ts';
 import { settingOperations } from './settings.ts';
 import { skillOperations } from './skills.ts';
 import { storeOperations } from './stores.ts';
@@ -19,10 +21,12 @@ export const operations = {
   ...taskOperations,
   ...inboxOperations,
   ...changeOperations,
+  ...scheduleOperations,
+  ...channelOperations,
   ...skillOperations,
   ...tableOperations,
 };
 export type Operations = typeof operations;
 
-export const streamRoutes = { ...taskRoutes, ...changeRoutes, ...liveRoutes };
+export const streamRoutes = { ...taskRoutes, ...changeRoutes, ...scheduleRoutes, ...liveRoutes };
 export type StreamRoutes = typeof streamRoutes;

@@ -29,6 +29,18 @@ export const Settings = z.object({
   'server.hosts': z.array(HostName).default([]).describe('Further host names that the console answers to'),
   'server.tlsCert': z.string().default('').describe('A PEM certificate; with the key, the console serves HTTPS'),
   'server.tlsKey': z.string().default('').describe('The certificate’s PEM key'),
+  'keep.screenshotDays': z
+    .int()
+    .min(1)
+    .max(36_500)
+    .default(30)
+    .describe('Days after a task ends that its screenshots are kept'),
+  'keep.eventDays': z
+    .int()
+    .min(1)
+    .max(36_500)
+    .default(180)
+    .describe('Days after a task ends that its steps and transcript are kept'),
   'upgrade.check': z.boolean().default(true).describe('Look for a newer version, at most daily'),
   'upgrade.graceSeconds': z
     .number()

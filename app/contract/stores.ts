@@ -5,7 +5,7 @@ import { ChangeLimits } from './changes.ts';
 import { Limits } from './limits.ts';
 import { Id, Instant, Name, Nothing, operation } from './operation.ts';
 import { DomainRules, SiteStatus } from './sites.ts';
-import { Thresholds } from './tables.ts';
+import { ReadOptions, Thresholds } from './tables.ts';
 
 export const StoreFields = DomainRules.extend({
   name: Name,
@@ -53,6 +53,24 @@ export type StoreChanges = z.infer<typeof StoreChanges>;
 export const NewStore = StoreChanges.required({ name: true });
 export type NewStore = z.infer<typeof NewStore>;
 
+export const MAX_IMPORT_BYTES = 5 * 1024 * 1024;
+
+export const StoreImport = z.object({
+  rows: z.array(
+    z.object({
+      /** As the spreadsheet numbers it. */
+      row: z.int(),
+      name: z.string(),
+      /** `exists` leaves the store of that name as it is. */
+      outcome: z.enum(['new', 'added', 'exists', 'error']),
+      /** What the row sets, without anything secret. */
+      summary: z.string(),
+      errors: z.array(z.string()),
+    }),
+  ),
+});
+export type StoreImport = z.infer<typeof StoreImport>;
+
 export const BrowserSession = z.object({
   storeId: z.string(),
   /** `saved` is closed, with a profile on disk. */
@@ -88,6 +106,20 @@ export const storeOperations = {
     access: 'admin',
     input: NewStore,
     output: Store,
+  }),
+  importStores: operation({
+    method: 'POST',
+    path: '/store-imports',
+    summary: 'Preview a spreadsheet of stores or, with `apply`, add them; nothing is added while a row has an error',
+    access: 'admin',
+    input: ReadOptions.pick({ sheet: true, encoding: true }).extend({
+      content: z
+        .base64()
+        .max(Math.ceil(MAX_IMPORT_BYTES / 3) * 4, 'The file is larger than 5 MB')
+        .describe('The CSV, TSV or xlsx file'),
+      apply: z.boolean().default(false),
+    }),
+    output: StoreImport,
   }),
   getStore: operation({
     method: 'GET',

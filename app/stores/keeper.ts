@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { AppError } from '../contract/errors.ts';
-import type { BrowserSession, Secret, Store, StoreFields, Verdict } from '../contract/stores.ts';
+import type { BrowserSession, NewStore, Secret, Store, StoreFields, Verdict } from '../contract/stores.ts';
 import { checkPage } from '../policy/domains.ts';
 import type { Home } from '../storage/home.ts';
 import type { Secrets } from './secrets.ts';
@@ -28,7 +28,12 @@ export interface KeeperParts {
 export class StoreKeeper {
   constructor(private readonly parts: KeeperParts) {}
 
-  async add(fields: Partial<StoreFields> & { name: string }): Promise<Store> {
+  /** Throws what `add` would, and changes nothing. */
+  async vet(fields: NewStore): Promise<void> {
+    this.parts.stores.vet(this.withProviderId(fields));
+  }
+
+  async add(fields: NewStore): Promise<Store> {
     const { stores, engine } = this.parts;
     const store = await stores.add(this.withProviderId(fields));
     try {

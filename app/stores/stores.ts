@@ -71,6 +71,11 @@ export class Stores {
     return this.changed(id);
   }
 
+  /** Throws what `add` would. */
+  vet(fields: Partial<StoreFields> & { name: string }): void {
+    this.checked('', { ...STORE_DEFAULTS, ...fields });
+  }
+
   edit(id: string, changes: Partial<StoreFields>): Store {
     const fields = { ...this.resolve(OWNER, id), ...changes };
     this.database

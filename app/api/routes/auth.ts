@@ -51,7 +51,8 @@ export function authHandlers({ auth, gate, stores, url }: Parts): Handlers<typeo
       link: linkTo(auth.createLinkCode(user, resetPassword, gate.presented(exchange.request)), exchange),
     }),
     listTokens: (_, caller) => credentials.listTokens(caller),
-    createToken: ({ name }, caller) => credentials.createToken(caller, name),
+    createToken: (input, caller) =>
+      credentials.createToken(caller, input.name, input.stores && idsOf(caller, input.stores)),
     revokeToken: ({ id }, caller) => credentials.revokeToken(caller, id),
   };
 }

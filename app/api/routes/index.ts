@@ -1,9 +1,11 @@
 import { authHandlers } from './auth.ts';
 import { changeSetHandlers } from './change-sets.ts';
+import { channelHandlers } from './channels.ts';
 import { feedHandlers } from './feed.ts';
 import { fileHandlers } from './files.ts';
 import { inboxHandlers } from './inbox.ts';
 import { providerHandlers } from './providers.ts';
+import { scheduleHandlers } from './schedules.ts';
 import { skillHandlers } from './skills.ts';
 import { storeHandlers } from './stores.ts';
 import { systemHandlers } from './system.ts';
@@ -20,6 +22,8 @@ const GROUPS = [
   feedHandlers,
   inboxHandlers,
   changeSetHandlers,
+  scheduleHandlers,
+  channelHandlers,
   skillHandlers,
   tableHandlers,
 ];

@@ -1,5 +1,7 @@
+import { cellsInChild } from '../../analysis/calls.ts';
 import type { storeOperations } from '../../contract/stores.ts';
 import type { Mux } from '../../mux/mux.ts';
+import { importStores, MAX_CELLS } from '../../stores/import.ts';
 import type { StoreKeeper } from '../../stores/keeper.ts';
 import type { Secrets } from '../../stores/secrets.ts';
 import type { Stores } from '../../stores/stores.ts';
@@ -16,6 +18,8 @@ export function storeHandlers({ stores, secrets, keeper, mux }: Parts): Handlers
   return {
     listStores: (_, caller) => stores.list(caller),
     addStore: (fields) => keeper.add(fields),
+    importStores: async ({ content, apply, ...options }) =>
+      importStores({ stores, keeper }, await cellsInChild({ content, options, maxCells: MAX_CELLS }), apply),
     getStore: ({ store }, caller) => stores.resolve(caller, store),
     editStore: ({ store, ...changes }, caller) => keeper.edit(stores.resolve(caller, store).id, changes),
     removeStore: ({ store }, caller) => keeper.remove(stores.resolve(caller, store)),

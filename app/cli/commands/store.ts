@@ -5,6 +5,7 @@ import { AppError } from '../../contract/errors.ts';
 import { STORE_DEFAULTS, type Store, type StoreFields } from '../../contract/stores.ts';
 import { Thresholds } from '../../contract/tables.ts';
 import { connect } from '../connection.ts';
+import { importSheet } from '../store-import.ts';
 import { columns, confirm, number, print, repeated } from '../io.ts';
 
 type Amounts = NonNullable<ChangeLimits['priceFloor']>;
@@ -141,6 +142,15 @@ export function register(program: Command): void {
       const { client } = await connect();
       printStore(await client.addStore({ name, ...applied(flags, STORE_DEFAULTS) }));
     });
+
+  stores
+    .command('import <file>')
+    .description('add the stores of a spreadsheet; nothing is added while a row has an error')
+    .option('--preview', 'only show what it would do')
+    .option('--sheet <name>', 'in place of the first')
+    .option('--encoding <name>', 'such as gb18030, where a text file’s is not recognised')
+    .option('-y, --yes', 'do not ask')
+    .action(importSheet);
 
   stores
     .command('list')

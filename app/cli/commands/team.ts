@@ -78,8 +78,9 @@ function registerTokens(tokens: Command): void {
   tokens
     .command('create <name>')
     .description('create a token with an admin’s rights; its value is shown once')
-    .action(async (name: string) => {
-      const token = await (await connect()).client.createToken({ name });
+    .option('--store <store>', 'instead, only give this store tasks and follow them, never approving', repeated)
+    .action(async (name: string, { store }: { store?: string[] }) => {
+      const token = await (await connect()).client.createToken({ name, stores: store });
       print(token, token.value);
     });
 
@@ -88,8 +89,14 @@ function registerTokens(tokens: Command): void {
     .description('list everyone’s tokens')
     .action(async () => {
       const list = await (await connect()).client.listTokens({});
-      const rows = list.map(({ id, name, user, lastUsedAt }) => [id, name, user, lastUsedAt ?? 'never']);
-      print(list, columns(['ID', 'NAME', 'USER', 'LAST USED'], rows, 'No tokens.'));
+      const rows = list.map(({ id, name, user, stores, lastUsedAt }) => [
+        id,
+        name,
+        user,
+        String(stores?.length ?? 'all'),
+        lastUsedAt ?? 'never',
+      ]);
+      print(list, columns(['ID', 'NAME', 'USER', 'STORES', 'LAST USED'], rows, 'No tokens.'));
     });
 
   tokens

@@ -55,5 +55,7 @@ CREATE TABLE credentials (
   name TEXT NOT NULL,
   created_at TEXT NOT NULL,
   last_used_at TEXT,
-  expires_at TEXT
+  expires_at TEXT,
+  -- JSON: for another agent's token, the ids of the only stores that it reaches.
+  stores TEXT
 ) STRICT;

@@ -1,0 +1,131 @@
+import { isUtf8 } from 'node:buffer';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ContentBlock } from '@modelcontextprotocol/sdk/types.js';
+import { z } from 'zod';
+import { errorFrom, pathOf } from '../../contract/client.ts';
+import { AppError } from '../../contract/errors.ts';
+import { operations, streamRoutes } from '../../contract/index.ts';
+import type { Task } from '../../contract/tasks.ts';
+import type { Connection } from '../connection.ts';
+
+type Connect = () => Promise<Connection>;
+
+interface Tool<I extends z.ZodObject> {
+  description: string;
+  input: I;
+  reads: boolean;
+  run: (input: z.output<I>, connect: Connect, signal: AbortSignal) => Promise<ContentBlock>;
+}
+
+const POLL_MS = 500;
+/** Clients commonly give up on a call after 60 seconds. */
+const MAX_WAIT_SECONDS = 50;
+const MAX_TEXT_BYTES = 100_000;
+const MAX_BINARY_BYTES = 5 * 1024 * 1024;
+
+const tool = <I extends z.ZodObject>(spec: Tool<I>): Tool<I> => spec;
+const json = (value: unknown): ContentBlock => ({ type: 'text', text: JSON.stringify(value) });
+
+/** A tool that is one operation of the contract, with its summary and its input. */
+function plain<I extends z.ZodObject>(
+  { summary, method, input }: { summary: string; method: string; input: I },
+  call: (client: Connection['client'], input: z.output<I>) => Promise<unknown>,
+): Tool<I> {
+  const run: Tool<I>['run'] = async (values, connect) => json(await call((await connect()).client, values));
+  return { description: summary, input, reads: method === 'GET', run };
+}
+
+function brief({ id, store, goal, status, reason, detail, costUsd, createdAt }: Task): object {
+  return { id, store, goal: goal.slice(0, 200), status, reason, detail, costUsd, createdAt };
+}
+
+async function follow(id: string, seconds: number, connect: Connect, signal: AbortSignal): Promise<object> {
+  const deadline = Date.now() + seconds * 1000;
+  for (;;) {
+    const { client } = await connect();
+    const task = await client.getTask({ id });
+    const asked = (await client.listInbox({ task: task.id })).filter(({ kind }) => kind !== 'failure');
+    if (task.endedAt || asked.length || Date.now() >= deadline) {
+      const waitsForPerson = asked.map(({ kind, summary }) => ({ kind, summary }));
+      const files = await client.listFiles({ id: task.id });
+      return { ...brief(task), result: task.result, data: task.data, waitsForPerson, files, filesOnDisk: task.files };
+    }
+    await sleep(POLL_MS, undefined, { signal });
+  }
+}
+
+async function readFile(file: { id: string; path: string }, { transport }: Connection): Promise<ContentBlock> {
+  const response = await transport(pathOf('downloadFile', file), {});
+  if (!response.ok) throw await errorFrom(response);
+  const tooLarge = new AppError(
+    'too_large',
+    `${file.path} is too large to return. Open it at its path in filesOnDisk.`,
+  );
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of response.body ?? []) {
+    if ((size += chunk.length) > MAX_BINARY_BYTES) throw tooLarge;
+    chunks.push(chunk);
+  }
+  const bytes = Buffer.concat(chunks);
+  if (isUtf8(bytes) && !bytes.includes(0)) {
+    if (size > MAX_TEXT_BYTES) throw tooLarge;
+    return { type: 'text', text: bytes.toString() };
+  }
+  const uri = `shopmux://tasks/${encodeURIComponent(file.id)}/${encodeURIComponent(file.path)}`;
+  return { type: 'resource', resource: { uri, mimeType: 'application/octet-stream', blob: bytes.toString('base64') } };
+}
+
+const { launchTask, getTask } = operations;
+const Launch = launchTask.input
+  .pick({ store: true, marketplace: true, autonomy: true, limits: true })
+  .required({ store: true });
+const { goal, plan, resultSchema, routine, params } = launchTask.input.shape;
+
+export const TOOLS = {
+  list_stores: plain(operations.listStores, async (client) =>
+    (await client.listStores({})).map(({ id, slug, name, tags, paused, autonomy }) => ({
+      id,
+      slug,
+      name,
+      tags,
+      paused,
+      autonomy,
+    })),
+  ),
+  run_task: plain(
+    {
+      ...launchTask,
+      summary: 'Give a store’s agent a goal in plain words. Follow it with get_task',
+      input: Launch.extend({ goal, plan, resultSchema }),
+    },
+    async (client, input) => brief(await client.launchTask(input)),
+  ),
+  run_routine: plain(
+    {
+      ...launchTask,
+      summary: 'Run a saved routine in a store, with no model. Follow it with get_task',
+      input: Launch.extend({ routine: routine.unwrap(), params }),
+    },
+    async (client, input) => brief(await client.launchTask({ ...input, goal: input.routine })),
+  ),
+  get_task: tool({
+    description: 'A task’s status, result and files. It waits until the task ends or needs a person',
+    input: getTask.input.extend({ waitSeconds: z.number().min(0).max(MAX_WAIT_SECONDS).default(30) }),
+    reads: true,
+    run: async ({ id, waitSeconds }, connect, signal) => json(await follow(id, waitSeconds, connect, signal)),
+  }),
+  list_tasks: plain(operations.listTasks, async (client, input) => (await client.listTasks(input)).map(brief)),
+  list_events: plain(operations.listEvents, (client, input) => client.listEvents(input)),
+  reply_to_task: plain(
+    { ...operations.replyToTask, input: operations.replyToTask.input.omit({ uploads: true }) },
+    async (client, input) => brief(await client.replyToTask(input)),
+  ),
+  stop_task: plain(operations.stopTask, async (client, input) => brief(await client.stopTask(input))),
+  read_file: tool({
+    description: 'One of the files that get_task lists: text up to 100 KB, anything else up to 5 MB',
+    input: streamRoutes.downloadFile.input,
+    reads: true,
+    run: async (file, connect) => readFile(file, await connect()),
+  }),
+};

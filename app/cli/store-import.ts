@@ -1,0 +1,44 @@
+import { readFile, stat } from 'node:fs/promises';
+import { AppError } from '../contract/errors.ts';
+import { MAX_IMPORT_BYTES, type StoreImport } from '../contract/stores.ts';
+import { connect } from './connection.ts';
+import { columns, confirm, note, print } from './io.ts';
+
+interface Flags {
+  preview?: boolean;
+  sheet?: string;
+  encoding?: string;
+  yes?: boolean;
+}
+
+function tableOf({ rows }: StoreImport): string {
+  const lines = rows.map(({ row, name, outcome, summary, errors }) => [
+    String(row),
+    name,
+    outcome,
+    errors.join(' ') || summary,
+  ]);
+  return columns(['ROW', 'NAME', 'OUTCOME', 'DETAILS'], lines, 'The sheet has no stores under its headings.');
+}
+
+const countOf = ({ rows }: StoreImport, wanted: string): number =>
+  rows.filter(({ outcome }) => outcome === wanted).length;
+
+export async function importSheet(file: string, { preview, yes, ...options }: Flags): Promise<void> {
+  if ((await stat(file)).size > MAX_IMPORT_BYTES) throw new AppError('too_large', `${file} is larger than 5 MB.`);
+  const { client } = await connect();
+  const sheet = { ...options, content: await readFile(file, 'base64') };
+  let result = await client.importStores(sheet);
+  if (!preview && countOf(result, 'new') && !countOf(result, 'error')) {
+    if (process.stdin.isTTY && !yes) note(tableOf(result));
+    await confirm(`Add ${countOf(result, 'new')} stores?`, yes);
+    result = await client.importStores({ ...sheet, apply: true });
+  }
+  print(result, tableOf(result));
+  if (countOf(result, 'error')) {
+    throw new AppError(
+      'invalid',
+      `Stores added: ${countOf(result, 'added')}. Mend the rows with errors, and import again.`,
+    );
+  }
+}

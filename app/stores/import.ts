@@ -1,0 +1,76 @@
+import { AppError, messageOf } from '../contract/errors.ts';
+import { visibleName } from '../contract/names.ts';
+import { NewStore, type StoreImport } from '../contract/stores.ts';
+import { type Column, columnsOf, inputOf } from './import-columns.ts';
+import type { StoreKeeper } from './keeper.ts';
+import type { Stores } from './stores.ts';
+
+interface Parts {
+  stores: Stores;
+  keeper: StoreKeeper;
+}
+type Row = StoreImport['rows'][number] & { store?: NewStore };
+
+const MAX_ROWS = 1000;
+export const MAX_CELLS = 20_000;
+
+function summaryOf({ name: _, backend, ...fields }: NewStore): string {
+  // A proxy's or an endpoint's address can hold a password.
+  const browser = backend && [backend.kind, backend.profile, backend.proxy && 'through a proxy'].filter(Boolean);
+  const facts = Object.entries({ ...fields, browser }).filter(([, value]) => value !== undefined);
+  return facts.map(([field, value]) => `${field}: ${[value].flat().join(', ').slice(0, 200)}`).join('; ');
+}
+
+function read(row: number, columns: (Column | undefined)[], cells: string[]): Row {
+  const named = Object.fromEntries(cells.flatMap((cell, at) => (cell && columns[at] ? [[columns[at], cell]] : [])));
+  const { data: store, error } = NewStore.safeParse(inputOf(named));
+  const errors = [
+    ...cells.flatMap((cell, at) => (cell && !columns[at] ? `Cell ${at + 1} is under no heading.` : [])),
+    ...(error?.issues.map(
+      ({ path, message }) => `${path.join('.')}: ${named.name || path[0] !== 'name' ? message : 'it is empty'}`,
+    ) ?? []),
+  ];
+  const name = String(named.name ?? '').slice(0, 200);
+  return { row, name, outcome: errors.length ? 'error' : 'new', summary: store ? summaryOf(store) : '', errors, store };
+}
+
+function fail(row: Row, error: unknown): void {
+  row.outcome = 'error';
+  row.errors.push(messageOf(error));
+}
+
+async function check({ stores, keeper }: Parts, rows: Row[]): Promise<void> {
+  const existing = new Set(stores.list().map(({ name }) => visibleName(name)));
+  const firstWith = new Map<string, number>();
+  const once = (row: Row, what: string, value: string): void => {
+    const earlier = firstWith.get(what + value);
+    if (earlier) fail(row, `Row ${earlier} has the same ${what}.`);
+    else firstWith.set(what + value, row.row);
+  };
+  for (const row of rows) {
+    if (!row.store) continue;
+    const { name, backend } = row.store;
+    once(row, 'name', visibleName(name));
+    if (backend?.cdpUrl || backend?.profile)
+      once(row, 'browser', [backend.cdpUrl, backend.account, backend.profile].join());
+    if (row.outcome === 'new' && existing.has(visibleName(name))) row.outcome = 'exists';
+    else await keeper.vet(row.store).catch((error: unknown) => fail(row, error));
+  }
+}
+
+/** Stores that are there already are left alone, so a mended sheet can simply be imported again. */
+export async function importStores(parts: Parts, sheet: [number, string[]][], apply: boolean): Promise<StoreImport> {
+  const [heading, ...body] = sheet;
+  const columns = columnsOf(heading?.[1] ?? []);
+  if (body.length > MAX_ROWS) throw new AppError('too_large', `The sheet has more than ${MAX_ROWS} stores. Split it.`);
+  const rows = body.map(([row, cells]) => read(row, columns, cells));
+  await check(parts, rows);
+  if (apply && rows.every(({ outcome }) => outcome !== 'error')) {
+    for (const row of rows) {
+      if (row.outcome !== 'new' || !row.store) continue;
+      row.outcome = 'added';
+      await parts.keeper.add(row.store).catch((error: unknown) => fail(row, error));
+    }
+  }
+  return { rows: rows.map(({ store: _, ...shown }) => shown) };
+}

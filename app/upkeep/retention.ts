@@ -1,0 +1,98 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate as yieldTurn } from 'node:timers/promises';
+import type { EventBody } from '../contract/events.ts';
+import { log } from '../platform/log.ts';
+import type { Database } from '../storage/database.ts';
+import type { Home } from '../storage/home.ts';
+import type { SettingsFile } from '../storage/settings.ts';
+
+type Kept = 'keep.screenshotDays' | 'keep.eventDays';
+
+const DAY_MS = 86_400_000;
+const SWEEP_MS = 3_600_000;
+const REMOVE = { recursive: true, force: true };
+
+/** Removes the bulk of long-ended tasks. Their goals, messages, decisions, results and files stay, as does the ledger. */
+export class Retention {
+  /** Tasks that ended before this have been dealt with since the start. */
+  private readonly doneUntil = new Map<Kept, string>();
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly parts: { home: Home; database: Database; settings: SettingsFile }) {}
+
+  start(): void {
+    const sweep = (): void => void this.sweep().catch((error: unknown) => log.warn(error, 'Old tasks were not tidied'));
+    this.timer = setInterval(sweep, SWEEP_MS);
+    sweep();
+  }
+
+  close(): void {
+    clearInterval(this.timer);
+  }
+
+  async sweep(now: number = Date.now()): Promise<void> {
+    await this.eachExpired('keep.screenshotDays', now, (id) => this.dropScreenshots(id));
+    await this.eachExpired('keep.eventDays', now, (id) => this.dropSteps(id, now));
+  }
+
+  private async eachExpired(kept: Kept, now: number, drop: (taskId: string) => void): Promise<void> {
+    const { database, settings } = this.parts;
+    if (!database.open) return;
+    const until = new Date(now - settings.get(kept) * DAY_MS).toISOString();
+    const expired = database
+      .prepare<string[], { id: string; endedAt: string }>(
+        'SELECT id, endedAt FROM tasks WHERE endedAt >= ? AND endedAt < ?',
+      )
+      .all(this.doneUntil.get(kept) ?? '', until);
+    const isStillEnded = database.prepare('SELECT 1 FROM tasks WHERE id = ? AND endedAt = ?');
+    const isAsking = database.prepare(
+      "SELECT 1 FROM inbox WHERE taskId = ? AND kind = 'approval' AND decision IS NULL",
+    );
+    let doneUntil = until;
+    for (const { id, endedAt } of expired) {
+      await yieldTurn();
+      if (!database.open) return;
+      // Whoever decides an approval that outlived its task needs to see what led to it.
+      if (isAsking.get(id)) doneUntil = endedAt < doneUntil ? endedAt : doneUntil;
+      else if (isStillEnded.get(id, endedAt)) this.attempt(() => drop(id));
+    }
+    this.doneUntil.set(kept, doneUntil);
+  }
+
+  /** A task can leave a folder that we may not enter, which must not keep the others from being tidied. */
+  private attempt(drop: () => void): void {
+    try {
+      drop();
+    } catch (error) {
+      log.warn(error, 'An old task was not tidied');
+    }
+  }
+
+  private dropScreenshots(id: string): void {
+    this.parts.database
+      .prepare(
+        `UPDATE task_events SET body = json_set(body, '$.screenshot', NULL)
+         WHERE taskId = ? AND type = 'step_result' AND body ->> '$.screenshot' IS NOT NULL`,
+      )
+      .run(id);
+    rmSync(this.parts.home.task(id, 'screenshots'), REMOVE);
+  }
+
+  private dropSteps(id: string, now: number): void {
+    const { database, home, settings } = this.parts;
+    const text = `Its steps were removed ${settings.get('keep.eventDays')} days after it ended.`;
+    const notice: EventBody = { type: 'notice', level: 'info', text };
+    database.transaction(() => {
+      const steps = database.prepare(
+        "DELETE FROM task_events WHERE taskId = ? AND type IN ('step', 'step_result', 'text')",
+      );
+      if (!steps.run(id).changes) return;
+      database
+        .prepare('INSERT INTO task_events (taskId, at, type, body) VALUES (?, ?, ?, ?)')
+        .run(id, new Date(now).toISOString(), notice.type, JSON.stringify(notice));
+    })();
+    // The agent's transcript is in there.
+    rmSync(join(home.workspace(id), '.home'), REMOVE);
+  }
+}

@@ -1,0 +1,80 @@
+import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { createClient } from '../../app/contract/client.ts';
+import { operations, streamRoutes } from '../../app/contract/index.ts';
+import { productRoot } from '../../app/platform/paths.ts';
+import { bash, call, finish, ScriptedModel } from '../support/model.ts';
+import { startTestServer, type TestServer } from '../support/server.ts';
+
+const mcp = new Client({ name: 'test', version: '1' });
+let server: TestServer;
+let model: ScriptedModel;
+
+beforeAll(async () => {
+  [server, model] = await Promise.all([startTestServer(), ScriptedModel.start()]);
+  await server.client.addProvider(model.provider);
+  for (const name of ['深圳A店', 'Theirs']) await server.client.addStore({ name });
+  const command = join(productRoot, 'bin', 'shopmux');
+  await mcp.connect(
+    new StdioClientTransport({ command, args: ['mcp', '--store', '深圳A店'], env: { SHOPMUX_HOME: server.home.root } }),
+  );
+});
+afterAll(() => Promise.all([mcp.close(), server.close(), model.close()]));
+
+async function text(name: string, input: Record<string, unknown> = {}): Promise<string> {
+  const { content, isError } = (await mcp.callTool({ name, arguments: input })) as any;
+  if (isError) throw new Error(content[0].text);
+  return content[0].text ?? content[0].resource.blob;
+}
+const use = async (name: string, input?: Record<string, unknown>): Promise<any> => JSON.parse(await text(name, input));
+
+it('shows only the stores named, also after the server has restarted', async () => {
+  expect(await use('list_stores')).toMatchObject([{ name: '深圳A店' }]);
+  await server.restart();
+  await expect(use('run_task', { store: 'Theirs', goal: 'Look' })).rejects.toThrow(/no store "Theirs"/);
+  const { id } = await server.client.connect({ store: 'Theirs' });
+  await expect(use('get_task', { id })).rejects.toThrow(/no task/);
+  expect(await use('list_tasks')).toEqual([]);
+});
+
+it('hands a store a goal, leaves its question to a person, and fetches the result and files', async () => {
+  const { goal } = model.script(
+    'Count the orders',
+    call('ask', { question: 'Which month?' }),
+    bash("printf '订单 7' > count.txt; printf '\\0\\1' > raw.bin"),
+    finish('7 orders'),
+  );
+  const { id } = await use('run_task', { store: 'shenzhen-a-dian', goal });
+  await expect.poll(() => use('get_task', { id })).toMatchObject({ waitsForPerson: [{ summary: 'Which month?' }] });
+  const [question] = await server.client.listInbox({ task: id });
+  await server.client.answer({ id: question!.id, text: 'May' });
+
+  await expect.poll(() => use('get_task', { id })).toMatchObject({ status: 'done', result: '7 orders' });
+  expect(await text('read_file', { id, path: 'count.txt' })).toBe('订单 7');
+  expect(await text('read_file', { id, path: 'raw.bin' })).toBe('AAE=');
+  await expect(text('read_file', { id, path: '../../../vault.key' })).rejects.toThrow(/not a file in this task/);
+  expect((await server.client.getTask({ id })).startedBy).toBe('mcp (for admin)');
+});
+
+it('lets such a token write nothing but a launch, a follow-up and a stop, and never outrank its holder', async () => {
+  const member = await server.member('Ann', ['深圳A店']);
+  const { value } = await member.client.createToken({ name: 'agent', stores: ['深圳A店'] });
+  const transport = server.transportFor(value);
+  const open: string[] = [];
+  for (const [name, { method, path, access }] of Object.entries({ ...operations, ...streamRoutes })) {
+    if (method === 'GET' || access === 'public') continue;
+    if ((await transport(`/api${path.replace(/:\w+/g, 'x')}`, { method })).status !== 403) open.push(name);
+  }
+  expect(open.sort()).toEqual(['launchTask', 'replyToTask', 'stopTask']);
+  await server.client.editUser({ user: 'Ann', stores: [] });
+  expect(await createClient(transport).listStores({})).toEqual([]);
+});
+
+it('gives its token back when the client leaves', async () => {
+  const own = async () => (await server.client.listTokens({})).filter(({ name }) => name === 'mcp');
+  expect(await own()).toHaveLength(1);
+  await mcp.close();
+  await expect.poll(own).toEqual([]);
+});
