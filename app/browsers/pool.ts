@@ -1,86 +1,209 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import type { AccountPlan, BrowserPlan, Profile } from '../contract/backends.ts';
 import { AppError } from '../contract/errors.ts';
 import { log } from '../platform/log.ts';
 import type { Home } from '../storage/home.ts';
 import { ProcessRecords } from '../storage/process-records.ts';
 import type { SettingsFile } from '../storage/settings.ts';
+import type { Launch, Plans, Source } from './backend.ts';
+import { accountsOf, backendOf, describeAccount, describeChoice, listKinds } from './backends.ts';
 import type { Browser } from './browser.ts';
-import { launchChrome } from './chrome.ts';
+import { chrome } from './chrome/backend.ts';
+import { copyProfile, findProfile } from './chrome/profile-copy.ts';
 import { findChrome } from './chrome-path.ts';
+import { type Attachment, attach, tidy } from './foreign/attach.ts';
+import { Visits } from './foreign/visits.ts';
 
 const REMOVE = { recursive: true, force: true, maxRetries: 5 };
+const ONLY_CHROME: Plans = { kindOf: () => 'chrome', of: () => undefined, ofKind: () => [] };
+const FIRST_TIDY_MS = 500;
+const LAST_TIDY_MS = 300_000;
+
+export interface Start {
+  /** A store's id; for a signed-out browser, any other unique name. */
+  key: string;
+  /** A signed-out browser goes through its store's proxy too. */
+  storeId: string | null;
+  closedPorts: number[];
+}
 
 /** The running browsers: at most one on each store's profile, and signed-out ones that leave nothing behind. */
 export class Browsers {
+  readonly kinds = listKinds;
+  readonly describe = describeChoice;
+  readonly describeAccount = describeAccount;
   private readonly home: Home;
   private readonly settings: SettingsFile;
+  private readonly plans: Plans;
   private readonly records: ProcessRecords;
+  private readonly visits: Visits;
   private readonly cleared: Promise<void>;
   private readonly running = new Map<string, Browser>();
   /** By key, the last of the starts, closes and wipes, which take turns on a profile. */
   private readonly turns = new Map<string, Promise<unknown>>();
+  /** By key, what cuts short the waits for a foreign browser. */
+  private readonly waits = new Map<string, AbortController>();
+  private readonly ending = new AbortController();
 
-  constructor({ home, settings }: { home: Home; settings: SettingsFile }) {
+  constructor({ home, settings, plans = ONLY_CHROME }: { home: Home; settings: SettingsFile; plans?: Plans }) {
     this.home = home;
     this.settings = settings;
+    this.plans = plans;
     this.records = new ProcessRecords(home, 'browsers');
+    this.visits = new Visits(home.run('foreign-browsers.json'));
     this.cleared = this.records.reap().then(() => rm(home.run('scratch'), REMOVE));
+    for (const storeId of this.visits.withTabs()) this.tidy(storeId, FIRST_TIDY_MS);
   }
 
   state(storeId: string): 'live' | 'saved' | 'none' {
     if (this.running.has(storeId)) return 'live';
-    return existsSync(this.home.profile(storeId)) ? 'saved' : 'none';
+    return 'source' in backendOf(this.plans.kindOf(storeId)) || existsSync(this.home.profile(storeId))
+      ? 'saved'
+      : 'none';
   }
 
-  /** The key is a store's id; for a signed-out browser it is any other unique name. */
-  start(key: string, kind: 'store' | 'signed-out', closedPorts: number[]): Promise<Browser> {
+  start({ key, storeId, closedPorts }: Start): Promise<Browser> {
+    const signal = this.signalFor(key);
     return this.inTurn(key, async () => {
       await this.cleared;
-      await this.running.get(key)?.close();
-      const executable = findChrome(this.settings.get('browser.path'));
-      if (!executable) throw new AppError('unavailable', 'Chrome is not installed. Run: shopmux setup');
-      const scratch = this.home.run('scratch', key);
-      const browser = launchChrome({
-        executable,
-        profile: kind === 'store' ? this.home.profile(key) : `${scratch}/profile`,
-        scratch,
-        closedPorts,
+      await this.running.get(key)?.close(true);
+      const plan = storeId === null ? undefined : this.plans.of(storeId);
+      const browser = await this.open(key, key === storeId, plan, closedPorts, signal).catch((error: unknown) => {
+        signal.throwIfAborted();
+        throw error;
       });
       this.running.set(key, browser);
       const gone = browser.closed.then(() => {
         this.running.delete(key);
-        return this.inTurn(key, async () => this.running.has(key) || rm(scratch, REMOVE));
+        this.tidy(key, FIRST_TIDY_MS);
+        return this.inTurn(key, async () => this.running.has(key) || rm(browser.scratch, REMOVE));
       });
-      Promise.all([gone, browser.pid && this.records.keep(browser.pid, browser.closed)]).catch((error: unknown) =>
-        log.warn(error),
-      );
+      gone.catch((error: unknown) => log.warn(error));
       return browser;
     });
   }
 
-  close(key: string): Promise<void> {
-    return this.inTurn(key, async () => this.running.get(key)?.close());
+  /** With `ifUnused`, a foreign browser in which a person is working is only disconnected. */
+  close(key: string, ifUnused = false): Promise<void> {
+    return this.afterClosing(key, ifUnused, async () => {});
   }
 
-  /** Removes the profile that shopmux made for the store. */
+  /** Removes the profile that shopmux made for the store. A foreign one is left as it is. */
   wipe(storeId: string): Promise<void> {
-    return this.inTurn(storeId, async () => {
-      await this.running.get(storeId)?.close();
+    return this.afterClosing(storeId, true, async () => {
       await rm(this.home.profile(storeId), REMOVE);
+      this.visits.set(storeId, undefined);
     });
   }
 
+  /** Throws unless the profile can be copied for a new store, or for this one. */
+  checkCopy(path: string, storeId?: string): void {
+    findProfile(path, this.home.root);
+    if (storeId && existsSync(this.home.profile(storeId))) {
+      throw new AppError(
+        'conflict',
+        'The store has sign-ins of its own, which a copy would replace. Reset its browser first.',
+      );
+    }
+  }
+
+  /** Call when the store's plan has changed. */
+  replace(storeId: string, copyFrom?: string): Promise<void> {
+    return this.afterClosing(storeId, true, async () => {
+      if (!this.visits.of(storeId)?.tabs.length) this.visits.set(storeId, undefined);
+      await this.cleared;
+      if (copyFrom) await copyProfile(findProfile(copyFrom, this.home.root), this.launchOf(storeId, true, []));
+    });
+  }
+
+  profiles(account: AccountPlan): Promise<Profile[]> {
+    return accountsOf(account.kind).profiles(account, this.plans, this.ending.signal);
+  }
+
+  /** The stores that must be closed before this one can open. */
+  rivalsOf(storeId: string): string[] {
+    const account = backendOf(this.plans.kindOf(storeId)).accounts?.exclusive && this.plans.of(storeId)?.account;
+    if (!account) return [];
+    const isRival = ({ account: other }: BrowserPlan): boolean =>
+      other?.address === account.address && other.id !== account.id;
+    return this.plans
+      .ofKind(account.kind)
+      .filter(isRival)
+      .map((plan) => plan.storeId);
+  }
+
   async closeAll(): Promise<void> {
+    this.ending.abort();
     await this.cleared;
-    await Promise.all([...this.running.keys(), ...this.turns.keys()].map((key) => this.close(key)));
+    await Promise.all([...this.running.keys(), ...this.turns.keys()].map((key) => this.close(key, true)));
     await Promise.all(this.turns.values());
+  }
+
+  private async open(
+    key: string,
+    isStores: boolean,
+    plan: BrowserPlan | undefined,
+    closedPorts: number[],
+    signal: AbortSignal,
+  ): Promise<Browser> {
+    signal.throwIfAborted();
+    const backend = plan ? backendOf(plan.kind) : chrome;
+    if (plan && isStores && 'source' in backend) {
+      return attach(this.attachmentOf(key, backend.source(plan, this.plans), signal), this.home.run('scratch', key));
+    }
+    const { proxy, proxyPassword } = plan ?? {};
+    const child = await ('launch' in backend ? backend : chrome).launch(this.launchOf(key, isStores, closedPorts), {
+      proxy,
+      proxyPassword,
+    });
+    if (child.pid) this.records.keep(child.pid, child.closed).catch((error: unknown) => log.warn(error));
+    return child;
+  }
+
+  private launchOf(key: string, isStores: boolean, closedPorts: number[]): Launch {
+    const executable = findChrome(this.settings.get('browser.path'));
+    if (!executable) throw new AppError('unavailable', 'Chrome is not installed. Run: shopmux setup');
+    const scratch = this.home.run('scratch', key);
+    return { executable, scratch, closedPorts, profile: isStores ? this.home.profile(key) : `${scratch}/profile` };
+  }
+
+  private attachmentOf(storeId: string, source: Source, signal: AbortSignal): Attachment {
+    return { storeId, source, signal, visits: this.visits, nameOf: (id) => this.plans.of(id)?.storeName ?? id };
+  }
+
+  /** Tabs that no connection guards are closed as soon as their browser can be reached. */
+  private tidy(storeId: string, retryMs: number): void {
+    const isLeft = (): boolean => Boolean(this.visits.of(storeId)?.tabs.length) && !this.running.has(storeId);
+    if (this.ending.signal.aborted || !isLeft()) return;
+    const signal = this.signalFor(storeId);
+    this.inTurn(storeId, async () => {
+      const plan = this.plans.of(storeId);
+      const backend = plan && backendOf(plan.kind);
+      if (!backend || !('source' in backend)) this.visits.set(storeId, undefined);
+      else if (isLeft()) await tidy(this.attachmentOf(storeId, backend.source(plan, this.plans), signal));
+    }).catch(() => setTimeout(() => this.tidy(storeId, Math.min(2 * retryMs, LAST_TIDY_MS)), retryMs).unref());
+  }
+
+  private signalFor(key: string): AbortSignal {
+    const waits = this.waits.get(key) ?? new AbortController();
+    this.waits.set(key, waits);
+    return waits.signal;
+  }
+
+  private afterClosing(key: string, ifUnused: boolean, work: () => Promise<void>): Promise<void> {
+    this.waits.get(key)?.abort(new AppError('conflict', 'The browser was closed while it was starting.'));
+    this.waits.delete(key);
+    return this.inTurn(key, async () => {
+      await this.running.get(key)?.close(ifUnused);
+      await work();
+    });
   }
 
   private inTurn<T>(key: string, work: () => Promise<T>): Promise<T> {
     const result = (this.turns.get(key) ?? Promise.resolve()).then(work);
     const over = (): void => {
-      if (this.turns.get(key) === turn) this.turns.delete(key);
+      if (this.turns.get(key) === turn) for (const table of [this.turns, this.waits]) table.delete(key);
     };
     const turn = result.then(over, over);
     this.turns.set(key, turn);

@@ -10,6 +10,7 @@ import { log } from '../platform/log.ts';
 import { openInside, saveInside } from '../platform/workspace.ts';
 import { sendFiles } from './foreign-upload.ts';
 import type { Link } from './link.ts';
+import type { Tab } from './ownership.ts';
 import { CdpError, type Params } from './protocol.ts';
 import type { Session } from './router.ts';
 import type { Tabs } from './tabs.ts';
@@ -23,12 +24,21 @@ export interface FileParts {
   /** Its `downloads` folder takes what a person downloads in their own tabs. */
   personFolder: string;
   redact(text: string): string;
+  /** Whether the site made the download, as against the task's own script. */
+  isGenuine(tab: Tab, url: string): boolean;
   emit(session: Session, method: string, params: object): void;
+}
+
+interface Transfer {
+  tenant: Tenant | undefined;
+  name: string;
+  download: Download;
+  pristine: boolean;
 }
 
 /** Moves files between the browser and each task's workspace. The browser itself only ever sees a scratch folder. */
 export class Files {
-  private readonly active = new Map<string, { tenant: Tenant | undefined; name: string; download: Download }>();
+  private readonly active = new Map<string, Transfer>();
   private readonly listeners = new Map<Session, { copyTo: string | undefined }>();
 
   constructor(private readonly parts: FileParts) {
@@ -65,7 +75,12 @@ export class Files {
   }
 
   /** The browser gets private copies: it reads a file long after the check, when the original may be a symlink. */
-  async stageUpload(params: Params, tenant: Tenant): Promise<undefined> {
+  async stageUpload(
+    params: Params,
+    tenant: Tenant,
+    sessionId: string,
+    approve: (copies: string[]) => Promise<void>,
+  ): Promise<object | undefined> {
     const { workspace } = tenant.request;
     if (!Array.isArray(params.files)) throw new CdpError('"files" must be a list of paths.');
     const staged: string[] = [];
@@ -78,11 +93,8 @@ export class Files {
       await mkdir(folder, { recursive: true });
       staged.push(await saveInside(folder, randomUUID(), basename(path), file.createReadStream()));
     }
+    await approve(staged);
     params.files = staged;
-  }
-
-  /** Ends a staged upload. Undefined leaves that to the browser, which can read the copies. */
-  async handOver(params: Params, sessionId: string): Promise<object | undefined> {
     return this.parts.foreign && sendFiles(this.parts.link, sessionId, params).then(() => ({}));
   }
 
@@ -106,10 +118,12 @@ export class Files {
   }
 
   private begin(event: Protocol.Browser.DownloadWillBeginEvent): void {
-    const tenant = this.parts.tabs.ofFrame(event.frameId)?.owner;
+    const tab = this.parts.tabs.ofFrame(event.frameId);
+    const tenant = tab?.owner;
     if (!tenant && this.parts.foreign) return;
     const download: Download = { guid: event.guid, url: event.url.slice(0, 2000), state: 'inProgress' };
-    this.active.set(event.guid, { tenant, name: this.parts.redact(event.suggestedFilename), download });
+    const pristine = tab !== undefined && this.parts.isGenuine(tab, event.url);
+    this.active.set(event.guid, { tenant, name: this.parts.redact(event.suggestedFilename), download, pristine });
     tenant?.downloads.push(download);
     this.tell(tenant, 'Browser.downloadWillBegin', event);
   }
@@ -123,7 +137,7 @@ export class Files {
     const saved = join(this.parts.scratch, event.guid);
     try {
       await this.parts.foreign?.fetch(event, saved);
-      if (event.state === 'completed') download.path = await this.deliver(saved, name, tenant);
+      if (event.state === 'completed') download.path = await this.deliver(saved, entry);
     } catch (error) {
       tenant?.notice('warning', `The download of ${name} could not be saved: ${messageOf(error)}`);
     }
@@ -133,7 +147,7 @@ export class Files {
     await rm(saved, { force: true });
   }
 
-  private async deliver(saved: string, name: string, tenant: Tenant | undefined): Promise<string> {
+  private async deliver(saved: string, { tenant, name, download, pristine }: Transfer): Promise<string> {
     for (const [session, { copyTo }] of this.listeners) {
       const folder = session.peer.tenant === tenant && copyTo && (await realpath(copyTo).catch(() => ''));
       if (!folder || !basename(folder).startsWith('playwright-artifacts-')) continue;
@@ -143,7 +157,7 @@ export class Files {
     await pipeline(createReadStream(saved), hash);
     const folder = tenant?.request.workspace ?? this.parts.personFolder;
     const path = await saveInside(folder, 'downloads', name, createReadStream(saved));
-    if (!tenant?.ended) tenant?.request.downloaded?.({ path, sha256: hash.digest('hex') });
+    if (!tenant?.ended) tenant?.request.downloaded?.({ path, sha256: hash.digest('hex'), url: download.url, pristine });
     return path;
   }
 

@@ -3,14 +3,14 @@ import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { lookup } from 'mime-types';
 import type { Link } from './link.ts';
-import { handleFrom, valueFrom } from './page.ts';
+import { valueFrom } from './page.ts';
 import { CdpError, type Params } from './protocol.ts';
 
 const MAX_MEGABYTES = 200;
 const PIECE_BYTES = 1024 * 1024;
 
 const BEGIN = `function () {
-  if (this.localName !== 'input' || this.type !== 'file') throw new Error('Node is not a file input element');
+  if (this.localName !== 'input' || this.type !== 'file') return;
   return { input: this, pieces: [], transfer: new DataTransfer() };
 }`;
 const ADD_PIECE = `function (base64) {
@@ -37,8 +37,9 @@ export async function sendFiles(link: Link, session: string, params: Params): Pr
     throw new CdpError(`This store’s browser takes uploads over its connection, up to ${MAX_MEGABYTES} MB at a time.`);
   }
   const input = objectId ?? (await link.call('DOM.resolveNode', { nodeId, backendNodeId }, session)).object.objectId;
-  const upload = input && (await handleFrom(link, { session, objectId: input }, BEGIN));
-  if (!upload) throw new CdpError('The file input has gone.');
+  const begun = await link.call('Runtime.callFunctionOn', { objectId: input, functionDeclaration: BEGIN }, session);
+  if (!begun.result.objectId) throw new CdpError('Node is not a file input element');
+  const upload = { session, objectId: begun.result.objectId };
   for (const path of files) {
     for await (const piece of createReadStream(path, { highWaterMark: PIECE_BYTES })) {
       await valueFrom(link, upload, ADD_PIECE, piece.toString('base64'));

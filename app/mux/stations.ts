@@ -3,6 +3,8 @@ import { AppError, messageOf } from '../contract/errors.ts';
 import { log } from '../platform/log.ts';
 import type { Home } from '../storage/home.ts';
 import type { SettingsFile } from '../storage/settings.ts';
+import type { Target } from './ownership.ts';
+import { makeRoom, type Use, useOf } from './room.ts';
 import { PAUSED, StoreRules } from './rules.ts';
 import { Station } from './station.ts';
 import type { Tenant } from './tenant.ts';
@@ -11,9 +13,16 @@ import type { MuxHost } from './types.ts';
 const SWEEP_MS = 500;
 
 interface Entry {
+  key: string;
   storeId: string | null;
   ready: Promise<Station>;
+  /** Set while it waits for room. It is given what must close first, or why it never starts. */
+  admit?: (room: Promise<unknown>) => void;
+  /** Set once there is a browser, whose guard reads the rules from then on. */
+  guarded?: Promise<Station>;
   station?: Station;
+  /** Who wants it, and when each was last handed it. */
+  users: Map<Tenant, number>;
   usedAt: number;
 }
 
@@ -24,7 +33,7 @@ export interface StationsSetup {
   host: MuxHost;
 }
 
-/** Starts a browser when it is first wanted, and closes it when nobody has used it for a while. */
+/** Starts a browser when it is wanted and there is room, and closes it when nobody has used it for a while. */
 export class Stations {
   private readonly entries = new Map<string, Entry>();
   private readonly rules = new Map<string | null, StoreRules>();
@@ -39,11 +48,10 @@ export class Stations {
   open(tenant: Tenant, signedOut: boolean): Promise<Station> {
     const { storeId, taskId } = tenant.request;
     const key = signedOut || storeId === null ? `task-${taskId}` : storeId;
-    const known = this.entries.get(key);
-    if (known) return Object.assign(known, { usedAt: Date.now() }).ready;
-    const entry: Entry = { storeId, usedAt: Date.now(), ready: Promise.resolve().then(() => this.start(key, entry)) };
-    this.entries.set(key, entry);
-    entry.ready.catch(() => this.forget(key, entry));
+    const entry = this.entries.get(key) ?? this.enqueue(key, storeId);
+    entry.usedAt = Date.now();
+    entry.users.set(tenant, entry.usedAt);
+    if (entry.admit) queueMicrotask(() => this.sweep());
     return entry.ready;
   }
 
@@ -55,7 +63,13 @@ export class Stations {
   async evict(tenant: Tenant): Promise<void> {
     const key = `task-${tenant.request.taskId}`;
     await Promise.all(this.of(tenant).map((station) => station.evict(tenant)));
+    for (const entry of this.entries.values()) {
+      if (!entry.users.delete(tenant)) continue;
+      entry.usedAt = Date.now();
+      if (!entry.users.size) this.refuse(entry, 'This task has ended.');
+    }
     if (this.entries.has(key)) await this.setup.browsers.close(key);
+    this.sweep();
   }
 
   /** A browser whose guard cannot follow the new rules is closed. */
@@ -64,18 +78,23 @@ export class Stations {
     else this.rules.delete(storeId);
     const affected = [...this.entries].filter(([, entry]) => storeId === undefined || entry.storeId === storeId);
     await Promise.all(
-      affected.map(([key, { ready }]) =>
-        ready.then((station) => station.guard.apply()).catch(() => this.setup.browsers.close(key)),
+      affected.map(([key, { guarded }]) =>
+        Promise.resolve(guarded)
+          .then((station) => station?.guard.apply())
+          .catch(() => this.setup.browsers.close(key, true)),
       ),
     );
   }
 
   async saveCookies(): Promise<void> {
-    for (const [key, { storeId, station }] of this.entries) if (key === storeId) await station?.saveCookies();
+    for (const { key, storeId, station } of this.entries.values()) {
+      if (key === storeId && !station?.browser.foreign) await station?.saveCookies();
+    }
   }
 
   async close(): Promise<void> {
     clearInterval(this.timer);
+    for (const entry of this.entries.values()) this.refuse(entry, 'shopmux is stopping.');
     await this.setup.browsers.closeAll();
   }
 
@@ -90,13 +109,40 @@ export class Stations {
     return rules;
   }
 
-  private async start(key: string, entry: Entry): Promise<Station> {
+  private enqueue(key: string, storeId: string | null): Entry {
+    let admit: Entry['admit'];
+    const room = new Promise((resolve) => {
+      admit = resolve;
+    });
+    const entry: Entry = {
+      key,
+      storeId,
+      admit,
+      users: new Map(),
+      usedAt: 0,
+      ready: room.then(() => this.start(entry)),
+    };
+    this.entries.set(key, entry);
+    entry.ready.catch(() => this.forget(entry));
+    return entry;
+  }
+
+  /** Does nothing unless it is still waiting. */
+  private refuse(entry: Entry, reason: string): void {
+    if (entry.admit && this.forget(entry)) entry.admit(Promise.reject(new AppError('conflict', reason)));
+  }
+
+  private async start(entry: Entry): Promise<Station> {
     const { browsers, home, host } = this.setup;
-    const { storeId } = entry;
+    const { key, storeId } = entry;
     const isStores = key === storeId;
     let rules = this.rulesOf(storeId);
     if (rules.paused) throw new AppError('conflict', PAUSED);
-    const browser = await browsers.start(key, isStores ? 'store' : 'signed-out', rules.ownPorts);
+    const rivals = isStores ? browsers.rivalsOf(key) : [];
+    await this.retire(this.opened().filter((each) => each.use === 'idle' && rivals.includes(each.entry.key)));
+    const browser = await browsers.start({ key, storeId, closedPorts: rules.ownPorts }).catch((error: unknown) => {
+      throw error instanceof AppError ? error : new AppError('unavailable', messageOf(error));
+    });
     const station = new Station({
       browser,
       personFolder: isStores ? home.store(key) : browser.scratch,
@@ -106,41 +152,93 @@ export class Stations {
           rules = this.rulesOf(storeId);
         } catch (error) {
           // The store has been removed. Its last rules hold while its browser closes.
-          if (this.forget(key, entry)) void browsers.close(key).then(() => log.info(error));
+          if (this.forget(entry)) void browsers.close(key, true).then(() => log.info(error));
         }
         return rules;
       },
     });
+    trackTabs(station);
     void browser.closed.then(() => {
-      this.forget(key, entry);
+      this.forget(entry);
       if (isStores) host.browserChanged(key);
     });
-    await station.start().catch(async (error: unknown) => {
-      await browser.close();
+    entry.guarded = station.start().then(() => station);
+    await entry.guarded.catch(async (error: unknown) => {
+      await browser.close(true);
       throw new AppError('unavailable', `The browser could not be started. ${messageOf(error)}`);
     });
     entry.station = station;
+    for (const user of entry.users.keys()) entry.users.set(user, Date.now());
     if (isStores) host.browserChanged(key);
     return station;
   }
 
-  private forget(key: string, entry: Entry): boolean {
-    return this.entries.get(key) === entry && this.entries.delete(key);
+  private forget(entry: Entry): boolean {
+    return this.entries.get(entry.key) === entry && this.entries.delete(entry.key);
+  }
+
+  /** Least recently used first. */
+  private opened(): { entry: Entry; use: Use }[] {
+    const now = Date.now();
+    const entries = [...this.entries.values()].filter(({ admit }) => !admit).sort((a, b) => a.usedAt - b.usedAt);
+    return entries.map((entry) => ({ entry, use: useOf(entry.station, entry.users, now) }));
+  }
+
+  private retire(leaving: { entry: Entry }[]): Promise<unknown> {
+    for (const { entry } of leaving) this.forget(entry);
+    return Promise.allSettled(leaving.map(({ entry }) => this.setup.browsers.close(entry.key, true)));
+  }
+
+  /** A person is not kept waiting, and neither is a task that has a browser already, since others may wait for that. */
+  private mayWait(entry: Entry): boolean {
+    const holds = (user: Tenant): boolean =>
+      [...this.entries.values()].some((other) => !other.admit && other.users.has(user));
+    return ![...entry.users.keys()].some((user) => user.isPerson || user.controller || holds(user));
+  }
+
+  private admitWaiting(cap: number): void {
+    for (const entry of this.entries.values()) {
+      const { admit } = entry;
+      const leaving = admit && makeRoom(this.opened(), cap, this.mayWait(entry));
+      if (leaving) {
+        entry.admit = undefined;
+        admit(this.retire(leaving));
+      } else if (admit) {
+        for (const user of entry.users.keys())
+          user.report('info', `Waiting for a browser: browser.maxOpen is ${cap}, and all are in use.`);
+      }
+    }
   }
 
   private sweep(): void {
-    const { settings, browsers } = this.setup;
+    const { settings } = this.setup;
     const now = Date.now();
     try {
-      for (const [key, entry] of this.entries) {
-        entry.station?.watchdog.sweep(now, () => settings.get('engine.commandSeconds'));
-        if (!entry.station || entry.station.isInUse()) entry.usedAt = now;
-        else if (now - entry.usedAt > settings.get('browser.idleMinutes') * 60_000 && this.forget(key, entry)) {
-          void browsers.close(key);
-        }
-      }
+      if (!this.entries.size) return;
+      for (const { station } of this.entries.values())
+        station?.watchdog.sweep(now, () => settings.get('engine.commandSeconds'));
+      const cap = settings.get('browser.maxOpen');
+      this.admitWaiting(cap);
+      const open = this.opened();
+      for (const { entry } of open) if (!entry.station || entry.station.isInUse()) entry.usedAt = now;
+      const idleMs = settings.get('browser.idleMinutes') * 60_000;
+      const idle = open.filter(({ use }) => use === 'idle');
+      void this.retire(idle.filter(({ entry }, at) => at < open.length - cap || now - entry.usedAt > idleMs));
     } catch (error) {
       log.warn(error);
+      for (const entry of this.entries.values()) this.refuse(entry, messageOf(error));
     }
   }
+}
+
+/** A foreign browser outlives us, so it is told which of its tabs are the tasks'. */
+function trackTabs({ browser: { foreign }, tabs }: Station): void {
+  const isPage = ({ info, tab }: Target): boolean => info.targetId === tab.id;
+  const track = (changed: Target): void => {
+    if (!foreign || !isPage(changed)) return;
+    foreign.track(
+      tabs.all().flatMap((each) => (isPage(each) && each.tab.owner?.isPerson === false ? each.tab.id : [])),
+    );
+  };
+  tabs.on('added', track).on('removed', track);
 }

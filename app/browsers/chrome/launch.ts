@@ -2,20 +2,19 @@ import { spawn } from 'node:child_process';
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
-import { allowedEnvironment } from '../platform/environment.ts';
-import { writeAtomically } from '../platform/files.ts';
-import type { Browser } from './browser.ts';
+import { allowedEnvironment } from '../../platform/environment.ts';
+import { writeAtomically } from '../../platform/files.ts';
+import type { Child, Launch } from '../backend.ts';
 
-export interface ChromeLaunch {
-  executable: string;
-  profile: string;
-  scratch: string;
-  /** Nothing on these ports can be reached, WebSockets included. */
-  closedPorts: number[];
+export interface ChromeLaunch extends Launch {
+  /** A loopback proxy that takes all of its traffic. */
+  proxyPort?: number;
+  /** With no window and no network, to work on the profile alone. `keyring` reads what the desktop's Chrome wrote. */
+  offline?: 'own' | 'keyring';
 }
 
 const CLOSE_GRACE_MS = 10_000;
-const DESKTOP_VARIABLES = [
+export const DESKTOP_VARIABLES = [
   'DISPLAY',
   'WAYLAND_DISPLAY',
   'XAUTHORITY',
@@ -41,6 +40,13 @@ const DISABLED_FEATURES = [
   'AutofillServerCommunication',
 ];
 
+const NOTHING_PAST_THE_PROXY = [
+  // Chrome would reach loopback and link-local addresses directly.
+  '--proxy-bypass-list=<-loopback>',
+  // A page could learn the computer's own address through WebRTC.
+  '--webrtc-ip-handling-policy=disable_non_proxied_udp',
+];
+
 const FIRST_PREFERENCES = {
   // Otherwise session cookies go when the last window closes, as it does after each task.
   session: { restore_on_startup: 1 },
@@ -49,7 +55,8 @@ const FIRST_PREFERENCES = {
   net: { network_prediction_options: 2 },
 };
 
-function argumentsFor({ profile, closedPorts }: ChromeLaunch, headed: boolean): string[] {
+function argumentsFor({ profile, closedPorts, proxyPort, offline }: ChromeLaunch, headed: boolean): string[] {
+  const unreachable = offline ? ['*'] : closedPorts.map((port) => `*:${port}`);
   return [
     '--remote-debugging-pipe',
     `--user-data-dir=${profile}`,
@@ -61,8 +68,7 @@ function argumentsFor({ profile, closedPorts }: ChromeLaunch, headed: boolean): 
     '--restore-last-session',
     '--hide-crash-restore-bubble',
     // With the desktop's keyring, cookies would be unreadable under a service or after a restore.
-    '--password-store=basic',
-    '--use-mock-keychain',
+    ...(offline === 'keyring' ? [] : ['--password-store=basic', '--use-mock-keychain']),
     '--no-first-run',
     '--no-default-browser-check',
     '--disable-background-networking',
@@ -76,7 +82,8 @@ function argumentsFor({ profile, closedPorts }: ChromeLaunch, headed: boolean): 
     '--disable-renderer-backgrounding',
     `--disable-features=${DISABLED_FEATURES.join(',')}`,
     '--enable-features=CDPScreenshotNewSurface',
-    `--host-resolver-rules=${closedPorts.map((port) => `MAP *:${port} ~NOTFOUND`).join(',')}`,
+    `--host-resolver-rules=${unreachable.map((at) => `MAP ${at} ~NOTFOUND`).join(',')}`,
+    ...(proxyPort ? [`--proxy-server=http://127.0.0.1:${proxyPort}`, ...NOTHING_PAST_THE_PROXY] : []),
   ];
 }
 
@@ -98,8 +105,9 @@ function splitMessages(listener: (messages: Buffer[]) => void): (chunk: Buffer) 
 }
 
 /** Starts Chrome over a pipe: it opens no port, and it exits when the server does. */
-export function launchChrome(launch: ChromeLaunch): Browser & { pid: number | undefined } {
-  const headed = process.platform === 'darwin' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
+export function launchChrome(launch: ChromeLaunch): Child {
+  const hasDisplay = process.platform === 'darwin' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
+  const headed = hasDisplay && !launch.offline;
   rmSync(join(launch.profile, 'Default', 'Sessions'), { recursive: true, force: true });
   rmSync(launch.scratch, { recursive: true, force: true });
   mkdirSync(launch.scratch, { recursive: true, mode: 0o700 });

@@ -1,0 +1,121 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import type { AccountPlan, Profile } from '../contract/backends.ts';
+import { AppError, messageOf } from '../contract/errors.ts';
+import type { Backend } from './backend.ts';
+import { ask, isLoopback, jsonIn } from './foreign/http.ts';
+import { vendorSource } from './foreign/vendor.ts';
+
+/** Older versions, and some calls in all versions, allow one request a second. */
+const SPACING_MS = 1100;
+const TRIES = 6;
+const START_SECONDS = 120;
+const PAGE_SIZE = 100;
+const MAX_PAGES = 100;
+
+const Reply = z.object({ code: z.number(), msg: z.string().default(''), data: z.unknown().optional() });
+const Opened = z.object({
+  status: z.string().optional(),
+  ws: z.object({ puppeteer: z.string().optional() }).nullish(),
+});
+const Label = z
+  .union([z.string(), z.number()])
+  .nullish()
+  .transform((value) => String(value ?? '').trim());
+/** An entry holds the profile's saved passwords too, which go no further than this. */
+const Page = z.object({
+  list: z.array(z.object({ user_id: z.string(), name: Label, serial_number: Label, group_name: Label })),
+});
+
+/** By client, the last request in line. Only the sending takes turns, so a start that hangs holds up nobody. */
+const lines = new Map<string, Promise<void>>();
+
+function turnAt(address: string): Promise<void> {
+  const turn = lines.get(address) ?? Promise.resolve();
+  lines.set(
+    address,
+    turn.then(() => sleep(SPACING_MS)),
+  );
+  return turn;
+}
+
+async function call<T>(
+  { address, apiKey }: AccountPlan,
+  path: string,
+  query: Record<string, string>,
+  schema: z.ZodType<T>,
+  signal: AbortSignal,
+): Promise<T> {
+  const url = new URL(`/api/v1/${path}?${new URLSearchParams(query)}`, address);
+  const headers = apiKey ? { authorization: `Bearer ${apiKey}` } : undefined;
+  const failure = (text: string): AppError => new AppError('unavailable', apiKey ? text.replaceAll(apiKey, '…') : text);
+  for (let tries = 1; ; tries++) {
+    await turnAt(address);
+    const { status, text } = await ask(url, { signal, headers, seconds: START_SECONDS }).catch((error: unknown) => {
+      throw failure(
+        `AdsPower does not answer at ${address} (${messageOf(error)}). Open it, and see the address on its API page.`,
+      );
+    });
+    const reply = Reply.safeParse(jsonIn(text)).data;
+    // Another program may be using the allowance too.
+    if (tries < TRIES && (status === 429 || /too many request/i.test(reply?.msg ?? ''))) continue;
+    if (reply?.code) {
+      const advice = /api.?key/i.test(reply.msg) ? ' Connect the account again, with the key from its API page.' : '';
+      throw failure(`AdsPower refused: ${reply.msg.slice(0, 300)}.${advice}`);
+    }
+    const data = reply && schema.safeParse(reply.data);
+    if (data?.success) return data.data;
+    throw failure(`What answers at ${address} is not AdsPower’s Local API (HTTP ${status}).`);
+  }
+}
+
+async function profiles(account: AccountPlan, signal: AbortSignal): Promise<Profile[]> {
+  const found: Profile[] = [];
+  for (let page = 1; page <= MAX_PAGES; page++) {
+    const { list } = await call(account, 'user/list', { page: `${page}`, page_size: `${PAGE_SIZE}` }, Page, signal);
+    for (const { user_id: id, name, serial_number: serial, group_name: group } of list) {
+      found.push({ id, name: name || `AdsPower ${serial || id}`, detail: group });
+    }
+    if (list.length < PAGE_SIZE) return found;
+  }
+  throw new AppError('too_large', `AdsPower lists ${MAX_PAGES * PAGE_SIZE} profiles or more, which is past the limit.`);
+}
+
+export const adspower: Backend = {
+  title: 'AdsPower',
+  fields: { account: 'required', profile: 'required' },
+  describe: ({ profile = '' }) => ({ label: profile, claim: `adspower:${profile}` }),
+  accounts: {
+    fields: { apiKey: 'optional', address: 'optional' },
+    defaultAddress: 'http://127.0.0.1:50325',
+    exclusive: false,
+    // The port can change, and the account stays the same.
+    nameOf: ({ address }) => (isHere(address) ? 'adspower' : `adspower@${new URL(address).hostname}`),
+    profiles: (account, _, signal) => profiles(account, signal),
+  },
+  source({ account, profile: id = '' }) {
+    if (!account) throw new Error('The store has no AdsPower account.');
+    const portOf = ({ ws }: z.infer<typeof Opened>): URL => {
+      const port = URL.parse(ws?.puppeteer ?? '')?.port;
+      if (!port)
+        throw new Error('AdsPower gave no debugging port. Only profiles with its Chromium kernel can be used.');
+      return new URL(`http://${isHere(account.address) ? '127.0.0.1' : new URL(account.address).hostname}:${port}`);
+    };
+    return vendorSource({
+      title: 'AdsPower',
+      async find(signal) {
+        const state = await call(account, 'browser/active', { user_id: id }, Opened, signal);
+        return state.status === 'Active' ? portOf(state) : undefined;
+      },
+      // Without its last tabs, which may be a task's, and without its IP check page.
+      start: async (signal) =>
+        portOf(await call(account, 'browser/start', { user_id: id, open_tabs: '1', ip_tab: '0' }, Opened, signal)),
+      stop: async (signal) => void (await call(account, 'browser/stop', { user_id: id }, z.unknown(), signal)),
+    });
+  },
+};
+
+function isHere(address: string): boolean {
+  const { hostname } = new URL(address);
+  return isLoopback(hostname) || /^local\.adspower\.(net|com)$/.test(hostname);
+}

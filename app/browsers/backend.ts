@@ -1,0 +1,69 @@
+import type { AccountFields, AccountPlan, BackendFields, BrowserPlan, Profile } from '../contract/backends.ts';
+import type { Browser } from './browser.ts';
+import type { Socket } from './foreign/socket.ts';
+
+export type FieldSet<Fields> = Partial<Record<keyof Fields, 'required' | 'optional'>>;
+
+/** What the browsers need to know of the stores, as plain data. */
+export interface Plans {
+  kindOf(storeId: string): string;
+  /** Undefined for plain Chrome. */
+  of(storeId: string): BrowserPlan | undefined;
+  ofKind(kind: string): BrowserPlan[];
+}
+
+export interface Launch {
+  executable: string;
+  profile: string;
+  scratch: string;
+  /** Nothing on these ports can be reached, WebSockets included. */
+  closedPorts: number[];
+}
+
+export type Child = Browser & { pid: number | undefined };
+
+/** The way to a browser that is not our child. */
+export interface Source {
+  /** Starts nothing. Undefined if the browser is known to be closed. */
+  join(signal: AbortSignal): Promise<Socket | undefined>;
+  /** Joins it, starting it first if it is closed. */
+  open(signal: AbortSignal): Promise<{ socket: Socket; started: boolean }>;
+  stop?(): Promise<void>;
+}
+
+/** For a vendor whose client keeps the profiles. */
+export interface Accounts {
+  fields: FieldSet<AccountFields>;
+  defaultAddress: string;
+  /** Whether one client serves only one account at a time. */
+  exclusive: boolean;
+  /** Connecting under a name that is known renews that account. */
+  nameOf(fields: AccountFields & { address: string }): string;
+  profiles(account: AccountPlan, plans: Plans, signal: AbortSignal): Promise<Profile[]>;
+}
+
+export interface Description {
+  /** Holds nothing secret. */
+  label: string;
+  /** The same for any two choices that lead to one profile or endpoint. */
+  claim?: string;
+}
+
+interface Common {
+  title: string;
+  fields: FieldSet<BackendFields>;
+  /** Throws if a field is wrong. It makes no request. */
+  describe(fields: BackendFields): Description;
+  accounts?: Accounts;
+}
+
+export interface OwnBackend extends Common {
+  launch(launch: Launch, plan: BackendFields): Promise<Child>;
+}
+
+export interface ForeignBackend extends Common {
+  source(plan: BrowserPlan, plans: Plans): Source;
+}
+
+/** To add one, write it in this folder and list it in `backends.ts`. */
+export type Backend = OwnBackend | ForeignBackend;

@@ -1,0 +1,60 @@
+import type { AccountFields, BackendChoice, BackendKind, StoreBackend } from '../contract/backends.ts';
+import { AppError } from '../contract/errors.ts';
+import { adspower } from './adspower.ts';
+import type { Accounts, Backend, Description, FieldSet } from './backend.ts';
+import { cdp } from './cdp.ts';
+import { chrome } from './chrome/backend.ts';
+import { parseAddress } from './foreign/http.ts';
+import { ziniao } from './ziniao/backend.ts';
+
+const BACKENDS = new Map<string, Backend>(Object.entries({ chrome, cdp, ziniao, adspower }));
+
+export function backendOf(kind: string): Backend {
+  const backend = BACKENDS.get(kind);
+  if (backend) return backend;
+  throw new AppError('invalid', `There is no back end "${kind}". Choose from ${[...BACKENDS.keys()].join(', ')}.`);
+}
+
+export function accountsOf(kind: string): Accounts {
+  const { accounts, title } = backendOf(kind);
+  if (!accounts) throw new AppError('invalid', `${title} has no accounts. Choose it when you add a store.`);
+  return accounts;
+}
+
+export function listKinds(): BackendKind[] {
+  const listed = (fields: object = {}): BackendKind['fields'] =>
+    Object.entries(fields).map(([name, need]) => ({ name, required: need === 'required' }));
+  return [...BACKENDS].map(([kind, { title, fields, accounts }]) => ({
+    kind,
+    title,
+    fields: listed(fields),
+    accountFields: listed(accounts?.fields),
+  }));
+}
+
+/** A field that would be ignored is refused: it may be a proxy that someone relies on. */
+function checkFields<Fields extends object>(title: string, wanted: FieldSet<Fields>, given: Fields): void {
+  const names = Object.entries(given).flatMap(([name, value]) => (value === undefined ? [] : [name]));
+  const inWords = (name: string): string => name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+  const extra = names.find((name) => !Object.hasOwn(wanted, name));
+  if (extra) throw new AppError('invalid', `${title} takes no "${inWords(extra)}".`);
+  const [missing] = Object.entries(wanted).find(([name, need]) => need === 'required' && !names.includes(name)) ?? [];
+  if (missing) throw new AppError('invalid', `${title} needs its "${inWords(missing)}".`);
+}
+
+export function describeChoice({ kind, ...fields }: BackendChoice): StoreBackend & Description {
+  const backend = backendOf(kind);
+  checkFields(backend.title, backend.fields, fields);
+  return { kind, ownsProfile: 'launch' in backend, ...backend.describe(fields) };
+}
+
+export function describeAccount(kind: string, fields: AccountFields): { name: string; address: string } {
+  const accounts = accountsOf(kind);
+  checkFields(`An account of ${backendOf(kind).title}`, accounts.fields, fields);
+  const given = fields.address ?? accounts.defaultAddress;
+  const url = parseAddress(given.includes('://') ? given : `http://${given}`, 'The client’s address', [
+    'http',
+    'https',
+  ]);
+  return { name: accounts.nameOf({ ...fields, address: url.origin }), address: url.origin };
+}

@@ -1,0 +1,55 @@
+import { RequestError, Server } from 'proxy-chain';
+import type { BackendFields } from '../../contract/backends.ts';
+import { AppError } from '../../contract/errors.ts';
+import type { OwnBackend } from '../backend.ts';
+import { parseAddress } from '../foreign/http.ts';
+import { launchChrome } from './launch.ts';
+
+function proxyOf({ proxy, proxyPassword }: BackendFields): URL | undefined {
+  if (!proxy && !proxyPassword) return undefined;
+  const url = parseAddress(proxy ?? '', 'The proxy', ['http', 'https', 'socks5', 'socks5h']);
+  if (proxyPassword) url.password = encodeURIComponent(proxyPassword);
+  if (url.password && !url.username)
+    throw new AppError('invalid', 'Put the proxy’s user in it: http://user@host:port.');
+  if (url.pathname.length > 1 || url.search || url.hash || (url.protocol.startsWith('socks') && !url.port)) {
+    throw new AppError('invalid', 'Give the proxy as scheme://user@host:port, with nothing after the port.');
+  }
+  return url;
+}
+
+/** Chrome takes no proxy credentials, so it gets a loopback proxy that adds them, and that has no other way out. */
+async function relayTo(proxy: URL, closedPorts: number[]): Promise<Server> {
+  // With socks5h, names are looked up at the proxy's end.
+  const upstreamProxyUrl = proxy.href.replace(/^socks5:/, 'socks5h:');
+  const relay = new Server({
+    host: '127.0.0.1',
+    port: 0,
+    prepareRequestFunction: ({ port }) => {
+      if (closedPorts.includes(port)) throw new RequestError('This is shopmux’s own port.', 403);
+      return { upstreamProxyUrl };
+    },
+  });
+  await relay.listen();
+  return relay;
+}
+
+export const chrome: OwnBackend = {
+  title: 'Chrome',
+  fields: { proxy: 'optional', proxyPassword: 'optional', copyFrom: 'optional' },
+  describe(fields) {
+    const proxy = proxyOf(fields);
+    return { label: proxy ? `${proxy.protocol}//${proxy.host}` : '' };
+  },
+  async launch(launch, plan) {
+    const proxy = proxyOf(plan);
+    const relay = proxy && (await relayTo(proxy, launch.closedPorts));
+    try {
+      const child = launchChrome({ ...launch, proxyPort: relay?.port });
+      void child.closed.then(() => relay?.close(true));
+      return child;
+    } catch (error) {
+      await relay?.close(true);
+      throw error;
+    }
+  },
+};

@@ -1,0 +1,61 @@
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { cp, mkdir, rename, rm } from 'node:fs/promises';
+import { dirname, isAbsolute, join, sep } from 'node:path';
+import { AppError } from '../../contract/errors.ts';
+import type { Launch } from '../backend.ts';
+import { Calls } from '../calls.ts';
+import { type ChromeLaunch, launchChrome } from './launch.ts';
+
+const COOKIES = ['Cookies', join('Network', 'Cookies')].flatMap((name) => [name, `${name}-journal`, `${name}-wal`]);
+/** Not saved passwords, which an agent could read, nor extensions, which could set a proxy of their own. */
+const SITE_DATA = ['Local Storage', 'IndexedDB', 'WebStorage', 'Bookmarks'];
+const REMOVE = { recursive: true, force: true };
+
+/** Takes a profile's own folder, or Chrome's data folder for its `Default` profile. */
+export function findProfile(path: string, home: string): string {
+  const isProfile = (folder: string): boolean =>
+    ['Preferences', ...COOKIES].some((name) => existsSync(join(folder, name)));
+  const found = isAbsolute(path) && [join(path, 'Default'), path].find(isProfile);
+  if (!found)
+    throw new AppError(
+      'invalid',
+      `${path} is not a Chrome profile. Give the "Profile Path" that chrome://version shows.`,
+    );
+  const profile = realpathSync(found);
+  if (profile.startsWith(realpathSync(home) + sep)) {
+    throw new AppError('conflict', 'That profile is a store’s own. Two stores never share their sign-ins.');
+  }
+  const state = join(dirname(profile), 'Local State');
+  if (existsSync(state) && readFileSync(state, 'utf8').includes('"encrypted_key"')) {
+    throw new AppError('invalid', 'That profile was made on Windows, which lets no other system read its sign-ins.');
+  }
+  return profile;
+}
+
+async function inChrome<T>(launch: ChromeLaunch, work: (calls: Calls) => Promise<T>): Promise<T> {
+  const browser = launchChrome(launch);
+  const calls = new Calls(browser);
+  browser.onMessages((messages) => messages.forEach((message) => calls.take(message)));
+  return work(calls).finally(() => browser.close());
+}
+
+/** The original is only read. Its cookies are under the desktop's keyring, so Chrome reads them and writes them anew. */
+export async function copyProfile(original: string, { executable, profile, scratch }: Launch): Promise<void> {
+  const draft = `${profile}.draft`;
+  const launch = { executable, profile: draft, scratch, closedPorts: [] };
+  try {
+    await rm(draft, REMOVE);
+    await mkdir(draft, { recursive: true, mode: 0o700 });
+    for (const name of [...COOKIES, ...SITE_DATA].filter((each) => existsSync(join(original, each)))) {
+      // Through a link that was copied as one, Chrome would write to the original.
+      await cp(join(original, name), join(draft, 'Default', name), { recursive: true, dereference: true });
+    }
+    const read = await inChrome({ ...launch, offline: 'keyring' }, (calls) => calls.call('Storage.getCookies', {}));
+    await Promise.all(COOKIES.map((name) => rm(join(draft, 'Default', name), REMOVE)));
+    const cookies = read.cookies.map((cookie) => ({ ...cookie, expires: cookie.session ? undefined : cookie.expires }));
+    await inChrome({ ...launch, offline: 'own' }, (calls) => calls.call('Storage.setCookies', { cookies }));
+    await rename(draft, profile);
+  } finally {
+    await Promise.all([draft, scratch].map((folder) => rm(folder, REMOVE)));
+  }
+}

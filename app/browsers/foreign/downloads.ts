@@ -1,0 +1,61 @@
+import { createHash } from 'node:crypto';
+import { createReadStream, createWriteStream } from 'node:fs';
+import { lstat, rm } from 'node:fs/promises';
+import { pipeline } from 'node:stream/promises';
+import type { Protocol } from 'devtools-protocol';
+import type { Calls } from '../calls.ts';
+
+const MAX_MEGABYTES = 1024;
+const PIECE_BYTES = 1024 * 1024;
+const NEW_INPUT = `globalThis.input = Object.assign(document.createElement('input'), { type: 'file' })`;
+
+/** A page that nobody sees picks the file as if to upload it, and the connection carries it from there. */
+async function* readRemote(calls: Calls, path: string): AsyncGenerator<Buffer> {
+  const { targetId } = await calls.call('Target.createTarget', { url: 'about:blank', hidden: true, background: true });
+  try {
+    const { sessionId } = await calls.call('Target.attachToTarget', { targetId, flatten: true });
+    const objectOf = async (expression: string): Promise<string> =>
+      (await calls.call('Runtime.evaluate', { expression }, sessionId)).result.objectId ?? '';
+    await calls.call('DOM.setFileInputFiles', { objectId: await objectOf(NEW_INPUT), files: [path] }, sessionId);
+    const { uuid } = await calls.call(
+      'IO.resolveBlob',
+      { objectId: await objectOf('input.files[0].slice()') },
+      sessionId,
+    );
+    for (let eof = false; !eof; ) {
+      const piece = await calls.call('IO.read', { handle: `blob:${uuid}`, size: PIECE_BYTES }, sessionId);
+      yield Buffer.from(piece.data, piece.base64Encoded ? 'base64' : 'utf8');
+      eof = piece.eof;
+    }
+  } finally {
+    await calls.call('Target.closeTarget', { targetId });
+  }
+}
+
+async function hashOf(path: string): Promise<string> {
+  const hash = createHash('sha256');
+  await pipeline(createReadStream(path), hash);
+  return hash.digest('hex');
+}
+
+/** Where the disk is shared after all, the task's file does not stay among a person's downloads. */
+async function removeIfSame(path: string, copy: string, bytes: number): Promise<void> {
+  const found = await lstat(path);
+  if (found.isFile() && found.size === bytes && (await hashOf(path)) === (await hashOf(copy))) await rm(path);
+}
+
+export async function fetchDownload(
+  calls: Calls,
+  download: Protocol.Browser.DownloadProgressEvent,
+  to: string,
+): Promise<void> {
+  const { state, filePath, receivedBytes } = download;
+  if (state === 'canceled') throw new Error('it was cut off, or this store’s browser is set to refuse downloads.');
+  if (!filePath) throw new Error('this store’s browser is too old to say where it put the file. Update its Chromium.');
+  if (receivedBytes > MAX_MEGABYTES * 1024 * 1024) {
+    throw new Error(`it is over ${MAX_MEGABYTES} MB, so it stays on the browser’s computer, at ${filePath}.`);
+  }
+  await pipeline(readRemote(calls, filePath), createWriteStream(to, { mode: 0o600 }));
+  if ((await lstat(to)).size !== receivedBytes) throw new Error(`${filePath} changed on the browser’s computer.`);
+  await removeIfSame(filePath, to, receivedBytes).catch(() => {});
+}

@@ -1,0 +1,65 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Agent, request } from 'undici';
+import { AppError } from '../../contract/errors.ts';
+
+/** An agent of our own uses no system proxy and follows no redirect, so credentials go only where they were meant to. */
+const direct = new Agent({ maxResponseSize: 32 * 1024 * 1024, pipelining: 0, connectTimeout: 5000 });
+const RETRY_MS = 250;
+
+/** The message never repeats the text, which may hold a password. */
+export function parseAddress(text: string, what: string, schemes: string[]): URL {
+  const url = URL.parse(text);
+  if (url?.hostname && schemes.includes(url.protocol.slice(0, -1))) return url;
+  const starts = schemes.map((scheme) => `${scheme}://`).join(' or ');
+  throw new AppError('invalid', `${what} must be an address that starts with ${starts}.`);
+}
+
+export function isLoopback(hostname: string): boolean {
+  return /^(127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|(.+\.)?localhost\.?)$/.test(hostname);
+}
+
+/** The other side answered, and asking again would get the same answer. */
+export class Refusal extends Error {}
+
+export interface Ask {
+  signal: AbortSignal;
+  seconds: number;
+  headers?: Record<string, string>;
+  /** Makes it a POST. */
+  json?: object;
+}
+
+export async function ask(
+  url: URL,
+  { signal, seconds, headers, json }: Ask,
+): Promise<{ status: number; text: string }> {
+  const { statusCode, body } = await request(url, {
+    dispatcher: direct,
+    method: json ? 'POST' : 'GET',
+    headers: json ? { 'content-type': 'application/json; charset=utf-8', ...headers } : headers,
+    body: json && JSON.stringify(json),
+    headersTimeout: seconds * 1000,
+    bodyTimeout: seconds * 1000,
+    signal,
+  });
+  return { status: statusCode, text: await body.text() };
+}
+
+export function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Repeats the attempt until it works, is refused, or the time is up. */
+export async function patiently<T>(seconds: number, signal: AbortSignal, attempt: () => Promise<T>): Promise<T> {
+  for (const deadline = Date.now() + seconds * 1000; ; await sleep(RETRY_MS, undefined, { signal })) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (error instanceof Refusal || Date.now() > deadline) throw error;
+    }
+  }
+}

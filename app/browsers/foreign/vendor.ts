@@ -1,0 +1,57 @@
+import { messageOf } from '../../contract/errors.ts';
+import type { Source } from '../backend.ts';
+import { isLoopback, patiently } from './http.ts';
+import { discover } from './socket.ts';
+
+const STARTS = 3;
+const PORT_SECONDS = 8;
+
+/** One profile in a vendor's client. The addresses are those of its debugging port, which is new at each start. */
+export interface VendorProfile {
+  title: string;
+  /** Before a start: the client is up, and will serve this account. */
+  ready?(signal: AbortSignal): Promise<void>;
+  find(signal: AbortSignal): Promise<URL | undefined>;
+  start(signal: AbortSignal): Promise<URL>;
+  stop(signal: AbortSignal): Promise<void>;
+}
+
+const STOP_MS = 30_000;
+const ELSEWHERE =
+  'It opens that port only to its own computer. Under WSL2, set networkingMode=mirrored in .wslconfig and run ' +
+  '`wsl --shutdown`; otherwise run shopmux on that computer.';
+
+/** A profile that is open is joined, since a second start would restart it. A dead port costs only that profile. */
+export function vendorSource(profile: VendorProfile): Source {
+  const stop = (): Promise<void> => profile.stop(AbortSignal.timeout(STOP_MS));
+  return {
+    stop,
+    async join(signal) {
+      const address = await profile.find(signal);
+      return address && discover(address, signal);
+    },
+    async open(signal) {
+      await profile.ready?.(signal);
+      let open = await profile.find(signal);
+      for (let starts = 0; ; open = undefined) {
+        const address = open ?? (await profile.start(signal));
+        if (!open) starts++;
+        try {
+          return { socket: await patiently(PORT_SECONDS, signal, () => discover(address, signal)), started: !open };
+        } catch (error) {
+          // From another computer a healthy port looks dead too, and a person may be working there.
+          const isHere = isLoopback(address.hostname);
+          if (!open || (isHere && !signal.aborted)) await stop();
+          signal.throwIfAborted();
+          if (isHere && starts < STARTS) continue;
+          const advice = isHere
+            ? `That was tried ${STARTS} times. Open the store in ${profile.title} to see why.`
+            : ELSEWHERE;
+          throw new Error(
+            `${profile.title} opened the store, but ${address.host} does not answer (${messageOf(error)}). ${advice}`,
+          );
+        }
+      }
+    },
+  };
+}

@@ -1,0 +1,157 @@
+import type {
+  AccountFields,
+  AccountPlan,
+  BackendFields,
+  BrowserAccount,
+  BrowserPlan,
+  StoreBackend,
+} from '../contract/backends.ts';
+import { PLAIN_CHROME } from '../contract/backends.ts';
+import { AppError } from '../contract/errors.ts';
+import { looseName } from '../contract/names.ts';
+import type { Database } from '../storage/database.ts';
+import type { Vault } from '../storage/vault.ts';
+
+/** Sites are on the ports below this, so those are never closed to pages. */
+const FIRST_PRIVATE_PORT = 1024;
+const KIND = "shown ->> 'kind'";
+
+export interface Assignment {
+  shown: StoreBackend;
+  claim: string | undefined;
+  accountId: string | undefined;
+  fields: BackendFields;
+}
+
+interface AccountRow extends Omit<BrowserAccount, 'storeIds'> {
+  sealed: Buffer;
+}
+
+interface PlanRow {
+  storeId: string;
+  storeName: string;
+  kind: string;
+  accountId: string | null;
+  sealed: Buffer;
+}
+
+/** Which browser each store has, and the vendors' accounts. All that could be secret is sealed. */
+export class BackendRecords {
+  constructor(
+    private readonly database: Database,
+    private readonly vault: Vault,
+  ) {}
+
+  kindOf(storeId: string): string {
+    const kind = this.database.prepare<[string], string>(`SELECT ${KIND} FROM store_backends WHERE store_id = ?`);
+    return kind.pluck().get(storeId) ?? PLAIN_CHROME.kind;
+  }
+
+  of(storeId: string): BrowserPlan | undefined {
+    return this.plans('store_id', storeId)[0];
+  }
+
+  ofKind(kind: string): BrowserPlan[] {
+    return this.plans(KIND, kind);
+  }
+
+  /** The store that has this profile or endpoint. */
+  holderOf(claim: string | undefined): { id: string; name: string } | undefined {
+    return this.database
+      .prepare<[string | null], { id: string; name: string }>(
+        'SELECT id, name FROM stores JOIN store_backends ON id = store_id WHERE claim = ?',
+      )
+      .get(claim ?? null);
+  }
+
+  assertFree(claim: string | undefined, storeId: string | undefined): void {
+    const holder = this.holderOf(claim);
+    if (holder && holder.id !== storeId) {
+      throw new AppError(
+        'conflict',
+        `The store "${holder.name}" has that browser already. Two stores never share one.`,
+      );
+    }
+  }
+
+  assign(storeId: string, { shown, claim, accountId, fields }: Assignment): void {
+    this.assertFree(claim, storeId);
+    this.database
+      .prepare('REPLACE INTO store_backends VALUES (?, ?, ?, ?, ?)')
+      .run(storeId, accountId ?? null, claim ?? null, JSON.stringify(shown), this.vault.seal(JSON.stringify(fields)));
+  }
+
+  accounts(): BrowserAccount[] {
+    const users = this.database
+      .prepare<[string], string>('SELECT store_id FROM store_backends WHERE account_id = ?')
+      .pluck();
+    return this.accountRows().map(({ id, kind, name, address }) => ({
+      id,
+      kind,
+      name,
+      address,
+      storeIds: users.all(id),
+    }));
+  }
+
+  /** By id or name. */
+  account(reference: string): BrowserAccount {
+    const accounts = this.accounts();
+    const found =
+      accounts.find(({ id, name }) => id === reference || name === reference) ??
+      accounts.find(({ name }) => looseName(name) === looseName(reference));
+    if (found) return found;
+    throw new AppError('not_found', `There is no account "${reference}". \`shopmux account list\` shows them.`);
+  }
+
+  unseal(accountId: string): AccountPlan | undefined {
+    const row = this.accountRows().find(({ id }) => id === accountId);
+    if (!row) return undefined;
+    const { sealed, ...known } = row;
+    return { ...(JSON.parse(this.vault.open(sealed)) as AccountFields), ...known };
+  }
+
+  saveAccount({ id, kind, name, address, ...fields }: AccountPlan): BrowserAccount {
+    this.database
+      .prepare(
+        'INSERT INTO browser_accounts VALUES (?, ?, ?, ?, ?) ON CONFLICT (kind, name) DO UPDATE SET address = excluded.address, sealed = excluded.sealed',
+      )
+      .run(id, kind, name, address, this.vault.seal(JSON.stringify(fields)));
+    return this.account(name);
+  }
+
+  removeAccount(id: string): void {
+    const names = this.plans('account_id', id).map(({ storeName }) => `"${storeName}"`);
+    if (names.length) {
+      throw new AppError(
+        'conflict',
+        `The account is used by ${names.join(', ')}. Remove those stores, or give them another browser.`,
+      );
+    }
+    this.database.prepare('DELETE FROM browser_accounts WHERE id = ?').run(id);
+  }
+
+  /** Where the vendors' clients listen. A page that reached one could list or open every store. */
+  ports(): number[] {
+    const ports = this.accountRows().map(({ address }) => Number(new URL(address).port));
+    return [...new Set(ports)].filter((port) => port >= FIRST_PRIVATE_PORT);
+  }
+
+  private accountRows(): AccountRow[] {
+    return this.database.prepare<[], AccountRow>('SELECT * FROM browser_accounts ORDER BY rowid').all();
+  }
+
+  private plans(column: string, value: string): BrowserPlan[] {
+    const rows = this.database
+      .prepare<[string], PlanRow>(
+        `SELECT id AS storeId, name AS storeName, ${KIND} AS kind, account_id AS accountId, sealed
+         FROM stores JOIN store_backends ON id = store_id WHERE ${column} = ? ORDER BY stores.rowid`,
+      )
+      .all(value);
+    return rows.map(({ accountId, sealed, ...known }) => ({
+      ...(JSON.parse(this.vault.open(sealed)) as BackendFields),
+      ...known,
+      account: accountId ? this.unseal(accountId) : undefined,
+    }));
+  }
+}

@@ -1,0 +1,141 @@
+import { randomUUID } from 'node:crypto';
+import type {
+  AccountFields,
+  AccountPlan,
+  BackendChoice,
+  BackendKind,
+  BrowserAccount,
+  ListedProfile,
+  Profile,
+  StoreBackend,
+} from '../contract/backends.ts';
+import { AppError } from '../contract/errors.ts';
+import { looseName } from '../contract/names.ts';
+import type { Feed } from '../platform/feed.ts';
+import type { BackendRecords } from './backend-records.ts';
+
+/** Long enough for an import to ask the vendor once, and not once a store. */
+const LIST_MS = 60_000;
+
+export interface BackendParts {
+  records: BackendRecords;
+  browsers: {
+    kinds(): BackendKind[];
+    describe(choice: BackendChoice): StoreBackend & { claim?: string };
+    describeAccount(kind: string, fields: AccountFields): { name: string; address: string };
+    profiles(account: AccountPlan): Promise<Profile[]>;
+    checkCopy(path: string, storeId?: string): void;
+    replace(storeId: string, copyFrom?: string): Promise<void>;
+  };
+  mux: { refresh(): Promise<void> };
+  feed: Feed;
+}
+
+export function pickProfile<T extends Profile>(profiles: T[], reference: string): T {
+  const byId = profiles.filter(({ id }) => id === reference);
+  const [found, second] = byId.length ? byId : profiles.filter(({ name }) => looseName(name) === looseName(reference));
+  const hint = '`shopmux account profiles` lists them.';
+  if (!found) throw new AppError('not_found', `The account has no profile "${reference}". ${hint}`);
+  if (second) throw new AppError('conflict', `Several profiles are named "${reference}". Give its id: ${hint}`);
+  return found;
+}
+
+/** Connects vendors' accounts, and gives stores their browsers. */
+export class Backends {
+  private readonly lists = new Map<string, { at: number; profiles: Profile[] }>();
+
+  constructor(private readonly parts: BackendParts) {}
+
+  kinds(): BackendKind[] {
+    return this.parts.browsers.kinds();
+  }
+
+  accounts(): BrowserAccount[] {
+    return this.parts.records.accounts();
+  }
+
+  account(reference: string): BrowserAccount {
+    return this.parts.records.account(reference);
+  }
+
+  /** Nothing is saved unless the vendor's client accepts it. */
+  async connect(kind: string, fields: AccountFields): Promise<BrowserAccount> {
+    const { records, browsers } = this.parts;
+    const { name, address } = browsers.describeAccount(kind, fields);
+    const id = this.accounts().find((each) => each.kind === kind && each.name === name)?.id ?? randomUUID();
+    const plan = { ...fields, id, kind, name, address };
+    const profiles = await browsers.profiles(plan);
+    const account = records.saveAccount(plan);
+    this.lists.set(account.id, { at: Date.now(), profiles });
+    await this.accountsChanged();
+    return account;
+  }
+
+  async remove(reference: string): Promise<void> {
+    const { id } = this.account(reference);
+    this.parts.records.removeAccount(id);
+    this.lists.delete(id);
+    await this.accountsChanged();
+  }
+
+  async profiles({ id, kind }: BrowserAccount, age: 'fresh' | 'recent'): Promise<ListedProfile[]> {
+    const { records, browsers } = this.parts;
+    return (await this.list(id, age)).map((profile) => {
+      const { claim } = browsers.describe({ kind, account: id, profile: profile.id });
+      return { ...profile, storeId: records.holderOf(claim)?.id ?? null };
+    });
+  }
+
+  /** Checks the choice and changes nothing. What it returns records it at once, and then closes the old browser. */
+  async prepare(given: BackendChoice, storeId?: string): Promise<(storeId: string) => Promise<void>> {
+    const { records, browsers } = this.parts;
+    const account = this.accountFor(given);
+    const choice = { ...given, account: account?.id };
+    browsers.describe(choice);
+    const profile = account && (await this.profileOf(account.id, given.profile ?? ''));
+    const { claim, ...described } = browsers.describe({ ...choice, profile: profile?.id });
+    const { kind: _, account: accountId, copyFrom, ...fields } = { ...choice, profile: profile?.id };
+    records.assertFree(claim, storeId);
+    if (copyFrom) browsers.checkCopy(copyFrom, storeId);
+    const shown = { ...described, label: profile?.name ?? described.label };
+    return async (id) => {
+      records.assign(id, { shown, claim, accountId, fields });
+      await browsers.replace(id, copyFrom);
+      this.parts.feed.publish({ topic: 'stores', storeId: id });
+    };
+  }
+
+  /** The only account of its kind need not be named. */
+  private accountFor({ kind, account: reference }: BackendChoice): BrowserAccount | undefined {
+    const ofKind = this.accounts().filter((each) => each.kind === kind);
+    const hasAccounts = this.kinds().some((each) => each.kind === kind && each.accountFields.length);
+    if (hasAccounts && !ofKind.length)
+      throw new AppError('invalid', `Connect an account first: shopmux account connect ${kind}`);
+    if (!reference) return ofKind.length === 1 ? ofKind[0] : undefined;
+    const account = this.account(reference);
+    if (account.kind !== kind)
+      throw new AppError('invalid', `${account.name} is an account of ${account.kind}, not of ${kind}.`);
+    return account;
+  }
+
+  private async profileOf(accountId: string, reference: string): Promise<Profile> {
+    const recent = await this.list(accountId, 'recent');
+    const isKnown = recent.some(({ id, name }) => id === reference || name === reference);
+    return pickProfile(isKnown ? recent : await this.list(accountId, 'fresh'), reference);
+  }
+
+  private async list(accountId: string, age: 'fresh' | 'recent'): Promise<Profile[]> {
+    const known = this.lists.get(accountId);
+    if (known && age === 'recent' && Date.now() - known.at < LIST_MS) return known.profiles;
+    const account = this.parts.records.unseal(accountId);
+    if (!account) throw new AppError('not_found', 'The account has been removed.');
+    const profiles = await this.parts.browsers.profiles(account);
+    this.lists.set(accountId, { at: Date.now(), profiles });
+    return profiles;
+  }
+
+  private async accountsChanged(): Promise<void> {
+    await this.parts.mux.refresh();
+    this.parts.feed.publish({ topic: 'stores', storeId: null });
+  }
+}

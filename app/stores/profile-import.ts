@@ -1,0 +1,43 @@
+import type { BrowserAccount, ProfileImport } from '../contract/backends.ts';
+import { AppError } from '../contract/errors.ts';
+import { looseName } from '../contract/names.ts';
+import { type Backends, pickProfile } from './backends.ts';
+import type { StoreKeeper } from './keeper.ts';
+import type { Stores } from './stores.ts';
+
+const MAX_STEM = 95;
+
+export interface ImportParts {
+  backends: Backends;
+  stores: Stores;
+  keeper: StoreKeeper;
+}
+
+/** Makes a store of each chosen profile that has none. A name that is taken gets a number. */
+export async function importProfiles(
+  { backends, stores, keeper }: ImportParts,
+  account: BrowserAccount,
+  { profiles: chosen, tags }: { profiles?: string[]; tags: string[] },
+  age: 'fresh' | 'recent',
+): Promise<ProfileImport> {
+  const listed = await backends.profiles(account, age);
+  const taken = new Set(stores.list().flatMap(({ name, slug }) => [looseName(name), slug]));
+  const [added, skipped]: [ProfileImport['added'], ProfileImport['skipped']] = [[], []];
+  for (const profile of new Set(chosen?.map((reference) => pickProfile(listed, reference)) ?? listed)) {
+    const holder = profile.storeId && stores.find(profile.storeId);
+    const stem = Array.from(profile.name).slice(0, MAX_STEM).join('');
+    let name = stem;
+    for (let copy = 2; taken.has(looseName(name)); copy++) name = `${stem} (${copy})`;
+    try {
+      if (holder) throw new AppError('conflict', `It is the store "${holder.name}" already.`);
+      const backend = { kind: account.kind, account: account.id, profile: profile.id };
+      const { id, slug } = await keeper.add({ name, tags, backend });
+      taken.add(looseName(name)).add(slug);
+      added.push({ id, name, slug });
+    } catch (error) {
+      if (!(error instanceof AppError)) throw error;
+      skipped.push({ name: profile.name, reason: error.message });
+    }
+  }
+  return { account: backends.account(account.id), added, skipped };
+}
