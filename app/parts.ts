@@ -10,6 +10,7 @@ import type { MuxHost } from './mux/types.ts';
 import { Feed } from './platform/feed.ts';
 import { Providers } from './providers/providers.ts';
 import { Relay } from './providers/relay.ts';
+import { Routines } from './routines/routines.ts';
 import { Schedules } from './schedules/schedules.ts';
 import { State } from './schedules/state.ts';
 import { Skills } from './skills/skills.ts';
@@ -17,6 +18,8 @@ import { openDatabase } from './storage/database.ts';
 import type { Home } from './storage/home.ts';
 import { SettingsFile } from './storage/settings.ts';
 import { Vault } from './storage/vault.ts';
+import { BackendRecords } from './stores/backend-records.ts';
+import { Backends } from './stores/backends.ts';
 import { StoreKeeper } from './stores/keeper.ts';
 import { Secrets } from './stores/secrets.ts';
 import { Sessions } from './stores/sessions.ts';
@@ -70,7 +73,8 @@ export async function startParts(
     secretsChanged: () => mux.refresh(),
   });
   onClose(() => channels.close());
-  const browsers = new Browsers({ home, settings });
+  const backendRecords = new BackendRecords(database, vault);
+  const browsers = new Browsers({ home, settings, plans: backendRecords });
   onClose(() => browsers.closeAll());
   const host: MuxHost = {
     accessOf: (id) => ({
@@ -78,7 +82,7 @@ export async function startParts(
       secrets: [...secrets.open(id), ...channels.mail.codes.secretsOf(id)],
     }),
     siteRules: () => changes.reads.siteRules(),
-    ownPorts: () => [...address.ports, relay.endpoint.port],
+    ownPorts: () => [...address.ports, relay.endpoint.port, ...backendRecords.ports()],
     pageSeen: (id, url, site) => {
       sessions.pageSeen(id, url, site);
       changes.pageSeen(id, url, site);
@@ -116,13 +120,17 @@ export async function startParts(
     changes,
     channels,
   };
-  const tasks: Tasks = new Tasks({ ...basics, vault });
+  const isScheduled = (name: string): boolean => schedules.usesRoutine(name);
+  const routines: Routines = new Routines({ database, feed, skills, alerts: () => tasks.alerts, isScheduled });
+  const tasks: Tasks = new Tasks({ ...basics, routines, vault });
   onClose(() => tasks.close());
   const ownPorts = (): number[] => [...host.ownPorts(), mux.endpoint.port];
-  const keeper = new StoreKeeper({ ...basics, sessions, browsers, tasks, ownPorts });
+  const backends = new Backends({ records: backendRecords, browsers, mux, feed });
+  const keeper = new StoreKeeper({ ...basics, backends, sessions, browsers, tasks, ownPorts });
   const auth = new Auth(database);
   const schedules = new Schedules({ ...basics, vault, tasks, users: auth.users }, scheduleState);
   onClose(() => schedules.close());
   schedules.batches.onEnd((batch) => channels.chats.batchEnded(batch));
-  return { ...basics, browsers, tasks, keeper, auth, schedules };
+  onClose(routines.followSkills());
+  return { ...basics, routines, browsers, backends, tasks, keeper, auth, schedules };
 }

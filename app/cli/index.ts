@@ -4,6 +4,7 @@ import { program } from 'commander';
 import { messageOf } from '../contract/errors.ts';
 import { hasCode } from '../platform/files.ts';
 import { productRoot } from '../platform/paths.ts';
+import * as backends from './commands/backends.ts';
 import * as batch from './commands/batch.ts';
 import * as browser from './commands/browser.ts';
 import * as changes from './commands/changes.ts';
@@ -14,6 +15,7 @@ import * as inbox from './commands/inbox.ts';
 import * as mail from './commands/mail.ts';
 import * as mcp from './commands/mcp.ts';
 import * as provider from './commands/provider.ts';
+import * as routine from './commands/routine.ts';
 import * as run from './commands/run.ts';
 import * as schedule from './commands/schedule.ts';
 import * as secret from './commands/secret.ts';
@@ -39,11 +41,13 @@ program
 const GROUPS = [
   server,
   store,
+  backends,
   provider,
   run,
   task,
   inbox,
   changes,
+  routine,
   schedule,
   batch,
   connect,

@@ -1,9 +1,11 @@
 import { authOperations } from './auth.ts';
+import { backendOperations } from './backends.ts';
 import { changeOperations, changeRoutes } from './changes.ts';
 import { channelOperations } from './channels.ts';
 import { inboxOperations } from './inbox.ts';
 import { liveRoutes } from './live.ts';
 import { providerOperations } from './providers.ts';
+import { routineOperations } from './routines.ts';
 import { scheduleOperations, scheduleRoutes } from './schedules.ts';
 import { settingOperations } from './settings.ts';
 import { skillOperations } from './skills.ts';
@@ -17,9 +19,11 @@ export const operations = {
   ...authOperations,
   ...settingOperations,
   ...storeOperations,
+  ...backendOperations,
   ...providerOperations,
   ...taskOperations,
   ...inboxOperations,
+  ...routineOperations,
   ...changeOperations,
   ...scheduleOperations,
   ...channelOperations,

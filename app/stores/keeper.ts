@@ -1,8 +1,18 @@
 import { rm } from 'node:fs/promises';
+import { OWNER } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
-import type { BrowserSession, NewStore, Secret, Store, StoreFields, Verdict } from '../contract/stores.ts';
+import type {
+  BrowserSession,
+  NewStore,
+  Secret,
+  Store,
+  StoreChanges,
+  StoreFields,
+  Verdict,
+} from '../contract/stores.ts';
 import { checkPage } from '../policy/domains.ts';
 import type { Home } from '../storage/home.ts';
+import type { Backends } from './backends.ts';
 import type { Secrets } from './secrets.ts';
 import type { Sessions } from './sessions.ts';
 import type { Stores } from './stores.ts';
@@ -12,6 +22,7 @@ export interface KeeperParts {
   stores: Stores;
   secrets: Secrets;
   sessions: Sessions;
+  backends: Backends;
   ownPorts: () => number[];
   engine: { addStore(store: Store): unknown; removeStore(store: Store): unknown };
   mux: { refresh(storeId: string): Promise<void>; openForPerson(storeId: string, url?: string): Promise<void> };
@@ -29,24 +40,33 @@ export class StoreKeeper {
   constructor(private readonly parts: KeeperParts) {}
 
   /** Throws what `add` would, and changes nothing. */
-  async vet(fields: NewStore): Promise<void> {
+  async vet({ backend, ...fields }: NewStore): Promise<void> {
     this.parts.stores.vet(this.withProviderId(fields));
+    if (backend) await this.parts.backends.prepare(backend);
   }
 
-  async add(fields: NewStore): Promise<Store> {
-    const { stores, engine } = this.parts;
+  async add({ backend, ...fields }: NewStore): Promise<Store> {
+    const { home, stores, engine, backends } = this.parts;
+    const assign = backend && (await backends.prepare(backend));
     const store = await stores.add(this.withProviderId(fields));
     try {
+      // At once, so that no task finds the store with plain Chrome.
+      await assign?.(store.id);
       await engine.addStore(store);
-      return store;
+      return stores.resolve(OWNER, store.id);
     } catch (error) {
       stores.remove(store.id);
+      await rm(home.store(store.id), { recursive: true, force: true });
       throw error;
     }
   }
 
-  edit(id: string, changes: Partial<StoreFields>): Promise<Store> {
-    return this.refreshed(id, this.parts.stores.edit(id, this.withProviderId(changes)));
+  async edit(id: string, { backend, ...changes }: StoreChanges): Promise<Store> {
+    const { stores, backends, mux } = this.parts;
+    const assign = backend && (await backends.prepare(backend, id));
+    stores.edit(id, this.withProviderId(changes));
+    await Promise.all([mux.refresh(id), assign?.(id)]);
+    return stores.resolve(OWNER, id);
   }
 
   setPaused(id: string, paused: boolean): Promise<Store> {
@@ -97,7 +117,18 @@ export class StoreKeeper {
     return this.session(id);
   }
 
-  async resetBrowser(id: string): Promise<BrowserSession> {
+  async resetAllBrowsers(): Promise<void> {
+    const own = this.parts.stores.list().filter(({ backend }) => backend.ownsProfile);
+    await Promise.all(own.map((store) => this.resetBrowser(store)));
+  }
+
+  async resetBrowser({ id, name, backend }: Store): Promise<BrowserSession> {
+    if (!backend.ownsProfile) {
+      throw new AppError(
+        'conflict',
+        `shopmux did not make the profile of "${name}", so it does not wipe it. Clear it in that browser.`,
+      );
+    }
     await this.parts.browsers.wipe(id);
     this.parts.sessions.forget(id);
     return this.session(id);

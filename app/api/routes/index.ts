@@ -1,10 +1,12 @@
 import { authHandlers } from './auth.ts';
+import { backendHandlers } from './backends.ts';
 import { changeSetHandlers } from './change-sets.ts';
 import { channelHandlers } from './channels.ts';
 import { feedHandlers } from './feed.ts';
 import { fileHandlers } from './files.ts';
 import { inboxHandlers } from './inbox.ts';
 import { providerHandlers } from './providers.ts';
+import { routineHandlers } from './routines.ts';
 import { scheduleHandlers } from './schedules.ts';
 import { skillHandlers } from './skills.ts';
 import { storeHandlers } from './stores.ts';
@@ -16,11 +18,13 @@ const GROUPS = [
   systemHandlers,
   authHandlers,
   storeHandlers,
+  backendHandlers,
   providerHandlers,
   taskHandlers,
   fileHandlers,
   feedHandlers,
   inboxHandlers,
+  routineHandlers,
   changeSetHandlers,
   scheduleHandlers,
   channelHandlers,

@@ -35,9 +35,7 @@ export function storeHandlers({ stores, secrets, keeper, mux }: Parts): Handlers
     openBrowser: ({ store, url }, caller) => keeper.openBrowser(stores.resolve(caller, store), url),
     closeBrowser: ({ store }, caller) => keeper.closeBrowser(stores.resolve(caller, store).id),
     saveBrowsers: () => mux.saveCookies(),
-    resetBrowser: ({ store }, caller) => keeper.resetBrowser(stores.resolve(caller, store).id),
-    resetAllBrowsers: async () => {
-      await Promise.all(stores.list().map(({ id }) => keeper.resetBrowser(id)));
-    },
+    resetBrowser: ({ store }, caller) => keeper.resetBrowser(stores.resolve(caller, store)),
+    resetAllBrowsers: () => keeper.resetAllBrowsers(),
   };
 }

@@ -1,101 +1,11 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { Autonomy } from '../../contract/actions.ts';
-import type { ChangeLimits } from '../../contract/changes.ts';
+import { type Command, Option } from 'commander';
 import { AppError } from '../../contract/errors.ts';
-import { STORE_DEFAULTS, type Store, type StoreFields } from '../../contract/stores.ts';
-import { Thresholds } from '../../contract/tables.ts';
+import { STORE_DEFAULTS, type Store } from '../../contract/stores.ts';
 import { connect } from '../connection.ts';
+import { columns, confirm, print } from '../io.ts';
+import { applied, CLEARABLE, type Fields, type Flags, withFields } from '../store-flags.ts';
 import { importSheet } from '../store-import.ts';
-import { columns, confirm, number, print, repeated } from '../io.ts';
-
-type Amounts = NonNullable<ChangeLimits['priceFloor']>;
-type Fields = Omit<StoreFields, 'name'>;
-
-interface Flags extends Partial<Pick<Fields, 'context' | 'provider' | 'model' | 'blockIpAddresses' | 'autonomy'>> {
-  tag?: string[];
-  allowDomain?: string[];
-  blockDomain?: string[];
-  maxSteps?: number;
-  maxMinutes?: number;
-  maxSpend?: number;
-  threshold?: Thresholds;
-  maxChange?: number;
-  rowsPerDay?: number;
-  priceFloor?: Amounts;
-  addedBudgetPerDay?: Amounts;
-}
-
-const CLEARABLE = {
-  tags: 'tags',
-  'allow-domains': 'allowDomains',
-  'block-domains': 'blockDomains',
-  provider: 'provider',
-  model: 'model',
-  limits: 'limits',
-  thresholds: 'thresholds',
-  'change-limits': 'changeLimits',
-} as const;
-
-function threshold(text: string, earlier: Thresholds = {}): Thresholds {
-  const [name = '', value = ''] = text.split('=');
-  const names = Object.keys(Thresholds.shape);
-  if (!names.includes(name)) throw new InvalidArgumentError(`The thresholds are ${names.join(', ')}.`);
-  return { ...earlier, [name]: number(value) };
-}
-
-function amount(text: string, earlier: Amounts = {}): Amounts {
-  const [, currency, value] = /^([a-z]{3})=(.+)$/i.exec(text) ?? [];
-  if (!currency || !value) throw new InvalidArgumentError('Give a currency and an amount, such as USD=5.');
-  return { ...earlier, [currency.toUpperCase()]: number(value) };
-}
-
-function withFields(command: Command): Command {
-  return command
-    .option('--tag <tag>', 'add a tag', repeated)
-    .option('--allow-domain <pattern>', 'add to the only sites that it may open', repeated)
-    .option('--block-domain <pattern>', 'add to the sites that it may never reach', repeated)
-    .option('--block-ip-addresses', 'block addresses that are not names')
-    .option('--context <text>', 'what every agent is told about the store')
-    .option('--provider <name>', 'its provider, in place of the default')
-    .option('--model <model>', 'its model, in place of the provider’s')
-    .option('--max-steps <n>', 'steps per task', number)
-    .option('--max-minutes <n>', 'working time per task', number)
-    .option('--max-spend <usd>', 'spend per task', number)
-    .option('--threshold <name=value>', 'a rule for ad audits and restock', threshold)
-    .addOption(new Option('--autonomy <level>', 'what its tasks may change unasked').choices(Autonomy.options))
-    .option('--max-change <fraction>', 'the most that a bid, budget or price moves unasked', number)
-    .option('--rows-per-day <n>', 'rows changed unasked in a day', number)
-    .option('--price-floor <CUR=amount>', 'the lowest price set unasked', amount)
-    .option('--added-budget-per-day <CUR=amount>', 'budget added unasked in a day', amount);
-}
-
-/** Lists grow, so that blocking one more site never unblocks another. */
-function applied(flags: Flags, base: Fields): Fields {
-  const grown = (list: string[], more: string[] = []): string[] => [...new Set([...list, ...more])];
-  const merged = (amounts?: Amounts, more?: Amounts): Amounts | undefined => (more ? { ...amounts, ...more } : amounts);
-  return {
-    tags: grown(base.tags, flags.tag),
-    allowDomains: grown(base.allowDomains, flags.allowDomain),
-    blockDomains: grown(base.blockDomains, flags.blockDomain),
-    blockIpAddresses: flags.blockIpAddresses ?? base.blockIpAddresses,
-    context: flags.context ?? base.context,
-    provider: flags.provider ?? base.provider,
-    model: flags.model ?? base.model,
-    limits: {
-      steps: flags.maxSteps ?? base.limits.steps,
-      minutes: flags.maxMinutes ?? base.limits.minutes,
-      spendUsd: flags.maxSpend ?? base.limits.spendUsd,
-    },
-    thresholds: { ...base.thresholds, ...flags.threshold },
-    autonomy: flags.autonomy ?? base.autonomy,
-    changeLimits: {
-      maxStep: flags.maxChange ?? base.changeLimits.maxStep,
-      rowsPerDay: flags.rowsPerDay ?? base.changeLimits.rowsPerDay,
-      priceFloor: merged(base.changeLimits.priceFloor, flags.priceFloor),
-      addedBudgetPerDay: merged(base.changeLimits.addedBudgetPerDay, flags.addedBudgetPerDay),
-    },
-  };
-}
+import { backendOf } from './backends.ts';
 
 function printStore(store: Store): void {
   const pairs = (values: object): string =>
@@ -121,27 +31,30 @@ function printStore(store: Store): void {
 }
 
 function printStores(stores: Store[]): void {
-  const rows = stores.map(({ slug, name, paused, tags }) => [
+  const rows = stores.map(({ slug, name, paused, backend, tags }) => [
     slug,
     name,
     paused ? 'paused' : 'active',
+    backend.kind,
     tags.join(', '),
   ]);
   print(
     stores,
-    columns(['SLUG', 'NAME', 'STATE', 'TAGS'], rows, 'No stores yet. Add one with `shopmux store add NAME`.'),
+    columns(
+      ['SLUG', 'NAME', 'STATE', 'BROWSER', 'TAGS'],
+      rows,
+      'No stores yet. Add one with `shopmux store add NAME`.',
+    ),
   );
 }
 
 export function register(program: Command): void {
   const stores = program.command('store').description('add, change, pause and remove stores');
 
-  withFields(stores.command('add <name>').description('add a store'))
-    .addOption(new Option('--backend <kind>', 'its kind of browser').choices(['chrome']))
-    .action(async (name: string, flags: Flags) => {
-      const { client } = await connect();
-      printStore(await client.addStore({ name, ...applied(flags, STORE_DEFAULTS) }));
-    });
+  withFields(stores.command('add <name>').description('add a store')).action(async (name: string, flags: Flags) => {
+    const { client } = await connect();
+    printStore(await client.addStore({ name, backend: await backendOf(flags), ...applied(flags, STORE_DEFAULTS) }));
+  });
 
   stores
     .command('import <file>')
@@ -172,7 +85,14 @@ export function register(program: Command): void {
       const cleared = flags.clear?.map((what) => [CLEARABLE[what], STORE_DEFAULTS[CLEARABLE[what]]]) ?? [];
       const fields = applied(flags, { ...now, ...Object.fromEntries(cleared) });
       const changes = Object.entries(fields).filter(([name, value]) => value !== now[name as keyof Fields]);
-      printStore(await client.editStore({ store: now.id, name: flags.name, ...Object.fromEntries(changes) }));
+      printStore(
+        await client.editStore({
+          store: now.id,
+          name: flags.name,
+          backend: await backendOf(flags),
+          ...Object.fromEntries(changes),
+        }),
+      );
     });
 
   for (const verb of ['pause', 'resume']) {

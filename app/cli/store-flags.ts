@@ -1,0 +1,98 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { Autonomy } from '../contract/actions.ts';
+import type { ChangeLimits } from '../contract/changes.ts';
+import type { StoreFields } from '../contract/stores.ts';
+import { Thresholds } from '../contract/tables.ts';
+import { type BackendFlags, withBackendOptions } from './commands/backends.ts';
+import { number, repeated } from './io.ts';
+
+type Amounts = NonNullable<ChangeLimits['priceFloor']>;
+export type Fields = Omit<StoreFields, 'name'>;
+
+export interface Flags
+  extends BackendFlags,
+    Partial<Pick<Fields, 'context' | 'provider' | 'model' | 'blockIpAddresses' | 'autonomy'>> {
+  tag?: string[];
+  allowDomain?: string[];
+  blockDomain?: string[];
+  maxSteps?: number;
+  maxMinutes?: number;
+  maxSpend?: number;
+  threshold?: Thresholds;
+  maxChange?: number;
+  rowsPerDay?: number;
+  priceFloor?: Amounts;
+  addedBudgetPerDay?: Amounts;
+}
+
+export const CLEARABLE = {
+  tags: 'tags',
+  'allow-domains': 'allowDomains',
+  'block-domains': 'blockDomains',
+  provider: 'provider',
+  model: 'model',
+  limits: 'limits',
+  thresholds: 'thresholds',
+  'change-limits': 'changeLimits',
+} as const;
+
+function threshold(text: string, earlier: Thresholds = {}): Thresholds {
+  const [name = '', value = ''] = text.split('=');
+  const names = Object.keys(Thresholds.shape);
+  if (!names.includes(name)) throw new InvalidArgumentError(`The thresholds are ${names.join(', ')}.`);
+  return { ...earlier, [name]: number(value) };
+}
+
+function amount(text: string, earlier: Amounts = {}): Amounts {
+  const [, currency, value] = /^([a-z]{3})=(.+)$/i.exec(text) ?? [];
+  if (!currency || !value) throw new InvalidArgumentError('Give a currency and an amount, such as USD=5.');
+  return { ...earlier, [currency.toUpperCase()]: number(value) };
+}
+
+export function withFields(command: Command): Command {
+  return withBackendOptions(command)
+    .option('--tag <tag>', 'add a tag', repeated)
+    .option('--allow-domain <pattern>', 'add to the only sites that it may open', repeated)
+    .option('--block-domain <pattern>', 'add to the sites that it may never reach', repeated)
+    .option('--block-ip-addresses', 'block addresses that are not names')
+    .option('--context <text>', 'what every agent is told about the store')
+    .option('--provider <name>', 'its provider, in place of the default')
+    .option('--model <model>', 'its model, in place of the provider’s')
+    .option('--max-steps <n>', 'steps per task', number)
+    .option('--max-minutes <n>', 'working time per task', number)
+    .option('--max-spend <usd>', 'spend per task', number)
+    .option('--threshold <name=value>', 'a rule for ad audits and restock', threshold)
+    .addOption(new Option('--autonomy <level>', 'what its tasks may change unasked').choices(Autonomy.options))
+    .option('--max-change <fraction>', 'the most that a bid, budget or price moves unasked', number)
+    .option('--rows-per-day <n>', 'rows changed unasked in a day', number)
+    .option('--price-floor <CUR=amount>', 'the lowest price set unasked', amount)
+    .option('--added-budget-per-day <CUR=amount>', 'budget added unasked in a day', amount);
+}
+
+/** Lists grow, so that blocking one more site never unblocks another. */
+export function applied(flags: Flags, base: Fields): Fields {
+  const grown = (list: string[], more: string[] = []): string[] => [...new Set([...list, ...more])];
+  const merged = (amounts?: Amounts, more?: Amounts): Amounts | undefined => (more ? { ...amounts, ...more } : amounts);
+  return {
+    tags: grown(base.tags, flags.tag),
+    allowDomains: grown(base.allowDomains, flags.allowDomain),
+    blockDomains: grown(base.blockDomains, flags.blockDomain),
+    blockIpAddresses: flags.blockIpAddresses ?? base.blockIpAddresses,
+    context: flags.context ?? base.context,
+    provider: flags.provider ?? base.provider,
+    model: flags.model ?? base.model,
+    limits: {
+      steps: flags.maxSteps ?? base.limits.steps,
+      minutes: flags.maxMinutes ?? base.limits.minutes,
+      spendUsd: flags.maxSpend ?? base.limits.spendUsd,
+    },
+    thresholds: { ...base.thresholds, ...flags.threshold },
+    autonomy: flags.autonomy ?? base.autonomy,
+    changeLimits: {
+      maxStep: flags.maxChange ?? base.changeLimits.maxStep,
+      rowsPerDay: flags.rowsPerDay ?? base.changeLimits.rowsPerDay,
+      priceFloor: merged(base.changeLimits.priceFloor, flags.priceFloor),
+      addedBudgetPerDay: merged(base.changeLimits.addedBudgetPerDay, flags.addedBudgetPerDay),
+    },
+  };
+}
