@@ -5,9 +5,9 @@ import { Id, Instant, operation } from './operation.ts';
 export const InboxItem = z.object({
   id: z.string(),
   kind: InboxKind,
-  /** Null for a failure that belongs to no task, such as a mailbox's. Only admins see those. */
+  /** Null for what belongs to no task, such as a failing mailbox or a routine to accept. Only admins see those. */
   task: z.string().nullable(),
-  /** The start of the task's goal, or what has failed. */
+  /** The start of the task's goal, or the item's title. */
   goal: z.string(),
   storeId: z.string().nullable(),
   storeName: z.string().nullable(),

@@ -20,8 +20,7 @@ export interface Item extends Required<Omit<Request, 'subject'>> {
   createdAt: string;
 }
 
-/** A failure that belongs to no task, for admins. */
-export type Alert = Omit<Item, 'taskId'> & { taskId: null; title: string };
+export type Alert = Omit<Item, 'taskId'> & { taskId: null; title: string; subject: string };
 
 /** Failures pile up when nobody dismisses them, and must not crowd out what blocks a task. */
 const MAX_FAILURES_LISTED = 100;

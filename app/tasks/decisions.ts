@@ -74,7 +74,7 @@ export class Decisions {
   }
 
   async decide(caller: Caller, id: string, choice: Choice, text: string | null = null): Promise<InboxItem> {
-    const { inbox, records, feed } = this.parts;
+    const { inbox, records, routines, alerts } = this.parts;
     const [item, another] = id.length < SHORTEST_ID ? [] : inbox.startingWith(id);
     if (!item || another || !(item.taskId ? maySee(caller, records.get(item.taskId)) : caller.role === 'admin')) {
       throw new AppError('not_found', `There is no inbox item ${id}. \`shopmux inbox list\` shows the open ones.`);
@@ -84,8 +84,8 @@ export class Decisions {
       throw new AppError('invalid', `This ${item.kind} can only be ${Object.keys(REPLIES[item.kind]).join(' or ')}.`);
     }
     if (item.taskId !== null) return this.decideForTask(caller, item, choice, text);
-    inbox.close(item.id, choice);
-    feed.publish({ topic: 'inbox', storeId: null });
+    routines.decided(item.subject, choice === 'approved', caller.name);
+    alerts.clear(item.subject, choice);
     return presentAlert(item);
   }
 

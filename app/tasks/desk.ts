@@ -1,14 +1,22 @@
 import { createHash } from 'node:crypto';
+import { lowerOf } from '../changes/autonomy.ts';
 import type { TaskDesk, TaskFacts } from '../changes/desk.ts';
 import type { ChannelDesk } from '../channels/parts.ts';
+import type { Autonomy } from '../contract/actions.ts';
 import { AppError } from '../contract/errors.ts';
 import type { Decisions } from './decisions.ts';
 import { createTask } from './launch.ts';
 import type { Leases } from './leases.ts';
 import type { Parts } from './parts.ts';
-import { maySee } from './row.ts';
+import { maySee, type TaskRow } from './row.ts';
 import { programOf } from './program.ts';
 import { openItem, wake } from './waiting.ts';
+
+function autonomyOf({ plan, job }: TaskRow): Autonomy | undefined {
+  if (plan === 'wanted') return 'read-only';
+  // An agent that takes over could propose again what the routine has done, and a trusted store would not ask.
+  return job.routine?.wrote ? lowerOf('standard', job.autonomy) : job.autonomy;
+}
 
 /** Tasks as the gate and change sets see them. */
 export function deskFor(parts: Parts, leases: Leases, decisions: Decisions): TaskDesk {
@@ -21,7 +29,7 @@ export function deskFor(parts: Parts, leases: Leases, decisions: Decisions): Tas
         id,
         storeId: row.storeId,
         startedBy: row.startedBy,
-        autonomy: row.plan === 'wanted' ? 'read-only' : row.job.autonomy,
+        autonomy: autonomyOf(row),
         script: program ? createHash('sha256').update(JSON.stringify(program)).digest('hex') : null,
         ended: row.endedAt !== null,
       };
@@ -50,8 +58,7 @@ export function deskFor(parts: Parts, leases: Leases, decisions: Decisions): Tas
 
 /** Tasks and the inbox as mail and chat see them. */
 export function channelDeskFor(parts: Parts): ChannelDesk {
-  const { records, inbox, mail, feed, channels } = parts;
-  const openAbout = (subject: string) => inbox.alerts().find((alert) => alert.subject === subject);
+  const { records, inbox, mail, alerts } = parts;
   return {
     createdAt: (id) => records.get(id).createdAt,
     redact: (id, text) => records.redactorOf(records.get(id))(text),
@@ -59,28 +66,8 @@ export function channelDeskFor(parts: Parts): ChannelDesk {
       mail.post(id, 'system', text);
       wake(parts, id);
     },
-    raise(subject, title, text) {
-      if (openAbout(subject)) return;
-      records.atomically(() => {
-        const id = inbox.add({ title }, { kind: 'failure', subject, text });
-        channels?.chats.itemOpened({
-          id,
-          kind: 'failure',
-          task: null,
-          storeName: null,
-          goal: title,
-          text,
-          inBatch: false,
-        });
-      });
-      feed.publish({ topic: 'inbox', storeId: null });
-    },
-    clear(subject) {
-      const alert = openAbout(subject);
-      if (!alert) return;
-      inbox.close(alert.id, 'withdrawn');
-      feed.publish({ topic: 'inbox', storeId: null });
-    },
+    raise: (subject, title, text) => alerts.raise(title, { kind: 'failure', subject, text }),
+    clear: (subject) => alerts.clear(subject),
     isOpen: (itemId) => inbox.startingWith(itemId).some(({ decision }) => !decision),
   };
 }

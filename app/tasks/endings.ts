@@ -1,7 +1,7 @@
 import type { Parts } from './parts.ts';
 import type { Ending, TaskRow } from './row.ts';
 import { forgetDownloads } from './sources.ts';
-import { openItem, wake, withdrawItems } from './waiting.ts';
+import { openItem, wake, wakeAfterRepair, withdrawItems } from './waiting.ts';
 
 const SUMMARY_CHARACTERS = 8000;
 const FILES_IN_SUMMARY = 50;
@@ -37,7 +37,7 @@ export function recordEnding(parts: Parts, taskId: string, ending: Ending): stri
     if (records.get(taskId).endedAt) return [];
     abandonSteps(parts, taskId);
     const open = parts.inbox.openFor(taskId);
-    const { kind } = records.get(taskId);
+    const { kind, job } = records.get(taskId);
     // A script cannot wait, so its cards and change sets are decided after it has ended.
     const outlive = (kind === 'script' || kind === 'routine') && status !== 'stopped';
     const kept = outlive ? open.filter(({ subject }) => /^(card|changes):/.test(subject ?? '')) : [];
@@ -52,7 +52,9 @@ export function recordEnding(parts: Parts, taskId: string, ending: Ending): stri
       records.addEvent(taskId, { type: 'result', outcome: status === 'stopped' ? 'partial' : status, text: result });
     }
     records.setStatus(taskId, status, reason, detail);
-    parts.changes?.taskEnded(taskId);
+    parts.changes.taskEnded(taskId);
+    if (job.routine?.replay) parts.routines.replayEnded(taskId, status === 'done');
+    if (job.routine && kind === 'agent') wakeAfterRepair(parts);
 
     const row = records.get(taskId);
     if (row.parent && !records.get(row.parent).endedAt) {

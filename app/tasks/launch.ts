@@ -5,7 +5,10 @@ import { isAbove } from '../changes/autonomy.ts';
 import type { Caller } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
 import type { Store } from '../contract/stores.ts';
-import type { NewTask } from '../contract/tasks.ts';
+import type { NewTask, Params } from '../contract/tasks.ts';
+import { redactorFor } from '../policy/redaction.ts';
+import { callOf } from '../routines/call.ts';
+import { withPlainLines } from '../routines/header.ts';
 import { upstreamFor } from './budget.ts';
 import { type Attachment, attach, keepOriginals } from './files.ts';
 import type { Parts } from './parts.ts';
@@ -39,45 +42,66 @@ export function requireActive(store: Store | undefined): void {
   }
 }
 
-/** Checks a request against the caller's rights and itself. */
-export function launchOf(
-  { stores, providers, vault }: Parts,
-  caller: Caller,
-  input: NewTask,
-  { batch, planOnly, approvedPlan }: Origin,
-): Omit<Launch, 'attachments'> {
-  const { script, resultSchema, limits, model, autonomy } = input;
+/** Parameters are stored and shown as they are. */
+export function requireNoSecret({ secrets }: Parts, store: Store, params: Params): void {
+  const redact = redactorFor(secrets.open(store.id));
+  const [name] = Object.entries(params).find(([, value]) => redact(String(value)) !== String(value)) ?? [];
+  if (name)
+    throw new AppError(
+      'invalid',
+      `The parameter ${name} holds one of the store’s secrets. A routine types those with type_secret.`,
+    );
+}
+
+function kindOf(input: NewTask): 'agent' | 'script' | 'routine' {
+  const { script, routine } = input;
   if (input.store && input.stores.length) {
     throw new AppError('invalid', 'Give one store to work in, or stores to coordinate, but not both.');
   }
-  if (script !== undefined) {
-    if (!input.store) throw new AppError('invalid', 'A script needs a store to run in.');
-    const forAgents = (['plan', 'provider', 'model', 'resultSchema'] as const).find((name) => input[name]);
-    if (forAgents)
-      throw new AppError('invalid', `A script runs with no model, so \`${forAgents}\` does not apply to it.`);
-    if (!script.trim()) throw new AppError('invalid', 'The script is empty.');
-  }
+  if (script && routine) throw new AppError('invalid', 'Give a script or a routine, but not both.');
+  if (input.params && !routine) throw new AppError('invalid', 'Only a routine takes parameters.');
+  if (!script && !routine) return 'agent';
+  const kind = script ? 'script' : 'routine';
+  if (!input.store) throw new AppError('invalid', `A ${kind} needs a store to run in.`);
+  const forAgents = (['plan', 'resultSchema', ...(script ? (['provider', 'model'] as const) : [])] as const).find(
+    (name) => input[name],
+  );
+  if (forAgents)
+    throw new AppError('invalid', `A ${kind} runs with no model, so \`${forAgents}\` does not apply to it.`);
+  if (script?.trim() === '') throw new AppError('invalid', 'The script is empty.');
+  return kind;
+}
+
+/** Checks a request against the caller's rights and itself. */
+export function launchOf(parts: Parts, caller: Caller, input: NewTask, origin: Origin): Omit<Launch, 'attachments'> {
+  const { stores, providers, vault, routines } = parts;
+  const { script, resultSchema, limits, model, autonomy, params = {} } = input;
+  const { batch, planOnly, approvedPlan, asOf = { at: new Date().toISOString() } } = origin;
+  const kind = kindOf(input);
   if (resultSchema) compileSchema(resultSchema);
   const store = input.store ? stores.resolve(caller, input.store) : undefined;
   // A batch spans stores of different levels, and each task gets the lower of the two.
   if (store && autonomy && !batch && isAbove(autonomy, store.autonomy)) {
     throw new AppError('forbidden', `${store.name} is ${store.autonomy}. A task can lower that level, never raise it.`);
   }
-  const code = script?.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  if (store && input.params) requireNoSecret(parts, store, params);
+  const version = input.routine ? routines.current(input.routine) : undefined;
+  const routine = version && store && callOf(version, { params, asOf }, store, input.marketplace);
   return {
-    kind: code === undefined ? 'agent' : 'script',
+    kind,
     by: caller,
     store,
     batch,
     goal: input.goal,
-    marketplace: input.marketplace ?? null,
+    marketplace: routine?.marketplace ?? input.marketplace ?? null,
     job: {
       stores: [...new Set(input.stores.map((store) => stores.resolve(caller, store).id))],
       planFirst: input.plan,
       planOnly,
       approvedPlan,
       autonomy,
-      script: code && vault.seal(code).toString('base64'),
+      script: script && vault.seal(withPlainLines(script)).toString('base64'),
+      routine,
       provider: input.provider && providers.find(input.provider).id,
       model,
       limits,
@@ -126,6 +150,7 @@ export async function createTask(parts: Parts, launch: Launch, then?: (id: strin
       recordMessage(parts, id, by.name, goal, files);
       if (job.approvedPlan)
         parts.mail.post(id, 'system', `The operator approved this plan. Keep to it.\n${job.approvedPlan}`);
+      if (job.distils) parts.mail.post(id, 'system', job.distils.brief);
       records.setStatus(id, 'queued');
       then?.(id);
       rest(parts, id);

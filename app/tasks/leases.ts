@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import { log } from '../platform/log.ts';
-import type { Lease } from '../mux/types.ts';
+import type { Authority, Lease } from '../mux/types.ts';
 import type { Parts } from './parts.ts';
 import { recordSource } from './sources.ts';
 import { isApproved } from './waiting.ts';
@@ -16,6 +16,7 @@ export class Leases {
   private readonly held = new Map<string, Lease>();
   private readonly ending = new Map<string, Promise<void>>();
   private readonly notices = new Map<string, { count: number; last: string }>();
+  private readonly refusals = new Map<string, string>();
 
   constructor(private readonly parts: Parts) {}
 
@@ -23,6 +24,11 @@ export class Leases {
     const lease = this.held.get(taskId) ?? this.open(taskId);
     this.held.set(taskId, lease);
     return lease;
+  }
+
+  /** The first action that the gate has refused on this lease. */
+  refusal(taskId: string): string | undefined {
+    return this.refusals.get(taskId);
   }
 
   rememberPage(taskId: string): void {
@@ -38,6 +44,7 @@ export class Leases {
     this.rememberPage(taskId);
     this.held.delete(taskId);
     this.notices.delete(taskId);
+    this.refusals.delete(taskId);
     if (lease) {
       const ended = lease.end().catch((error: unknown) => log.warn({ err: error }, 'A task’s tabs did not close'));
       this.ending.set(
@@ -65,6 +72,18 @@ export class Leases {
     this.parts.records.addEvent(taskId, { type: 'notice', level, text: shown });
   }
 
+  private authorityFor(taskId: string): Authority {
+    const { records, changes } = this.parts;
+    const authority = changes.authorityFor(taskId, { asksAlways: records.get(taskId).job.routine !== undefined });
+    return {
+      decide: (action, picture) => {
+        const ruling = authority.decide(action, picture);
+        if (typeof ruling === 'object' && !this.refusals.has(taskId)) this.refusals.set(taskId, ruling.refuse);
+        return ruling;
+      },
+    };
+  }
+
   private open(taskId: string): Lease {
     const { records, mux, home, changes } = this.parts;
     const { storeId, kind, lastUrl } = records.get(taskId);
@@ -73,13 +92,13 @@ export class Leases {
       taskId,
       storeId,
       workspace,
-      authority: changes?.authorityFor(taskId),
+      authority: this.authorityFor(taskId),
       outside: kind === 'client',
       resumeAt: lastUrl ?? undefined,
       notice: (level, text) => this.notice(taskId, level, text),
       mayReadCookies: () => isApproved(this.parts, taskId, 'cookies', COOKIE_REQUEST),
       downloaded: (file) => {
-        changes?.downloaded(taskId, file);
+        changes.downloaded(taskId, file);
         const path = relative(workspace, file.path);
         recordSource(this.parts, taskId, { ...file, path }, 'downloaded');
         records.update(taskId, { files: [...new Set([...records.get(taskId).files, path])] });

@@ -1,11 +1,13 @@
 import type { Changes } from '../changes/changes.ts';
 import type { Channels } from '../channels/channels.ts';
 import type { Engine } from '../engine/engine.ts';
+import type { Alerts } from '../inbox/alerts.ts';
 import type { Inbox } from '../inbox/inbox.ts';
 import type { Mux } from '../mux/mux.ts';
 import type { Feed } from '../platform/feed.ts';
 import type { Providers } from '../providers/providers.ts';
 import type { Relay } from '../providers/relay.ts';
+import type { Routines } from '../routines/routines.ts';
 import type { Skills } from '../skills/skills.ts';
 import type { Database } from '../storage/database.ts';
 import type { Home } from '../storage/home.ts';
@@ -29,8 +31,9 @@ export interface TaskDeps {
   relay: Relay;
   mux: Mux;
   engine: Engine;
-  changes?: Changes;
-  channels?: Channels;
+  changes: Changes;
+  routines: Routines;
+  channels: Channels;
 }
 
 /** What the functions of this folder work with. */
@@ -38,4 +41,5 @@ export interface Parts extends TaskDeps {
   records: Records;
   mail: Mail;
   inbox: Inbox;
+  alerts: Alerts;
 }

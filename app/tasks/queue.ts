@@ -9,6 +9,7 @@ import type { Leases } from './leases.ts';
 import { Line, type Queued } from './line.ts';
 import type { Parts } from './parts.ts';
 import { programOf } from './program.ts';
+import { runRoutine } from './routine-run.ts';
 import type { Ending, TaskRow } from './row.ts';
 import { Run } from './run.ts';
 import { runScript } from './script-run.ts';
@@ -140,6 +141,7 @@ export class Queue {
     const run = new Run(this.parts, this.leases, id, signal);
     if (kind === 'client') return holdForClient(run);
     run.keepTime().catch((error: unknown) => log.error({ err: error, task: id }, 'Working time could not be counted'));
+    if (kind === 'routine') return runRoutine(run);
     const program = programOf(this.parts, run.row);
     return program ? runScript(run, program) : new AgentRun(run).work();
   }

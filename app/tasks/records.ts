@@ -17,7 +17,8 @@ type Counter =
   | `${'input' | 'output'}Tokens`
   | 'costUsd'
   | `round${'Steps' | 'Ms' | 'Usd'}`;
-type Settable = Counter | 'plan' | 'model' | 'skillsVersion' | 'session' | 'lastUrl' | 'result' | 'data' | 'files';
+type Settable =
+  Counter | 'kind' | 'job' | 'plan' | 'model' | 'skillsVersion' | 'session' | 'lastUrl' | 'result' | 'data' | 'files';
 type Stored = Omit<TaskRow, 'data' | 'files' | 'job'> & { data: string | null; files: string; job: string };
 
 const FREE_TEXT = new Set(['text', 'input', 'title', 'output', 'goal', 'url', 'result', 'lastUrl']);
@@ -113,7 +114,7 @@ export class Records {
     const row = this.get(id);
     const redact = this.redactorOf(row);
     const values = Object.entries(fields).map(([name, value]) => {
-      if (name === 'files') return JSON.stringify(value);
+      if (name === 'files' || name === 'job') return JSON.stringify(value);
       if (name === 'data') return JSON.stringify(redactStrings(value ?? null, redact));
       return typeof value === 'string' && FREE_TEXT.has(name) ? redact(value) : value;
     });

@@ -1,7 +1,7 @@
 import { abandonSteps, recordEnding } from './endings.ts';
 import type { Parts } from './parts.ts';
 import type { TaskRow } from './row.ts';
-import { rest } from './waiting.ts';
+import { rest, wakeAfterRepair } from './waiting.ts';
 
 function resumeAgent(parts: Parts, { id }: TaskRow): void {
   const cutOff = abandonSteps(parts, id).map(
@@ -31,5 +31,6 @@ export function recover(parts: Parts): void {
       }
     }
   });
+  wakeAfterRepair(parts);
   skills.releaseAllBut(records.unended().map(({ id }) => id));
 }

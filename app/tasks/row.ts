@@ -3,8 +3,18 @@ import type { Caller } from '../contract/auth.ts';
 import type { TaskReason, TaskStatus } from '../contract/events.ts';
 import type { Limits } from '../contract/limits.ts';
 import type { Task, TaskKind } from '../contract/tasks.ts';
+import type { Call } from '../routines/call.ts';
 
-/** What was asked for at the launch, as plain data. It never changes. */
+export interface RoutineRun extends Call {
+  /** It tries out a version that is not accepted. */
+  replay?: boolean;
+  /** How this version stopped. */
+  failure?: string;
+  /** Whether it had proposed or changed anything by then. */
+  wrote?: boolean;
+}
+
+/** What was asked for at the launch, as plain data. Only `routine` ever changes. */
 export interface Job {
   /** The ids of the stores that a coordinator may reach. */
   stores: string[];
@@ -16,6 +26,9 @@ export interface Job {
   autonomy?: Autonomy;
   /** Sealed by the vault: it may hold a secret, and redaction would change what it does. */
   script?: string;
+  routine?: RoutineRun;
+  /** The name of the routine that the agent is to write, and what it is told. */
+  distils?: { name: string; brief: string };
   /** Their first state is kept beside the workspace, for a retry. */
   attachments: { id: string; name: string }[];
   provider?: string;

@@ -19,7 +19,7 @@ export class Run {
 
   constructor(
     readonly parts: Parts,
-    private readonly leases: Leases,
+    readonly leases: Leases,
     readonly id: string,
     /** Aborted when the task is stopped, the server closes, or the run is over. */
     readonly signal: AbortSignal,

@@ -23,7 +23,7 @@ function collect(stream: Readable): () => string {
 }
 
 /** Python through the wrapper, as one step. What it prints is the result. */
-export async function runScript(run: Run, { code }: Program): Promise<Ending> {
+export async function runScript(run: Run, { code, values }: Program): Promise<Ending> {
   const { records, inbox } = run.parts;
   const cell = await run.cell({ kind: 'script', readable: [], endpoints: [] });
   try {
@@ -31,7 +31,7 @@ export async function runScript(run: Run, { code }: Program): Promise<Ending> {
     const step = randomUUID();
     run.countStep();
     records.addEvent(run.id, { type: 'step', step, tool: 'script', input: code });
-    const child = cell.spawn(cell.wrapper, [], cell.env);
+    const child = cell.spawn(cell.wrapper, [], { ...cell.env, SHOPMUX_PARAMS: JSON.stringify(values ?? {}) });
     for (const signal of [run.signal, run.outOfTime]) signal.addEventListener('abort', () => void cell.close());
     const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];
     // A wrapper that refuses does not read its input; its exit status and message tell the story.

@@ -5,8 +5,11 @@ import { type Caller, OWNER } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
 import type { NewTask, Task } from '../contract/tasks.ts';
 import type { OutsideCalls } from '../engine/types.ts';
+import { Alerts } from '../inbox/alerts.ts';
 import { Inbox } from '../inbox/inbox.ts';
 import type { Lease } from '../mux/types.ts';
+import { callOf } from '../routines/call.ts';
+import { type Draft, distil, saveAndReplay } from './authoring.ts';
 import { upstreamFor } from './budget.ts';
 import { Decisions } from './decisions.ts';
 import { channelDeskFor, deskFor } from './desk.ts';
@@ -21,7 +24,7 @@ import { Records } from './records.ts';
 import { recover } from './recovery.ts';
 import { Redactors } from './redactors.ts';
 import { Views } from './views.ts';
-import { wake, withdrawItems } from './waiting.ts';
+import { wake, wakeAfterRepair, withdrawItems } from './waiting.ts';
 
 export type { Origin };
 
@@ -34,6 +37,7 @@ export class Tasks {
   readonly views: Views;
   readonly decisions: Decisions;
   readonly uploads: Uploads;
+  readonly alerts: Alerts;
   readonly desk: TaskDesk;
   readonly channelDesk: ChannelDesk;
   private readonly parts: Parts;
@@ -43,7 +47,11 @@ export class Tasks {
   constructor(deps: TaskDeps) {
     const { database, feed, secrets, home } = deps;
     const records = new Records(database, feed, new Redactors(secrets));
-    this.parts = { ...deps, records, mail: new Mail(database, records), inbox: new Inbox(database) };
+    const inbox = new Inbox(database);
+    this.alerts = new Alerts(inbox, feed, ({ id, kind, title, text }) =>
+      deps.channels.chats.itemOpened({ id, kind, task: null, storeName: null, goal: title, text, inBatch: false }),
+    );
+    this.parts = { ...deps, records, mail: new Mail(database, records), inbox, alerts: this.alerts };
     this.leases = new Leases(this.parts);
     this.queue = new Queue(this.parts, this.leases);
     this.views = new Views(this.parts);
@@ -52,6 +60,7 @@ export class Tasks {
     this.channelDesk = channelDeskFor(this.parts);
     this.uploads = new Uploads(home);
     feed.subscribe(({ topic }) => (topic === 'task' || topic === 'stores') && this.schedule());
+    feed.subscribe(({ topic }) => topic === 'routines' && wakeAfterRepair(this.parts));
   }
 
   start(): void {
@@ -95,6 +104,16 @@ export class Tasks {
       createTask(this.parts, { ...launch, attachments }, (taskId) => origin.within?.(taskId)),
     );
     return this.get(caller, id);
+  }
+
+  async distil(caller: Caller, id: string, name: string): Promise<Task> {
+    return this.get(caller, await distil(this.parts, caller, this.views.row(caller, id), name));
+  }
+
+  /** Gives the replay. */
+  async saveRoutine(by: Caller, store: string, given: Pick<Draft, 'name' | 'code' | 'note' | 'params'>): Promise<Task> {
+    const draft = { ...given, source: 'written' as const, savedBy: by.name, asOf: { at: new Date().toISOString() } };
+    return this.get(by, await saveAndReplay(this.parts, draft, { by, store: this.parts.stores.resolve(by, store) }));
   }
 
   async connect(caller: Caller, store: string): Promise<Task & { cdpUrl: string }> {
@@ -163,10 +182,21 @@ export class Tasks {
   async retry(caller: Caller, reference: string): Promise<Task> {
     const { id, kind, storeId, endedAt, goal, marketplace, job } = this.views.row(caller, reference);
     if (kind === 'client') throw new AppError('conflict', 'An outside client’s task has no job to run again.');
+    if (job.routine?.replay) throw new AppError('conflict', 'A replay runs once. Save the routine again.');
     if (!endedAt) throw new AppError('conflict', 'The task has not ended. Stop it first.');
     const store = storeId ? this.parts.stores.resolve(caller, storeId) : undefined;
     const attachments = originalsOf(this.parts.home, id, job);
-    const launch = { kind, by: caller, store, goal, marketplace, job, attachments };
+    const routine =
+      job.routine && store && callOf(this.parts.routines.current(job.routine.name), job.routine, store, marketplace);
+    const launch = {
+      kind: routine ? ('routine' as const) : kind,
+      by: caller,
+      store,
+      goal,
+      marketplace,
+      job: { ...job, routine },
+      attachments,
+    };
     return this.get(caller, await createTask(this.parts, launch, () => withdrawItems(this.parts, id)));
   }
 

@@ -1,12 +1,34 @@
 import type { Delivery } from '../agent/tools/delivery.ts';
 import type { ToolHost } from '../agent/tools/host.ts';
 import { AppError } from '../contract/errors.ts';
+import { saveAndReplay } from './authoring.ts';
 import { createTask } from './launch.ts';
 import { redactStrings } from './redactors.ts';
 import type { Run } from './run.ts';
 import { openItem } from './waiting.ts';
 
 const SUBTASK_MINUTES = 15;
+
+function routineSaverFor({ parts, id, row, store, signal }: Run, savedBy: string): ToolHost['saveRoutine'] {
+  const { routine, distils } = row.job;
+  const name = (routine ?? distils)?.name;
+  if (!name || !store) return undefined;
+  return async ({ code, note, params }) => {
+    const given = { params: { ...routine?.params, ...params }, asOf: routine?.asOf ?? { at: row.createdAt } };
+    const draft = {
+      name,
+      code,
+      note,
+      savedBy,
+      source: routine ? ('repair' as const) : ('distilled' as const),
+      ...given,
+    };
+    await saveAndReplay(parts, draft, { by: { id: row.userId, name: row.startedBy }, store, parent: id }, (task) => {
+      signal.throwIfAborted();
+      parts.records.addEvent(id, { type: 'subtask', task, store: store.slug, goal: parts.records.get(task).goal });
+    });
+  };
+}
 
 /** What the agent's tools do to the task. */
 export function toolHostFor(run: Run, deliver: (delivery: Delivery) => void): ToolHost {
@@ -21,10 +43,7 @@ export function toolHostFor(run: Run, deliver: (delivery: Delivery) => void): To
     planning: row.plan === 'wanted',
     resultSchema: row.job.resultSchema,
     mounted: store
-      ? [
-          ...(changes?.toolsFor(id) ?? []),
-          ...(channels?.mail.toolsFor({ taskId: id, storeId: store.id, workspace }) ?? []),
-        ]
+      ? [...changes.toolsFor(id), ...channels.mail.toolsFor({ taskId: id, storeId: store.id, workspace })]
       : [],
     deliver,
     checkpoint: (text) => records.addEvent(id, { type: 'checkpoint', text }),
@@ -59,5 +78,6 @@ export function toolHostFor(run: Run, deliver: (delivery: Delivery) => void): To
       if (store) await skills.notes.save(store.id, redact(topic), redact(text), author);
     },
     saveDraft: (draft) => skills.drafts.add(redactStrings(draft, redact), author),
+    saveRoutine: routineSaverFor(run, author),
   };
 }

@@ -31,6 +31,11 @@ function rulesInUse({ parts, id }: Run, skills: Snapshot): DoneRule[] {
   });
 }
 
+function routineMissing({ parts, id, row }: Run): string[] {
+  const isMissing = row.job.distils && !parts.records.select("WHERE parent = ? AND status = 'done'", id).length;
+  return isMissing ? ['No version of the routine has passed its replay. Save one with `save_routine`.'] : [];
+}
+
 function stepsOfThisRound({ parts, id }: Run): string[] {
   const events = parts.records.events(id, 'status', 'step', 'step_result');
   const start = events.findLastIndex((event) => event.type === 'status' && hasEnded(event.status));
@@ -83,11 +88,12 @@ async function review(
 
 /** Why the delivery may not be called done. With no rule in use it makes no model call. */
 export async function verify(run: Run, skills: Snapshot, upstream: Upstream, delivery: Delivery): Promise<string[]> {
-  const unapplied = run.parts.changes?.unfinished(run.id) ?? [];
-  const rules = rulesInUse(run, skills);
-  if (!rules.length && !unapplied.length) return [];
+  const unfinished = [...run.parts.changes.unfinished(run.id), ...routineMissing(run)];
+  // What is checked of a routine is its replay, and not the job that it will do.
+  const rules = run.row.job.distils ? [] : rulesInUse(run, skills);
+  if (!rules.length && !unfinished.length) return [];
   const findings = await Promise.all(rules.map((rule) => checkEvidence(run, rule, delivery)));
-  let problems = [...new Set([...unapplied, ...findings.flatMap((each) => each.problems)])];
+  let problems = [...new Set([...unfinished, ...findings.flatMap((each) => each.problems)])];
   if (!problems.length) {
     const criteria = [...new Set([ASKED_FOR, ...rules.flatMap((rule) => rule.criteria)])];
     problems = await review(

@@ -32,7 +32,7 @@ export class Views {
       ...row,
       store: row.storeSlug,
       storeName: this.storeNameOf(row),
-      routine: null,
+      routine: row.job.routine ?? null,
       autonomy: row.job.autonomy ?? null,
       files: row.files.map((path) => join(workspace, path)),
       tokens: { input: row.inputTokens, output: row.outputTokens },

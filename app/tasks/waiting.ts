@@ -2,6 +2,7 @@ import type { Caller } from '../contract/auth.ts';
 import type { TaskReason } from '../contract/events.ts';
 import type { Decision, Item, Request } from '../inbox/inbox.ts';
 import type { Parts } from './parts.ts';
+import { awaitsRepair } from './repairs.ts';
 
 type Person = Pick<Caller, 'id' | 'name'>;
 
@@ -15,7 +16,7 @@ export function openItem({ records, inbox, feed, stores, channels }: Parts, task
     const item = inbox.add({ taskId }, { ...request, text: redact(text), options: options?.map(redact) });
     if (kind !== 'failure') records.addEvent(taskId, { type: 'asked', item, kind, text, subject });
     const storeName = stores.find(row.storeId ?? '')?.name ?? row.storeSlug;
-    channels?.chats.itemOpened({
+    channels.chats.itemOpened({
       id: item,
       kind,
       task: taskId,
@@ -42,12 +43,12 @@ export function closeItem(
   return records.atomically(() => {
     inbox.close(id, decision);
     if (kind !== 'failure') records.addEvent(taskId, { type: 'answered', item: id, by: by.name, decision, text });
-    return subject ? changes?.decided(subject, decision, by) : undefined;
+    return subject ? changes.decided(subject, decision, by) : undefined;
   });
 }
 
 export function withdrawItems(parts: Parts, taskId: string, by = SERVER, items = parts.inbox.openFor(taskId)): Item[] {
-  parts.channels?.mail.waits.cancel(taskId);
+  parts.channels.mail.waits.cancel(taskId);
   for (const item of items) closeItem(parts, item, 'withdrawn', by);
   return items;
 }
@@ -60,10 +61,12 @@ export function isApproved(parts: Parts, taskId: string, subject: string, text: 
 }
 
 /** What the task must wait for. A message from a person goes ahead of any wait. */
-export function awaited({ inbox, records, mail, channels }: Parts, taskId: string): TaskReason | undefined {
+export function awaited(parts: Parts, taskId: string): TaskReason | undefined {
+  const { inbox, records, mail, channels } = parts;
   if (mail.hasMessage(taskId)) return undefined;
   for (const { kind } of inbox.openFor(taskId)) if (kind !== 'failure') return kind;
-  if (channels?.mail.waits.has(taskId)) return 'mail';
+  if (channels.mail.waits.has(taskId)) return 'mail';
+  if (awaitsRepair(parts, records.get(taskId))) return 'repair';
   return records.unendedBelow(taskId).length ? 'subtasks' : undefined;
 }
 
@@ -77,4 +80,8 @@ export function rest(parts: Parts, taskId: string): void {
 
 export function wake(parts: Parts, taskId: string): void {
   if (parts.records.get(taskId).status === 'waiting') rest(parts, taskId);
+}
+
+export function wakeAfterRepair(parts: Parts): void {
+  for (const { id } of parts.records.select("WHERE status = 'waiting' AND reason = 'repair'")) rest(parts, id);
 }

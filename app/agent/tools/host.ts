@@ -1,5 +1,6 @@
 import type { Draft } from '../../contract/skills.ts';
 import type { Store } from '../../contract/stores.ts';
+import type { Params } from '../../contract/tasks.ts';
 import type { Request } from '../../inbox/inbox.ts';
 import type { Tool } from '../tool.ts';
 import type { Delivery } from './delivery.ts';
@@ -19,4 +20,6 @@ export interface ToolHost {
   delegate(store: Store, job: { goal: string; steps: number; marketplace?: string }): Promise<void>;
   saveNote(topic: string, text: string): Promise<void>;
   saveDraft(draft: Draft): void;
+  /** Only for a task that writes or mends a routine. */
+  saveRoutine: ((draft: { code: string; note: string; params?: Params }) => Promise<void>) | undefined;
 }

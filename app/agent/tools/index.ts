@@ -4,9 +4,13 @@ import type { ToolHost } from './host.ts';
 import { memoryTools } from './memory.ts';
 import { outcomeTools } from './outcome.ts';
 import { peopleTools } from './people.ts';
+import { routineTools } from './routine.ts';
 
 export const BUILT_INS = ['Bash', 'Read', 'Write', 'Edit', 'Skill'];
 
 export function toolsFor(host: ToolHost): Tool[] {
-  return [...[outcomeTools, peopleTools, memoryTools, delegateTools].flatMap((group) => group(host)), ...host.mounted];
+  return [
+    ...[outcomeTools, peopleTools, memoryTools, delegateTools, routineTools].flatMap((group) => group(host)),
+    ...host.mounted,
+  ];
 }

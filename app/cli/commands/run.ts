@@ -4,11 +4,14 @@ import { Autonomy } from '../../contract/actions.ts';
 import { AppError, messageOf } from '../../contract/errors.ts';
 import { connect } from '../connection.ts';
 import { number, repeated } from '../io.ts';
+import { PARAM } from '../param-option.ts';
 import { readText, upload } from '../task-files.ts';
 import { report, WAIT } from '../task-report.ts';
 
 interface Options {
   script?: string;
+  routine?: string;
+  param?: Record<string, string>;
   coordinate?: string[];
   store: boolean;
   plan?: boolean;
@@ -37,11 +40,11 @@ async function run(first: string, second: string | undefined, options: Options):
   const coordinates = options.coordinate !== undefined || !options.store;
   if (coordinates && second) throw new AppError('invalid', 'A task with no store takes only a goal. Put it in quotes.');
   const [store, given] = coordinates ? [undefined, first] : [first, second];
-  const goal = given ?? (options.script && basename(options.script));
+  const goal = given ?? options.routine ?? (options.script && basename(options.script));
   if (goal === undefined) {
     throw new AppError(
       'invalid',
-      'Give a store and a goal, or a store and --script. For a goal alone, add --coordinate or --no-store.',
+      'Give a store and a goal, or a store and --script or --routine. For a goal alone, add --coordinate or --no-store.',
     );
   }
   const { plan, autonomy, marketplace, provider, model } = options;
@@ -52,6 +55,8 @@ async function run(first: string, second: string | undefined, options: Options):
     store,
     goal,
     script,
+    routine: options.routine,
+    params: options.param,
     plan,
     autonomy,
     marketplace,
@@ -70,6 +75,8 @@ export function register(program: Command): void {
     .command('run <store> [goal]')
     .description('give a store a job')
     .option('--script <file>', 'run Python through the wrapper, with no model')
+    .option('--routine <name>', 'run a routine, with no model unless it needs repair')
+    .option(...PARAM)
     .option('--coordinate <store>', 'leave out <store>, and let the task hand work to this one (repeatable)', repeated)
     .option('--no-store', 'leave out <store>: the task gets a signed-out browser for public sites')
     .option('--plan', 'have the plan approved first')

@@ -1,0 +1,163 @@
+import { AppError } from '../contract/errors.ts';
+import { type Routine, RoutineSummary, VersionSummary } from '../contract/routines.ts';
+import type { Alerts } from '../inbox/alerts.ts';
+import type { Feed } from '../platform/feed.ts';
+import { log } from '../platform/log.ts';
+import type { Skills } from '../skills/skills.ts';
+import type { Database } from '../storage/database.ts';
+import { headerOf } from './header.ts';
+import { shippedIn } from './shipped.ts';
+import { type Version, Versions } from './versions.ts';
+import { fenced } from './words.ts';
+
+interface RoutineDeps {
+  database: Database;
+  feed: Feed;
+  skills: Skills;
+  alerts(): Alerts;
+  isScheduled(name: string): boolean;
+}
+
+const UNUSABLE = 'routines:unusable';
+
+const subjectOf = ({ name, version }: Version): string => `routine:${name}:${version}`;
+
+/** Which version of each routine may run. Running one is the tasks' business. */
+export class Routines {
+  readonly versions: Versions;
+  private problems = '';
+
+  constructor(private readonly deps: RoutineDeps) {
+    this.versions = new Versions(deps.database);
+  }
+
+  /** Takes in what the skills ship, now and after each change. Gives what stops that. */
+  followSkills(): () => void {
+    const follow = (): void => {
+      try {
+        this.takeShipped();
+      } catch (error) {
+        log.error({ err: error }, 'The skills’ routines could not be read');
+      }
+    };
+    follow();
+    return this.deps.feed.subscribe(({ topic }) => topic === 'skills' && follow());
+  }
+
+  list(): RoutineSummary[] {
+    return this.versions.namesInUse().map((name) => RoutineSummary.parse(this.get(name)));
+  }
+
+  get(name: string, number?: number): Routine {
+    const all = this.versions.of(name);
+    const [current, proposed] = (['accepted', 'proposed'] as const).map((wanted) =>
+      all.find(({ status }) => status === wanted),
+    );
+    const shown = number ? this.require(name, number) : (current ?? proposed ?? all[0] ?? this.require(name, 1));
+    const { description, params } = headerOf(shown.code);
+    return {
+      name,
+      description,
+      params,
+      current: current?.version ?? null,
+      proposed: proposed?.version ?? null,
+      scheduled: this.deps.isScheduled(name),
+      version: shown.version,
+      code: shown.code,
+      diff: this.versions.diffOf(shown),
+      versions: all.map((each) => VersionSummary.parse(each)),
+    };
+  }
+
+  /** The version that runs. */
+  current(name: string): Version {
+    const current = this.versions.newest(name, 'accepted');
+    if (current) return current;
+    const step = this.get(name).proposed
+      ? `An admin accepts it with \`shopmux routine accept ${name}\``
+      : 'Save it again';
+    throw new AppError('conflict', `The routine ${name} has no accepted version. ${step}.`);
+  }
+
+  replayEnded(taskId: string, passed: boolean): void {
+    const version = this.versions.replayedBy(taskId);
+    if (version?.status !== 'replaying') return;
+    if (passed) this.propose(version, 'It passed a read-only replay.');
+    else this.settle(version, 'failed');
+  }
+
+  decide(name: string, number: number, status: 'accepted' | 'rejected', by: string): Routine {
+    const version = this.require(name, number);
+    if (version.status !== 'proposed' && !(version.status === 'accepted' && status === 'rejected')) {
+      throw new AppError('conflict', `Version ${number} of ${name} is ${version.status}, so it cannot be ${status}.`);
+    }
+    this.settle(version, status, by);
+    return this.get(name, number);
+  }
+
+  /** For a decision in the inbox. Other subjects are not ours. */
+  decided(subject: string, approved: boolean, by: string): void {
+    const [kind, name = '', number] = subject.split(':');
+    if (kind === 'routine') this.decide(name, Number(number), approved ? 'accepted' : 'rejected', by);
+  }
+
+  private require(name: string, number: number): Version {
+    const version = this.versions.find(name, number);
+    if (version) return version;
+    const what = this.versions.find(name, 1)
+      ? `The routine ${name} has no version ${number}`
+      : `There is no routine "${name}"`;
+    throw new AppError('not_found', `${what}. \`shopmux routine list\` shows the routines.`);
+  }
+
+  private settle(version: Version, status: Version['status'], by?: string): void {
+    this.deps.database.transaction(() => {
+      this.versions.setStatus(version, status, by);
+      this.deps.alerts().clear(subjectOf(version), by ? (status === 'accepted' ? 'approved' : 'denied') : 'withdrawn');
+    })();
+    this.deps.feed.publish({ topic: 'routines', storeId: null });
+  }
+
+  private propose(version: Version, standing: string): void {
+    const { name, note, savedBy, code } = version;
+    const rivals = this.versions.of(name).filter(({ status }) => status === 'proposed' || status === 'accepted');
+    if (rivals.some((rival) => rival.version > version.version)) return this.settle(version, 'superseded');
+    for (const rival of rivals) if (rival.status === 'proposed') this.settle(rival, 'superseded');
+    this.settle(version, 'proposed');
+    const diff = this.versions.diffOf(version);
+    const text = [
+      `Version ${version.version} of the routine \`${name}\` waits for an admin. ${standing} Once accepted, it runs in any store.`,
+      fenced([`From ${savedBy}.`, note].join(' ').trim()),
+      diff ? fenced(diff, 'diff') : fenced(code, 'python'),
+    ].join('\n\n');
+    this.deps.alerts().raise(`Routine ${name}`, { kind: 'approval', subject: subjectOf(version), text });
+  }
+
+  private takeShipped(): void {
+    const { database, skills } = this.deps;
+    const { routines, problems } = shippedIn(skills.library().files);
+    for (const shipped of routines) {
+      const all = this.versions.of(shipped.name);
+      const last = all.find(({ source }) => source === 'shipped');
+      if (last?.code === shipped.code) continue;
+      database.transaction(() => {
+        const version = this.versions.add(shipped);
+        if (this.deps.isScheduled(shipped.name))
+          this.propose(version, 'A schedule runs it, and keeps to the old code meanwhile.');
+        else if (all.length && !last) this.propose(version, 'It would replace your own routine of this name.');
+        else {
+          for (const each of all) if (each.status === 'proposed') this.settle(each, 'superseded');
+          this.settle(version, 'accepted');
+        }
+      })();
+    }
+    const text = problems.join('\n');
+    if (text !== this.problems || !text) this.deps.alerts().clear(UNUSABLE);
+    if (text && text !== this.problems) {
+      this.deps
+        .alerts()
+        .raise('A skill’s routine cannot be used', { kind: 'failure', subject: UNUSABLE, text: fenced(text) });
+    }
+    this.problems = text;
+  }
+}

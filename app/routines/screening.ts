@@ -1,0 +1,32 @@
+import { AppError } from '../contract/errors.ts';
+import type { Store } from '../contract/stores.ts';
+import { EMAILS, URLS } from './params.ts';
+
+/** Such as a merchant's or an advertiser's. */
+const IDS = /\b(?=[A-Z\d]*\d)[A-Z\d]{10,}\b/g;
+/** These can make code read otherwise than it runs. */
+const UNSEEN = /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/u;
+
+function particularsOf({ id, name, slug, context }: Store): string[] {
+  const ownAddresses = context.match(URLS)?.flatMap((url) => (URL.parse(url)?.port ? new URL(url).host : [])) ?? [];
+  // A store may be called "Sales" or "US", which any routine has reason to say.
+  const names = [name, slug].filter((each) => /\S[ -]\S|\p{sc=Han}{3}/u.test(each) && each.length > 2);
+  return [id, ...names, ...ownAddresses, ...(context.match(EMAILS) ?? []), ...(context.match(IDS) ?? [])];
+}
+
+/** What can be told from the text alone, before a replay. It catches slips; the admin who reads the code is the check. */
+export function screen(code: string, store: Store, redact: (text: string) => string): void {
+  const particular = particularsOf(store).find((each) => code.includes(each));
+  const reference = /\b(?:click|hover|fill_input|select_option|set_checked|download)\(\s*(["']e\d+["'])/.exec(
+    code,
+  )?.[1];
+  const problem = [
+    redact(code) !== code && 'holds one of the store’s secrets. Have type_secret(name) type it',
+    particular &&
+      `holds "${particular}", which is particular to ${store.name}. Make it a parameter with fromStore: true`,
+    reference && `uses ${reference}, which holds for one load of a page. Find the element by its role and label`,
+    UNSEEN.test(code) && 'holds a character that cannot be seen. Write it as an escape',
+    !/^[^#\n]*\bcheck\(/m.test(code) && 'never checks its result. Add check(condition, "what must be true")',
+  ].find(Boolean);
+  if (problem) throw new AppError('invalid', `The routine was not saved: it ${problem}.`);
+}
