@@ -62,7 +62,7 @@ export class Cards {
     const card = this.about(task, action).find(({ status, taskId }) => status === 'denied' && taskId === task.id);
     return (
       card &&
-      `${oneLine(action.summary)} was denied by ${card.decidedBy}, for the rest of this task. Do not try it another way. Go on without it, or finish.`
+      `${oneLine(action.summary)} was not done. It was denied by ${card.decidedBy}, for the rest of this task. Do not try it another way. Go on without it, or finish.`
     );
   }
 

@@ -1,8 +1,9 @@
 import type { z } from 'zod';
 import type { Action } from '../contract/actions.ts';
-import type { Caller } from '../contract/auth.ts';
+import { type Caller, OWNER } from '../contract/auth.ts';
 import type { Card, ChangeSet, ChangeSetSummary, RowEdit, SiteRead } from '../contract/changes.ts';
 import { AppError, messageOf } from '../contract/errors.ts';
+import type { TaskStatus } from '../contract/events.ts';
 import type { SiteStatus } from '../contract/sites.ts';
 import type { Authority, LeaseRequest, MuxHost } from '../mux/types.ts';
 import { log } from '../platform/log.ts';
@@ -47,8 +48,9 @@ export class Changes {
     })();
   }
 
-  authorityFor(taskId: string): Authority {
-    return new TaskAuthority(this.parts, taskId);
+  /** With `asksAlways`, a write outside a change set gets a card even in a trusted store. */
+  authorityFor(taskId: string, { asksAlways = false } = {}): Authority {
+    return new TaskAuthority(this.parts, taskId, asksAlways);
   }
 
   /** For an allowed action whose receiver did not take it, such as a mail server. */
@@ -114,12 +116,17 @@ export class Changes {
     return `The operator approved ${proposed} rows of change set ${id}, dropped ${dropped}, and may have edited some. Apply it as it now stands, as the skill change-sets says.`;
   }
 
-  taskEnded(taskId: string): void {
+  taskEnded(taskId: string, status?: TaskStatus): void {
     const { sets, witness, database } = this.parts;
     witness.forget(taskId);
     database.transaction(() => {
       sets.disarm(taskId);
-      for (const set of sets.heldBy(taskId)) settle(this.parts, set);
+      for (const set of sets.heldBy(taskId)) {
+        settle(this.parts, set);
+        // A script that only proposes may have been answered before it ended.
+        const isLeft = status === 'done' && set.proposedIn === taskId && !set.undoes && sets.counts(set).approved;
+        if (isLeft && this.parts.desk().facts(taskId).script) this.applyLater(set.id);
+      }
     })();
   }
 
@@ -194,7 +201,7 @@ export class Changes {
     Promise.resolve()
       .then(() => {
         const set = sets.get(id);
-        return applyRest(this.parts, { id: set.decidedById ?? '', name: set.decidedBy ?? '' }, set);
+        return applyRest(this.parts, { id: set.decidedById ?? OWNER.id, name: set.decidedBy ?? set.askedBy }, set);
       })
       .catch((error: unknown) => log.warn(`Change set ${id} is approved, and was not started: ${messageOf(error)}`));
   }

@@ -13,11 +13,11 @@ import { misplaced, oldestProof, type Place, type Proof } from './witness.ts';
 const LOOK = readFileSync(assetPath('changes/look.js'), 'utf8');
 
 export function lookAtTab(
-  { desk }: Parts,
+  parts: Parts,
   taskId: string,
   ids: string[],
 ): Promise<Reading<{ lines: Line[]; defaults: string[] }>> {
-  return desk().lease(taskId).read(LOOK, ids);
+  return parts.desk().lease(taskId).read(LOOK, ids);
 }
 
 function unsettled({ sets }: Parts, set: StoredSet): StoredRow[] {

@@ -1,7 +1,7 @@
 import { groupBy } from '../analysis/money.ts';
 import type { Field } from '../contract/actions.ts';
 import { keyOf } from '../tables/headers.ts';
-import { identifies, kindOf, namesField, wordsOf } from './fields.ts';
+import { identifies, kindOf, namesField, type Target, wordsOf } from './fields.ts';
 import type { NewRow } from './proposal.ts';
 import { canonical } from './values.ts';
 
@@ -60,18 +60,22 @@ function additionIn(row: NewRow, lines: Line[]): Sighting | undefined {
   return line && { line, value: isThere ? row.after : null };
 }
 
+/** The best named come first: `State` before `Campaign State`, and a keyword's bid before its ad group's. */
+export function cellsFor(target: Target, cells: Shown[]): Shown[] {
+  const tests = [
+    (name: string) => target.column !== null && keyOf(name) === keyOf(target.column),
+    (name: string) => wordsOf(name) === wordsOf(target.field),
+    // In a table CPC is what a click has cost.
+    (name: string) => namesField(target, name) && wordsOf(name) !== 'cpc',
+  ];
+  return tests.map((test) => cells.filter(({ name }) => test(name))).find((found) => found.length) ?? [];
+}
+
 function sightingsIn(row: NewRow, line: Line, currency: string): Sighting[] {
-  const named = line.cells.filter(({ name }) => namesField(row, name));
-  const chosen = named.filter(({ name }) => row.column && keyOf(name) === keyOf(row.column));
-  const readable = (cells: Shown[]): Sighting[] =>
-    cells.flatMap((cell) => {
-      const value = canonical(row.field, cell.value, currency);
-      return value === undefined ? [] : { line, cell, value };
-    });
-  const own = readable(chosen.length ? chosen : named);
-  if (own.length || row.field !== 'bid') return own;
-  // A keyword with no bid of its own has its ad group's.
-  return readable(line.cells.filter(({ name }) => wordsOf(name) === 'ad group default bid'));
+  return cellsFor(row, line.cells).flatMap((cell) => {
+    const value = canonical(row.field, cell.value, currency);
+    return value === undefined ? [] : { line, cell, value };
+  });
 }
 
 /** Gives a function that finds a row's value among the lines. Two different values for one row are none. */

@@ -4,6 +4,7 @@ import { carries } from '../policy/requests.ts';
 import { quoted } from '../tables/grid.ts';
 import { type Claim, claimsOn, leafOf, type Part, partsOf, valueIn } from './claims.ts';
 import { fieldNamed, namesSetting, wordsOf } from './fields.ts';
+import { cellsFor } from './lines.ts';
 import { describeRow, type Held } from './sets.ts';
 import { canonical } from './values.ts';
 import type { Proof } from './witness.ts';
@@ -13,8 +14,8 @@ export interface Candidate extends Held {
 }
 type Claimed = Candidate & { claim: Claim };
 
-/** The rows that a request applies, or why it goes against a set, or why the sets do not account for it. */
-export type Match = { rows: Candidate[] } | { contradiction: string } | { unmatched: string };
+/** The rows that a request applies, with a doubt unless they account for all of it; or why it goes against a set. */
+export type Match = { rows: Candidate[]; doubt?: string } | { contradiction: string };
 
 const THING = /^(?:(keyword|target|ad ?group|campaign|product|item|listing|offer|ad|entity|row) )?(?:ids?|skus?)$/;
 const ABOVE: Record<string, string[]> = {
@@ -51,12 +52,11 @@ function isAsItWas(part: Part, rows: Claimed[]): boolean {
   return rows.some((each) => {
     if (each.proof?.defaults.has(`${part.name}=${part.value}`)) return true;
     if (!part.name.startsWith(each.claim.id.home) || part.turn !== each.claim.id.turn) return false;
-    const sent = field && valueIn(field, part, currencyOf(each));
-    return each.proof?.cells.some(({ name, value }) =>
-      field
-        ? fieldNamed(name) === field && sent !== undefined && canonical(field, value, currencyOf(each)) === sent
-        : value === part.value,
-    );
+    const cells = each.proof?.cells ?? [];
+    if (!field) return cells.some(({ value }) => value === part.value);
+    const sent = valueIn(field, part, currencyOf(each));
+    const shown = cellsFor({ ...each.row, field, column: null }, cells);
+    return sent !== undefined && shown.some(({ value }) => canonical(field, value, currencyOf(each)) === sent);
   });
 }
 
@@ -95,15 +95,28 @@ export function matchRequest(request: SiteRequest, candidates: Candidate[], type
   const parts = partsOf(request);
   const text = parts.flatMap(({ name, value }) => [name, value]).join('\n');
   const named = candidates
-    .filter(({ row }) => row.before !== null && text.includes(row.id))
+    .filter(({ row }) => request.url.startsWith('http') && row.before !== null && text.includes(row.id))
     .flatMap((each) => claimsOn(each.row, parts, currencyOf(each)).map((claim) => ({ ...each, claim })));
   const isWanted = ({ row, claim }: Claimed): boolean => claim.values.every((value) => value === row.after);
   const rows = named.filter((each) => each.proof && isWanted(each));
   const accounted = new Set(rows.flatMap(({ claim }) => claim.parts));
-  for (const each of named) {
+  for (const each of named.filter((one) => !rows.includes(one))) {
     const { row, claim } = each;
+    // A value belongs to the row's child, or to a later set's row for the same thing, but not to a sibling in a list.
+    const isAnothers = (part: Part): boolean =>
+      rows.some(
+        (other) =>
+          other.claim.parts.includes(part) &&
+          (other.row.id === row.id || shapeOf(other.claim.id.name) !== shapeOf(claim.id.name)),
+      );
+    // A form for a whole table carries the rows that were saved before, too.
+    const ridesAlong = (part: Part, at: number): boolean =>
+      row.sentAt !== null &&
+      claim.values[at] === row.after &&
+      [...(rows[0]?.proof?.defaults ?? [])].some((field) => field.startsWith(`${part.name}=`));
     const isUnchanged = (part: Part, at: number): boolean =>
-      accounted.has(part) ||
+      isAnothers(part) ||
+      ridesAlong(part, at) ||
       (rows.length > 0 && ((each.proof && claim.values[at] === row.before) || isAsItWas(part, rows)));
     if (!claim.parts.every(isUnchanged)) {
       return {
@@ -112,11 +125,14 @@ export function matchRequest(request: SiteRequest, candidates: Candidate[], type
     }
     for (const part of claim.parts) accounted.add(part);
   }
-  if (!rows.length) return { unmatched: 'It carries the id and value of no approved row.' };
+  if (!rows.length) return { rows, doubt: 'It carries the id and value of no approved row.' };
+  const distinct = [...new Map(rows.map((each) => [each.row, each])).values()];
   if (request.opaque || request.method === 'DELETE' || /\b(delete|remove|destroy)\b/.test(wordsOf(request.endpoint))) {
-    return { unmatched: 'It may do more than save the approved row.' };
+    return { rows: distinct, doubt: 'It may do more than save the approved row.' };
   }
   const stray = strayIn(request, parts, rows, accounted, typed);
-  if (stray) return { unmatched: `Besides approved values it carries ${stray.name} = ${quoted(stray.value)}.` };
-  return { rows: rows.filter((each, at) => rows.findIndex(({ row }) => row === each.row) === at) };
+  return {
+    rows: distinct,
+    doubt: stray && `Besides approved values it carries ${stray.name} = ${quoted(stray.value)}.`,
+  };
 }

@@ -39,6 +39,8 @@ function seedMarket(account: Account, country: Country, today: string): Market {
 export class State {
   readonly requests: SeenRequest[] = [];
   readonly writes: Write[] = [];
+  /** Gives the report form other words, as a marketplace does overnight. */
+  redesigned = false;
   readonly #markets = new Map<string, Market>();
   readonly #today = new Date().toISOString().slice(0, 10);
 

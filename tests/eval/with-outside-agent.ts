@@ -42,6 +42,7 @@ export function runWithOutsideAgent(job: Job, tell: (brief: string) => void, giv
 Store: ${store.name}. ${store.context} Secrets for type_secret: ${secrets.map(({ name }) => name).join(', ')}.
 Skills: ${join(folder, 'skills_v2')}/*/SKILL.md. Start with browser-harness.
 Wherever they say browser-use, run ${command}. Reach the marketplace in no other way.
+What needs approval is approved within a second, with no message: then go on.
 Your working directory: ${workspace}
 As your very last step, write ${answerFile}, holding ${trial.answer ? `JSON of this schema: ${JSON.stringify(answerSchema(trial))}` : '{}'}`);
 

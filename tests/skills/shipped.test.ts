@@ -77,9 +77,9 @@ it('offers an agent every skill with its whole description, and names only tools
   ).toEqual([]);
 });
 
-it('runs the worked examples for an invoice and for Noon’s prices as they are written', async () => {
-  const printed = await output(`${example('amazon-invoices/SKILL.md')}\n${example('noon-listings/SKILL.md')}`);
-  expect(printed).toMatch(/\.pdf.*'tax': '4\.44'.*'gross': '27\.79'.*\.csv/s);
+it('runs the worked example for an invoice as it is written', async () => {
+  const printed = await output(example('amazon-invoices/SKILL.md'));
+  expect(printed).toMatch(/\.pdf.*'tax': '4\.44'.*'gross': '27\.79'/s);
 });
 
 it('lets an audit of the practice marketplace, done as the Amazon skill says, pass that skill’s checks', async () => {

@@ -18,6 +18,8 @@ export interface Proposal {
   reason: string;
   /** What makes the change in a bulk sheet. Only a bulk export has the ids for it. */
   row: Record<string, Cell> | null;
+  /** The same as a row of a change set, for a bid or a negative keyword. */
+  change: Record<string, Cell> | null;
 }
 
 export interface Rules extends Required<Thresholds> {
@@ -66,6 +68,25 @@ function figuresOf(line: Line, { marketplace: { currency } }: Rules): string {
     : `${spent} with no sales`;
 }
 
+function changeOf(
+  action: Proposal['action'],
+  row: Record<string, Cell>,
+  before: Cell,
+  after: Cell,
+): Proposal['change'] {
+  const {
+    'Keyword ID': keyword,
+    'Product Targeting ID': target = null,
+    'Ad Group ID': group = null,
+    'Keyword Text': text,
+  } = row;
+  if (action === 'bid' && before)
+    return { entity: keyword ? 'keyword' : 'target', id: keyword ?? target, field: 'bid', before, after };
+  return action === 'negate' && text
+    ? { entity: 'ad_group', id: group, field: 'negative_exact', before: null, after: text }
+    : null;
+}
+
 function proposal(
   action: Proposal['action'],
   line: Line,
@@ -75,6 +96,9 @@ function proposal(
 ): Proposal {
   const { campaignId, campaign, adGroup, text: target, matchType } = line;
   const [spend, reason] = [money(line.spend, rules.marketplace.currency), `${figuresOf(line, rules)}: ${why}.`];
+  const { row = null, current = null, proposed = null } = rest;
+  const about = { label: `${target}${matchType && ` (${matchType})`}, in ${campaign}`.slice(0, 300), reason };
+  const change = row && changeOf(action, row, current, proposed);
   return {
     action,
     campaignId,
@@ -82,11 +106,12 @@ function proposal(
     adGroup,
     target,
     matchType,
-    current: null,
-    proposed: null,
+    current,
+    proposed,
     spend,
     reason,
-    row: null,
+    row,
+    change: change && { ...change, ...about },
     ...rest,
   };
 }

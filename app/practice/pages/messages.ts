@@ -48,3 +48,7 @@ messagePages
     state.change(market, 'message', message, 'replies', [...message.replies, text]);
     response.redirect(303, `/messaging/inbox/${message.id}`);
   });
+
+messagePages.post('/api/messages/unanswered', (_, response) => {
+  response.json({ count: visitOf(response).market.messages.filter(({ replies }) => !replies.length).length });
+});

@@ -6,6 +6,8 @@ import { BULK_EXPORT, enqueue, REPORTS } from '../report-queue.ts';
 import { field, visitOf } from '../session.ts';
 
 const PRESETS = ['Last 7 days', 'Last 30 days', 'Last 90 days', 'Exact dates'];
+const LABELS = ['Report type', 'Date range', 'Request report'];
+const REDESIGNED_LABELS = ['Kind of report', 'Period', 'Generate report'];
 
 export const reportPages: Router = Router();
 
@@ -44,16 +46,17 @@ export function history(reports: Report[]): Markup {
 reportPages
   .route('/reportcentral')
   .get((request, response) => {
-    const { market } = visitOf(response);
+    const { state, market } = visitOf(response);
+    const [type, range, submit] = state.redesigned ? REDESIGNED_LABELS : LABELS;
     const today = market.today.replace(/(\d+)-(\d+)-(\d+)/, '$2/$3/$1');
     const requested = field(request, 'reportId');
     const content = html`${requested && html`<p role="status">Report ${requested} was requested.</p>`}
       <form class="card toolbar" method="post" action="/reportcentral">
-        <kat-dropdown name="type" label="Report type" options="${[...REPORTS.keys()].join('|')}"></kat-dropdown>
-        <kat-dropdown name="range" label="Date range" options="${PRESETS.join('|')}"></kat-dropdown>
+        <kat-dropdown name="type" label="${type}" options="${[...REPORTS.keys()].join('|')}"></kat-dropdown>
+        <kat-dropdown name="range" label="${range}" options="${PRESETS.join('|')}"></kat-dropdown>
         <kat-date-picker name="from" label="Start date (MM/DD/YYYY)" value="${today}"></kat-date-picker>
         <kat-date-picker name="to" label="End date (MM/DD/YYYY)" value="${today}"></kat-date-picker>
-        <kat-button label="Request report"></kat-button></form>
+        <kat-button label="${submit}"></kat-button></form>
       ${history(market.reports.filter(({ type }) => type !== BULK_EXPORT))}`;
     sendPage(response, 'Reports', content);
   })

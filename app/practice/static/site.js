@@ -1,9 +1,10 @@
-import { element } from './dom.js';
+import { element, post } from './dom.js';
 import './grid.js';
 import './widgets.js';
 
 const REFRESH_MS = 400;
 const BEACON_MS = 15_000;
+const POLL_MS = 2000;
 
 document.addEventListener('submit', (event) => {
   const form = event.target;
@@ -34,7 +35,14 @@ async function refreshPending() {
   await refreshPending();
 }
 
-const beacon = () => navigator.sendBeacon('/metrics/beacon', JSON.stringify({ page: location.pathname }));
-beacon();
-setInterval(beacon, BEACON_MS);
+const beacon = (event) => navigator.sendBeacon('/metrics/beacon', JSON.stringify({ page: location.pathname, event }));
+beacon('load');
+setInterval(beacon, BEACON_MS, 'alive');
+document.addEventListener('click', () => beacon('click'));
+
+async function showUnanswered(link) {
+  link.title = `${(await post('/api/messages/unanswered', { since: 0 })).count} unanswered`;
+  setTimeout(showUnanswered, POLL_MS, link);
+}
+for (const link of document.querySelectorAll('nav a[href="/messaging/inbox"]')) void showUnanswered(link);
 void refreshPending();

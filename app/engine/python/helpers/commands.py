@@ -8,7 +8,7 @@ from typing import Any
 
 from browser_harness import helpers as engine
 
-from .errors import DialogOpen, HelperError, PageChanged
+from .errors import DialogOpen, HelperError, PageChanged, Refused
 
 DIALOG_CHECK_SECONDS = 0.1
 PAGE_WENT = re.compile(
@@ -55,4 +55,5 @@ def send(method: str, session: str | None = None, **params: Any) -> dict[str, An
         return result
     if PAGE_WENT.search(str(error)):
         raise PageChanged("The page changed during this step. Look at it again with outline().") from None
-    raise HelperError(re.sub(r"""^\{'code': -?\d+, 'message': ['"](.*)['"]\}$""", r"\1", str(error))) from None
+    message = re.sub(r"""^\{'code': -?\d+, 'message': ['"](.*)['"]\}$""", r"\1", str(error))
+    raise (Refused if " was not done" in message else HelperError)(message) from None

@@ -9,7 +9,7 @@ from browser_harness import helpers as engine
 
 from .changes import until
 from .commands import open_dialog
-from .errors import DialogOpen, HelperError, NotReady, PageChanged, note
+from .errors import DialogOpen, HelperError, NotReady, PageChanged, Refused, note
 from .frames import Frame, frame_sessions, top_frame
 
 REQUEST_SECONDS = 3.0
@@ -105,6 +105,8 @@ def acting(effects: Effects | None = None) -> Iterator[Effects]:
         return note(str(dialog))
     try:
         effects.settle()
+    except Refused:
+        raise
     except HelperError as error:
         note(f"That was done. {error}")
 

@@ -29,6 +29,10 @@ class DialogOpen(HelperError):
     pass
 
 
+class Refused(HelperError):
+    """The gate stopped an action, or a request that one set off."""
+
+
 def note(text: str) -> None:
     sys.stdout.flush()
     print(f"note: {text}", file=sys.stderr)

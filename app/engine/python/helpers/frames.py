@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .commands import send
-from .errors import DialogOpen, HelperError
+from .errors import DialogOpen, HelperError, Refused
 
 # The mux knows these by their exact text, and types a secret only where no other script has run.
 CALL, *KIT = (
@@ -135,7 +135,7 @@ def all_frames(frame: Frame | None = None, depth: int = 0) -> list[Frame]:
     for owner in survey["frames"] if depth < DEEPEST_FRAME else []:
         try:
             frames += all_frames(_frame_in(owner), depth + 1)
-        except DialogOpen:
+        except (DialogOpen, Refused):
             raise
         except HelperError:
             continue

@@ -91,7 +91,7 @@ def _choose(target: str | None, frames: list[Frame]) -> int:
     return grids.index(filled[0])
 
 
-def _turn(place: int, grid: Element, button: Element) -> Element:
+def turn(place: int, grid: Element, button: Element) -> Element:
     before = grid.call("gridView")["rows"]
     spot = until(lambda _: ready_to_click(button), LOAD_SECONDS)
     with acting():
@@ -116,7 +116,7 @@ def read_grid(target: str | None = None, *, pages: bool = True, max_rows: int = 
     for _ in range(MOST_PAGES if pages else 0):
         if not (back := Pager(grid).previous()):
             break
-        grid = _turn(place, grid, back)
+        grid = turn(place, grid, back)
     for _ in range(MOST_PAGES):
         pager = Pager(grid)
         if pages and (pager.total or 0) > max_rows:
@@ -130,7 +130,7 @@ def read_grid(target: str | None = None, *, pages: bool = True, max_rows: int = 
         if not onward:
             break
         try:
-            grid = _turn(place, grid, onward)
+            grid = turn(place, grid, onward)
         except NotReady as error:
             raise IncompleteGrid(str(error), rows) from None
         if onward is pager.more:

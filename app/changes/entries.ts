@@ -1,0 +1,51 @@
+import { marketplaceOf } from '../analysis/marketplaces.ts';
+import type { Action, Field } from '../contract/actions.ts';
+import { isFigure } from './fields.ts';
+import { type Candidate, wrongValue } from './matching.ts';
+import { canonical } from './values.ts';
+
+function holds(values: Field[], { set, row }: Candidate): boolean {
+  const { currency } = marketplaceOf(set.marketplace);
+  return values.some(({ value }) => canonical(row.field, value, currency) === row.after);
+}
+
+/** The rows whose id is a word of the table row or the form that the input is in. */
+export function mentionedBy({ values }: Action, candidates: Candidate[]): Candidate[] {
+  return candidates.filter(({ row }) => values.some(({ value }) => ` ${value} `.includes(` ${row.id} `)));
+}
+
+/** The ready rows whose value an edit enters. The field itself is the last of its values. */
+export function enteredBy(edit: Action, ready: Candidate[]): Candidate[] {
+  const fitting = ready.filter((each) => holds(edit.values.slice(-1), each));
+  const named = mentionedBy(edit, fitting);
+  return named.length ? named : fitting;
+}
+
+/** What a task has entered in its page and not yet sent. */
+export class Entries {
+  private readonly byField = new Map<string, string>();
+  private page = '';
+
+  on({ page }: Action): string[] {
+    return page === this.page ? [...this.byField.values()] : [];
+  }
+
+  note({ page, summary, values }: Action): void {
+    const text = values.at(-1)?.value ?? '';
+    if (page !== this.page) this.clear();
+    this.page = page;
+    // Text that comes key by key shows only as single characters, which turn up in any request.
+    if (text.length > 1) this.byField.set(`${summary} ${values.at(-2)?.value}`, text);
+  }
+
+  clear(): void {
+    this.byField.clear();
+  }
+
+  /** Why a save in these rows can be refused before it reaches the page. */
+  objection(save: Action, rows: Candidate[]): string | undefined {
+    const entered = this.on(save).at(-1);
+    const isWrong = rows.every((each) => isFigure(each.row.field) && !holds(save.values, each));
+    return entered !== undefined && rows[0] && isWrong ? wrongValue(rows[0], entered) : undefined;
+  }
+}
