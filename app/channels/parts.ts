@@ -37,6 +37,7 @@ export interface ChannelDeps {
     authorityFor(taskId: string): Authority;
     recordOutcome(taskId: string, action: Action, event: 'failed' | 'unknown', evidence: string): void;
   };
+  hasEnded(taskId: string): boolean;
   /** Undefined for a task that is not a schedule's run. */
   stateOf(taskId: string): RunState | undefined;
   /** The emailed codes that stores can type have changed. */

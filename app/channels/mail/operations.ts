@@ -66,7 +66,7 @@ export function sharedOperations(parts: MailParts): Record<string, MailOperation
         inReplyTo: MailId.optional().describe('The id of the mail that this answers'),
         from: MailAddress.optional().describe('Only where the store has several addresses'),
       }),
-      run: async (draft, task) => ({ sent: true, ...(await sendMail(parts, task, draft)) }),
+      run: (draft, task) => sendMail(parts, task, draft),
     }),
   };
 }

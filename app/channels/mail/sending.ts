@@ -18,6 +18,7 @@ export interface Draft {
 }
 
 const MAX_ATTACHED_BYTES = 20 * 1024 * 1024;
+const RECORD = 'sender = :sender AND key = :key';
 
 function sha256(content: string | Buffer): string {
   return createHash('sha256').update(content).digest('hex');
@@ -49,14 +50,14 @@ function senderOf({ mailboxes }: MailParts, storeId: string, wanted: string | un
   throw new AppError('invalid', `Say which address to send from: ${senders.map(({ from }) => from).join(' or ')}.`);
 }
 
-function actionOf(smtp: string, letter: Letter): Action {
+function actionOf(smtp: string, letter: Letter, answers: number | undefined): Action {
   const to = letter.to.join(', ');
   const shown = { From: letter.from, To: to, Subject: letter.subject, Text: letter.text };
   const values = Object.entries(shown).map(([name, value]) => ({ name, value }));
   const files = letter.attachments.map(({ filename, content }) => ({ name: filename, sha256: sha256(content) }));
   return {
     kind: 'consequential',
-    key: sha256(JSON.stringify([smtp, values, files, letter.inReplyTo])),
+    key: sha256(JSON.stringify([smtp, values, files, answers])),
     summary: `Send a mail to ${to}`,
     page: smtp,
     account: letter.from,
@@ -70,46 +71,56 @@ function actionOf(smtp: string, letter: Letter): Action {
   };
 }
 
-/** Sends if the task's authority allows it, and at most once for a task. Gives the recipients that were refused. */
-export async function sendMail(parts: MailParts, task: MailTask, draft: Draft): Promise<{ refused: string[] }> {
+type Receipt = { sent: true; refused: string[] } | { sent: false; why: string };
+
+/**
+ * Sends if the task's authority allows it. A task sends a mail once, and a store a reply: the run after a failed one
+ * meets the same mail again, and must be able to go on.
+ */
+export async function sendMail(parts: MailParts, task: MailTask, draft: Draft): Promise<Receipt> {
   const { database, stores, changes } = parts;
   const { taskId, storeId } = task;
-  const sender = senderOf(parts, storeId, draft.from);
+  const relay = senderOf(parts, storeId, draft.from);
   const letter: Letter = {
-    from: sender.from,
+    from: relay.from,
     to: draft.to,
     subject: draft.subject,
     text: draft.text,
     inReplyTo: draft.inReplyTo ? (await openMail(parts, storeId, draft.inReplyTo)).messageId : undefined,
     attachments: await attachmentsOf(task.workspace, draft.attachments),
   };
-  const action = actionOf(sender.smtp, letter);
-  const requireUnsent = (): void => {
-    if (!database.prepare('SELECT 1 FROM mail_sent WHERE taskId = ? AND key = ?').get(taskId, action.key)) return;
-    throw new AppError('conflict', 'This task has sent that very mail already, or may have. It is not sent again.');
-  };
-  requireUnsent();
+  const action = actionOf(relay.smtp, letter, draft.inReplyTo);
+  const record = { sender: draft.inReplyTo ? storeId : taskId, key: action.key };
   // A server that is down must not use up an approval, or leave a mail in doubt.
-  await checkRelay(sender);
-  requireUnsent();
+  await checkRelay(relay);
+
+  // Nothing is awaited from here until the mail is on record.
+  const earlier = database.prepare(`SELECT confirmed FROM mail_sent WHERE ${RECORD}`).pluck().get(record);
+  if (earlier !== undefined) {
+    return {
+      sent: false,
+      why: `That very mail ${earlier ? 'has' : 'may have'} been sent already. It is not repeated.`,
+    };
+  }
+  if (parts.hasEnded(taskId)) throw new AppError('conflict', 'The task has ended, so the mail was not sent.');
   if (stores.find(storeId)?.paused) throw new AppError('conflict', PAUSED);
   const ruling = changes.authorityFor(taskId).decide(action, async () => undefined);
   if (ruling !== 'allow')
     throw new AppError('forbidden', ruling === 'defer' ? 'The mail was not sent.' : ruling.refuse);
-  database.prepare('INSERT INTO mail_sent VALUES (?, ?)').run(taskId, action.key);
+  database.prepare('INSERT INTO mail_sent (sender, key) VALUES (:sender, :key)').run(record);
 
-  const outcome = await transmit(sender, letter);
+  const outcome = await transmit(relay, letter);
   if (outcome.status === 'sent') {
     const { refused } = outcome;
-    if (refused.length)
-      changes.recordOutcome(taskId, action, 'failed', `Only for ${refused.join(', ')}, which the server refused.`);
-    return { refused };
+    database.prepare(`UPDATE mail_sent SET confirmed = 1 WHERE ${RECORD}`).run(record);
+    if (refused.length) changes.recordOutcome(taskId, action, 'failed', `Only for ${refused.join(', ')}: refused.`);
+    return { sent: true, refused };
   }
   changes.recordOutcome(taskId, action, outcome.status, outcome.said);
   if (outcome.status === 'unknown') {
     const advice = 'Do not send it again. Say so in your result, so that a person can find out.';
     throw new AppError('unavailable', `Whether the mail left is unknown (${outcome.said}). ${advice}`);
   }
-  database.prepare('DELETE FROM mail_sent WHERE taskId = ? AND key = ?').run(taskId, action.key);
-  throw new AppError('unavailable', `${sender.smtp} refused the mail, so it was not sent (${outcome.said}).`);
+  database.prepare(`DELETE FROM mail_sent WHERE ${RECORD}`).run(record);
+  throw new AppError('unavailable', `${relay.smtp} refused the mail, so it was not sent (${outcome.said}).`);
 }

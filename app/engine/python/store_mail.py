@@ -46,7 +46,7 @@ def send_mail(
     in_reply_to: int | None = None,
     sender: str | None = None,
 ) -> dict[str, _Any]:
-    """Send a plain-text mail, or raise if it needs approval first. `refused` lists recipients that did not get it."""
+    """Send a plain-text mail, or raise if it needs approval first. A repeat is not sent: see `sent` and `why`."""
     return _call(
         "send_mail",
         to=[to] if isinstance(to, str) else to,

@@ -49,8 +49,13 @@ CREATE TABLE mail_waits (
   until INTEGER NOT NULL
 ) STRICT;
 
--- Written before a mail leaves, and removed only if the server refused it.
-CREATE TABLE mail_sent (taskId TEXT NOT NULL, key TEXT NOT NULL, PRIMARY KEY (taskId, key)) STRICT;
+-- Written before a mail leaves, and removed only if the server refused it. The sender is a task or, for a reply, a store.
+CREATE TABLE mail_sent (
+  sender TEXT NOT NULL,
+  key TEXT NOT NULL,
+  confirmed INTEGER NOT NULL DEFAULT 0,
+  PRIMARY KEY (sender, key)
+) STRICT;
 
 CREATE TABLE chats (
   id TEXT PRIMARY KEY,
