@@ -3,6 +3,7 @@ import type { SiteStatus } from '../contract/sites.ts';
 import { BrowserCommands } from './browser-commands.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { Files } from './files.ts';
+import { yieldFocus } from './focus.ts';
 import { Authorship } from './gate/authorship.ts';
 import { InputGate } from './gate/input-gate.ts';
 import { RequestGate } from './gate/request-gate.ts';
@@ -97,6 +98,7 @@ export class Station {
     this.router = new Router(link, new Dispatcher(this, browserCommands));
     this.watchdog = new Watchdog(link, tabs, this.router);
     watchSites(link, tabs, rules, (tab, url, status) => browserCommands.isApart(tab) || setup.pageSeen(url, status));
+    if (browser.headed) yieldFocus(link, tabs);
     browser.onMessages((messages) => {
       for (const message of messages) this.router.fromBrowser(message);
     });

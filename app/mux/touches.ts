@@ -7,8 +7,7 @@ import { isLasting, isScript } from './trust.ts';
 
 const LAST_REQUESTS_MS = 2500;
 /** These put a client's code in a page under the page's own address. */
-const FORGING =
-  /^(Page\.setDocumentContent|Fetch\.fulfillRequest|Debugger\.set(ScriptSource|VariableValue)|DOM\.set(OuterHTML|Attribute))/;
+const FORGING = /^(Page\.setDocumentContent|Fetch\.fulfillRequest|Debugger\.set|DOM\.set(OuterHTML|Attribute))/;
 
 /** Which documents a client's own code has, or could have, reached. Tabs that can script one another count as one. */
 export class Touches {

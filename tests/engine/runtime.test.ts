@@ -15,7 +15,9 @@ it('runs on an operator’s own browser-use 0.13', async () => {
   ]);
   const { stdout, stderr } = await rig
     .task('shop')
-    .python(`new_tab("${site.url()}"); fill_input("Note", "50% off"); print(js("document.activeElement.value"))`);
+    .python(
+      `new_tab("${site.url()}"); fill_input("Note", "50% off"); print(js("document.activeElement.value + document.title"))`,
+    );
   expect([stdout, stderr, (await rig.engine()).version]).toEqual(['50% off\n', '', '0.1.9']);
   site.close();
   await rig.close();

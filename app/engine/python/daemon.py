@@ -23,6 +23,15 @@ def plain(reply: Message) -> Message:
     return reply
 
 
+class Connection(engine.CDPClient):
+    async def send_raw(self, method: str, params: Message | None = None, session_id: str | None = None) -> Any:
+        """Some releases cannot be told not to put a horse in each title, which the site would see."""
+        expression = (params or {}).get("expression", "")
+        if expression.startswith(("if(!document.title.startsWith('🐴", "if(document.title.startsWith('🐴")):
+            return {}
+        return await super().send_raw(method, params, session_id)
+
+
 class Daemon(engine.Daemon):
     async def attach_first_page(self, *_: object, **__: object) -> Message:
         tab: Message = await self.cdp.send_raw("Shopmux.currentTab")
@@ -62,6 +71,7 @@ def remove_socket() -> None:
 async def main() -> None:
     asyncio.start_unix_server = functools.partial(asyncio.start_unix_server, limit=MAX_REQUEST_BYTES)
     remove_socket()
+    engine.CDPClient = Connection
     daemon = Daemon()
     try:
         await daemon.start()
