@@ -69,6 +69,7 @@ export async function startParts(
     clock: { now: Date.now },
     consoleUrl: address.url,
     desk: () => tasks.channelDesk,
+    hasEnded: (taskId) => tasks.desk.facts(taskId).ended,
     stateOf: (taskId) => scheduleState.of(taskId),
     secretsChanged: () => mux.refresh(),
   });
