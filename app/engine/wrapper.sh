@@ -86,7 +86,7 @@ open_task() {
 
 [ "${SHOPMUX_TASK_STORE:-}" = "$slug" ] ||
   refuse "this wrapper is for the store $slug, and this task belongs to ${SHOPMUX_TASK_STORE:-no store}. Stores never mix."
-[ -n "${SHOPMUX_TASK_TOKEN:-}" ] || refuse "this task has no browser now. While planning, it gets one once the plan is approved."
+[ -n "${SHOPMUX_TASK_TOKEN:-}" ] || refuse "this part of the task has no browser: work from the files that you were given."
 [ -S "${SHOPMUX_TASK_DIR:-}/engine.sock" ] || refuse "this task has ended, or the shopmux server is not running." 1
 
 unset "${!BH_@}" "${!BROWSER_HARNESS_@}" "${!BROWSER_USE_@}"

@@ -59,7 +59,7 @@ export interface Reading<T> {
 }
 
 export interface LeaseRequest {
-  authority?: Authority;
+  authority: Authority;
   taskId: string;
   /** Null gives only a signed-out browser. */
   storeId: string | null;

@@ -101,9 +101,9 @@ export function looksLikeTelemetry({ url }: SiteRequest): boolean {
   return TELEMETRY.test(url.replace(/^\w+:\/\//, ''));
 }
 
-/** The same for requests that differ only in their values. */
+/** The same for requests that differ only in their values, and in the ids in their path. */
 export function shapeOf({ endpoint, fields }: SiteRequest): string {
-  return `${endpoint} ${[...new Set(fields.map(({ name }) => name.replace(/\d+/g, '')))].sort().join()}`;
+  return `${endpoint.replace(/\/[\w-]*\d{3}[\w-]*/g, '/')} ${[...new Set(fields.map(({ name }) => name.replace(/\d+/g, '')))].sort().join()}`;
 }
 
 function numberIn(text: string): number {

@@ -26,7 +26,15 @@ async function play(moves: { kind: string; who: number; what: number }[], crashe
   const station = new Station({ browser, rules: () => rules, personFolder: '', pageSeen: () => {} });
   const tenants = ['a', 'b', 'c'].map(
     (taskId) =>
-      new Tenant({ taskId, storeId: 's', workspace: '', outside: true, notice: () => {}, mayReadCookies: () => false }),
+      new Tenant({
+        taskId,
+        storeId: 's',
+        workspace: '',
+        outside: true,
+        notice: () => {},
+        mayReadCookies: () => false,
+        authority: { decide: () => 'allow' },
+      }),
   );
   const clients: Client[] = [];
   const openers = new Map<string, string | undefined>();

@@ -1,6 +1,9 @@
 /** Says what `this`, the element that input is about to reach, is. It runs in a world of the mux's own. */
 function describe(picked) {
   const ROLES = [
+    ['option', 'option,[role=option]'],
+    ['tab', '[role=tab],[role=columnheader],th'],
+    ['text', '[role=combobox]:not(select)'],
     [
       'choice',
       'input[type=checkbox],input[type=radio],input[type=range],select,[role=checkbox],[role=radio],[role=switch],[role=slider],[role=menuitemcheckbox],[role=menuitemradio]',
@@ -9,12 +12,8 @@ function describe(picked) {
       'button',
       'button,input[type=submit],input[type=button],input[type=image],input[type=reset],input[type=file],summary,[role=button],[role=menuitem]',
     ],
-    [
-      'text',
-      'input,textarea,[contenteditable]:not([contenteditable=false]),[role=textbox],[role=searchbox],[role=combobox]',
-    ],
-    ['option', 'option,[role=option]'],
-    ['tab', '[role=tab],[role=columnheader],th'],
+    ['text', 'input,textarea,[contenteditable]:not([contenteditable=false]),[role=textbox],[role=searchbox]'],
+
     ['link', 'a[href],[role=link]'],
   ];
   const BUTTONS = 'button:not([type=button],[type=reset]),input[type=submit],input[type=image]';
@@ -86,10 +85,10 @@ function describe(picked) {
   // A form's own properties are hidden by fields of the same name, so only its attributes are read.
   const form = control.form ?? around('form');
   const [method, action] = form ? attributes(form, 'method', 'action') : [];
-  const submits = Boolean(form) && control.matches(BUTTONS);
-  const submitter = submits
-    ? control
-    : (form?.querySelector(BUTTONS) ?? form?.querySelector('[label]:not(option,optgroup)'));
+  const submits = Boolean(form) && role === 'button' && control.matches(BUTTONS);
+  const isButton = (element) =>
+    (element.matches(BUTTONS) && roleOf(element) === 'button') || element.localName.endsWith('-button');
+  const submitter = submits ? control : [...(form?.querySelectorAll('*') ?? [])].find(isButton);
   const fields = [...(form?.querySelectorAll('input,select,textarea') ?? [])].filter(
     (each) => roleOf(each) !== 'button' || each.type === 'file',
   );

@@ -55,9 +55,7 @@ export function petition(
   try {
     return {
       key,
-      ruling: tenant.ended
-        ? { refuse: 'This task has ended.' }
-        : (tenant.request.authority?.decide(action, picture) ?? 'allow'),
+      ruling: tenant.ended ? { refuse: 'This task has ended.' } : tenant.request.authority.decide(action, picture),
     };
   } catch (error) {
     log.error(error);

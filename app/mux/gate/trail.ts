@@ -53,7 +53,7 @@ export class Trail {
     const old = [...this.typed];
     this.isEditing = this.isEdited = false;
     this.files = [];
-    this.submitted = undefined;
+    this.submitted = this.cause = undefined;
     setTimeout(() => {
       for (const [field, entry] of old) if (this.typed.get(field) === entry) this.typed.delete(field);
     }, FOLLOWS_MS).unref();
