@@ -100,6 +100,8 @@ export function effectOfClicking(control: Control, edited: boolean): Effect {
   if (role === 'text' || role === 'tab') return 'harmless';
   if (role === 'choice' || (role === 'option' && deed !== 'drastic')) return effectOfTyping(control);
   if (role === 'link' && href) return deed === 'drastic' && ACTING_ADDRESS.test(href) ? 'drastic' : 'harmless';
+  // Often this clears filters. Where it empties a list, its request is new, and is judged then.
+  if (/^(remove all|全部移除)$/i.test(name) && !control.submits) return 'wary';
   if (deed === 'drastic') return isInFilter(control) && /^(remove|移除)/i.test(name) ? 'harmless' : 'drastic';
   if (deed === 'save') return isInFilter(control) && !edited ? 'wary' : 'save';
   if (SIGNING_IN.test(name.slice(0, LONGEST_COMMAND)) || isSignInForm(control)) return 'sign-in';
