@@ -3,8 +3,15 @@ import { useTranslation } from 'react-i18next';
 import { Route, Switch } from 'wouter';
 import { LinkPage } from './auth/link-page.tsx';
 import { SignedIn } from './auth/signed-in.tsx';
+import { ChangesPage } from './changes/changes-page.tsx';
+import { SetPage } from './changes/set-page.tsx';
 import { HomePage } from './home/home-page.tsx';
 import { LibraryPage } from './library/library-page.tsx';
+import { RoutinePage } from './routines/routine-page.tsx';
+import { BatchPage } from './schedules/batch-page.tsx';
+import { BatchForm, ScheduleForm } from './schedules/forms.tsx';
+import { SchedulePage } from './schedules/schedule-page.tsx';
+import { SchedulesPage } from './schedules/schedules-page.tsx';
 import { SettingsPage } from './settings/settings-page.tsx';
 import { Shell } from './shell/shell.tsx';
 import { StorePage } from './stores/store-page.tsx';
@@ -28,6 +35,18 @@ export function App(): ReactNode {
               <Route path="/tasks" component={TasksPage} />
               <Route path="/tasks/new" component={NewTaskPage} />
               <Route path="/tasks/:id/:tab?">{({ id, tab }) => <TaskPage key={id} id={id} tab={tab} />}</Route>
+              <Route path="/schedules">{() => <SchedulesPage />}</Route>
+              <Route path="/schedules/batches">{() => <SchedulesPage tab="batches" />}</Route>
+              <Route path="/schedules/routines">{() => <SchedulesPage tab="routines" />}</Route>
+              <Route path="/schedules/new">{() => <ScheduleForm />}</Route>
+              <Route path="/schedules/:id/:view?">
+                {({ id, view }) => <SchedulePage key={id} id={id} editing={view === 'edit'} />}
+              </Route>
+              <Route path="/batches/new" component={BatchForm} />
+              <Route path="/batches/:id">{({ id }) => <BatchPage key={id} id={id} />}</Route>
+              <Route path="/routines/:name">{({ name }) => <RoutinePage key={name} name={name} />}</Route>
+              <Route path="/changes/sets/:id">{({ id }) => <SetPage key={id} id={id} />}</Route>
+              <Route path="/changes/:tab?">{({ tab }) => <ChangesPage tab={tab} />}</Route>
               <Route path="/stores" component={StoresPage} />
               <Route path="/stores/:slug/:tab?">
                 {({ slug, tab }) => <StorePage key={slug} slug={slug} tab={tab} />}

@@ -7,15 +7,31 @@ import { urlOf } from './client.ts';
 const RECONNECT_MS = 2000;
 
 const staleAfter: Record<Change['topic'], (keyof Operations)[]> = {
-  task: ['listTasks', 'getTask', 'listEvents', 'listFiles', 'getOverview'],
-  inbox: ['listInbox'],
+  task: ['listTasks', 'getTask', 'listEvents', 'listFiles', 'getOverview', 'getBatch', 'listBatches'],
+  inbox: ['listInbox', 'getBatch', 'getSchedule'],
   stores: ['listStores', 'listSecrets', 'listSessions', 'whoAmI'],
   browsers: ['listSessions'],
-  skills: ['listSkills', 'getSyncStatus', 'listLibrary', 'readLibraryFile', 'listNotes', 'getNoteHistory'],
+  skills: [
+    'listSkills',
+    'getSyncStatus',
+    'listLibrary',
+    'readLibraryFile',
+    'listNotes',
+    'getNoteHistory',
+    'listRoutines',
+  ],
+  changes: ['getCard', 'getChangeSet', 'listChangeSets', 'listLedger', 'listSiteReads'],
+  schedules: ['listSchedules', 'getSchedule', 'listScheduleState', 'listBatches', 'getBatch'],
+  routines: ['listRoutines', 'getRoutine'],
+  channels: ['listMailboxes', 'listChats'],
 };
 
+const ofOneTask: (keyof Operations)[] = ['getTask', 'listEvents', 'listFiles'];
+
 function apply({ topic, taskId }: Change): void {
-  refresh((name, { id }) => staleAfter[topic].includes(name) && (!id || !taskId || id === taskId));
+  refresh(
+    (name, { id }) => staleAfter[topic].includes(name) && (!taskId || !ofOneTask.includes(name) || id === taskId),
+  );
 }
 
 /** Keeps every view current, and says whether the server can be reached. */

@@ -1,15 +1,26 @@
 import i18next from 'i18next';
 import { initReactI18next } from 'react-i18next';
+import { changes } from './changes.ts';
 import { common } from './common.ts';
+import { connections } from './connections.ts';
 import { library } from './library.ts';
+import { routines } from './routines.ts';
+import { schedules } from './schedules.ts';
 import { settings } from './settings.ts';
 import { stores } from './stores.ts';
 import { tasks } from './tasks.ts';
 
-const messages = { ...common, ...tasks, ...stores, ...library, ...settings } satisfies Record<
-  string,
-  readonly [english: string, chinese: string]
->;
+const messages = {
+  ...common,
+  ...tasks,
+  ...stores,
+  ...library,
+  ...settings,
+  ...changes,
+  ...connections,
+  ...schedules,
+  ...routines,
+} satisfies Record<string, readonly [english: string, chinese: string]>;
 export type MessageKey = keyof typeof messages;
 
 export const languages = { en: 'English', 'zh-CN': '中文' };

@@ -137,6 +137,11 @@ export const settings = {
     'It closes after this, and keeps its sign-ins.',
     '超过后自动关闭，登录状态会保留。',
   ],
+  'setting.browser.maxOpen': ['Browsers open at once', '同时打开的浏览器数'],
+  'setting.browser.maxOpen.hint': [
+    'The one idle for longest closes to make room.',
+    '达到上限时，会关闭空闲最久的浏览器。',
+  ],
   'setting.engine.python': ['Python interpreter', 'Python 解释器'],
   'setting.engine.python.hint': [
     'One with your own browser-use. Empty uses ours.',
@@ -163,6 +168,10 @@ export const settings = {
   ],
   'setting.server.tlsKey': ['TLS key', 'TLS 私钥'],
   'setting.server.tlsKey.hint': ['The certificate’s PEM key file.', '证书对应的 PEM 私钥文件。'],
+  'setting.keep.screenshotDays': ['Days to keep screenshots', '截图保留天数'],
+  'setting.keep.screenshotDays.hint': ['After their task ends.', '从任务结束时算起。'],
+  'setting.keep.eventDays': ['Days to keep steps', '步骤保留天数'],
+  'setting.keep.eventDays.hint': ['With the transcript, after their task ends.', '包括对话记录，从任务结束时算起。'],
   'setting.upgrade.check': ['Look for a newer version', '自动检查新版本'],
   'setting.upgrade.check.hint': ['At most daily, where this copy came from.', '每天最多一次，向此副本的来源仓库查询。'],
   'setting.upgrade.graceSeconds': ['Seconds of grace before an upgrade', '升级前的等待秒数'],

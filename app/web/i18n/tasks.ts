@@ -32,6 +32,9 @@ export const tasks = {
   'reason.plan_denied': ['The plan was refused', '计划被拒绝'],
   'reason.parent_ended': ['Its main task ended', '主任务已结束'],
   'reason.store_removed': ['The store was removed', '店铺已被删除'],
+  'reason.mail': ['Waiting for a mail', '等待邮件'],
+  'reason.repair': ['Waiting for the routine to be repaired', '等待修复例程'],
+  'reason.check_failed': ['One of the routine’s checks failed', '例程的检查未通过'],
   'reason.idle': ['Ended after being idle', '因长时间空闲而结束'],
 
   'inbox.title': ['Needs you', '待你处理'],
@@ -115,8 +118,8 @@ export const tasks = {
   'compose.attach': ['Attach files', '添加附件'],
   'compose.shortcut': ['Ctrl Enter', 'Ctrl + 回车'],
   'compose.tooLarge': [
-    '{{name}} is over the limit of {{size}} for an attachment.',
-    '{{name}} 超过了附件 {{size}} 的上限。',
+    '{{name}} is over the limit of {{size}} for one file.',
+    '{{name}} 超过了单个文件 {{size}} 的上限。',
   ],
 
   'task.views': ['Views of the task', '任务视图'],
@@ -154,6 +157,7 @@ export const tasks = {
   'task.kind': ['Run by', '执行方式'],
   'task.kind.agent': ['Agent', '智能体'],
   'task.kind.script': ['Script', '脚本'],
+  'task.kind.routine': ['Routine', '例程'],
   'task.kind.client': ['Outside client', '外部客户端'],
   'plan.wanted': ['Not approved yet', '尚未批准'],
   'plan.approved': ['Approved', '已批准'],
@@ -194,6 +198,8 @@ export const tasks = {
   ],
   'live.control.another': ['Someone else has control.', '其他人正在控制页面。'],
   'live.agentHeld': ['The task is held until you give control back.', '交还控制之前，任务将保持暂停。'],
+  'live.dialog': ['The page says:', '页面提示：'],
+  'live.ok': ['OK', '确定'],
   'live.noTab': ['No tab is open', '没有打开的标签页'],
   'live.closed': ['The live view has closed', '实时画面已断开'],
   'live.queued': ['The task has not started', '任务尚未开始'],

@@ -7,10 +7,9 @@ import { t } from '../i18n/index.ts';
 import { ActionButton, Button } from '../ui/button.tsx';
 import { Section } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
-import { Code, Markdown } from '../ui/text.tsx';
 import { Time } from '../ui/time.tsx';
+import { ItemBody } from './item-body.tsx';
 import { kindIcons } from './kinds.ts';
-import { Response } from './responses.tsx';
 import { useInbox } from './use-inbox.ts';
 
 const PAGE = 10;
@@ -42,7 +41,7 @@ export function InboxList(): ReactNode {
         <Loaded query={inbox}>
           {() =>
             items.length ? (
-              items.slice(0, shown).map((item, index) => <Row key={item.id} item={item} first={index === 0} />)
+              items.slice(0, shown).map((item, index) => <InboxRow key={item.id} item={item} first={index === 0} />)
             ) : (
               <p className="item muted">
                 <CheckCheck className="ok" /> {t('inbox.empty')}
@@ -56,7 +55,7 @@ export function InboxList(): ReactNode {
   );
 }
 
-function Row({ item, first }: { item: InboxItem; first: boolean }): ReactNode {
+export function InboxRow({ item, first }: { item: InboxItem; first: boolean }): ReactNode {
   const [open, setOpen] = useState(first && item.kind !== 'failure');
   const Icon = kindIcons[item.kind];
   return (
@@ -68,17 +67,18 @@ function Row({ item, first }: { item: InboxItem; first: boolean }): ReactNode {
         <span className="clip grow lead">
           {open || item.kind === 'plan' || item.kind === 'failure' ? item.goal : item.summary}
         </span>
-        <span className="clip muted where">{item.storeName ?? t('task.severalStores')}</span>
+        <span className="clip muted where">{item.storeName ?? (item.task && t('task.severalStores'))}</span>
         <Time at={item.createdAt} />
         <ChevronRight className="chevron" />
       </summary>
       {open && (
         <div className="stack tight">
-          {item.kind === 'failure' ? <Code>{item.text}</Code> : <Markdown text={item.text} />}
-          <Response item={item} />
-          <Link href={`/tasks/${item.task}`} className="status">
-            {t('inbox.openTask')} <ArrowRight />
-          </Link>
+          <ItemBody item={item} />
+          {item.task && (
+            <Link href={`/tasks/${item.task}`} className="status">
+              {t('inbox.openTask')} <ArrowRight />
+            </Link>
+          )}
         </div>
       )}
     </details>

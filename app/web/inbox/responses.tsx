@@ -10,6 +10,7 @@ import { ActionButton, Button } from '../ui/button.tsx';
 import { useDraft } from '../ui/draft.ts';
 import { useSubmission } from '../ui/form.tsx';
 import { ErrorNote } from '../ui/note.tsx';
+import { Decide } from './decide.tsx';
 
 interface Props {
   item: InboxItem;
@@ -54,21 +55,10 @@ function Question({ item }: Props): ReactNode {
   );
 }
 
-function Approval({ item: { id } }: Props): ReactNode {
-  return (
-    <div className="row">
-      <ActionButton tone="primary" run={() => api.approve({ id })}>
-        {t('inbox.approve')}
-      </ActionButton>
-      <ActionButton run={() => api.deny({ id })}>{t('inbox.deny')}</ActionButton>
-    </div>
-  );
-}
-
 function Plan({ item }: Props): ReactNode {
   return (
     <>
-      <Approval item={item} />
+      <Decide id={item.id} />
       <Answer item={item} label={t('inbox.comments')} verb={t('inbox.sendBack')} />
     </>
   );
@@ -106,12 +96,11 @@ function Failure({ item: { id } }: Props): ReactNode {
 const responses: Record<InboxKind, ComponentType<Props>> = {
   question: Question,
   plan: Plan,
-  approval: Approval,
+  approval: ({ item }) => <Decide id={item.id} />,
   sign_in: SignIn,
   failure: Failure,
 };
 
-/** What a person can do about an item; the same on Home and in its task. */
 export function Response({ item }: Props): ReactNode {
   const Controls = responses[item.kind];
   return <Controls item={item} />;

@@ -5,6 +5,7 @@ import { Button } from '../ui/button.tsx';
 import { Values } from '../ui/form.tsx';
 import { Note } from '../ui/note.tsx';
 import { Empty, Skeleton } from '../ui/states.tsx';
+import { PageDialog } from './page-dialog.tsx';
 import { Screen } from './screen.tsx';
 import { useLive } from './use-live.ts';
 
@@ -64,6 +65,7 @@ export function LiveView({ path, takeAtOnce, holdsAgent }: LiveViewProps): React
         <small className="hint" role="status">
           {state && t(`live.control.${state.control}`)} {mine && holdsAgent && t('live.agentHeld')}
         </small>
+        {state?.dialog && <PageDialog {...state.dialog} send={mine ? send : undefined} />}
         {picture()}
       </div>
     </div>

@@ -1,11 +1,11 @@
-import { Pencil, Plus, Sparkles } from 'lucide-react';
+import { Plus, Sparkles } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Provider } from '../../contract/providers.ts';
 import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
 import { formatUsd } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
-import { ActionButton, Button } from '../ui/button.tsx';
+import { ActionButton, Button, EditButton } from '../ui/button.tsx';
 import { RemoveButton } from '../ui/dialog.tsx';
 import { Body, Section } from '../ui/page.tsx';
 import { Rows } from '../ui/states.tsx';
@@ -45,12 +45,7 @@ export function Providers(): ReactNode {
                   {t('provider.makeDefault')}
                 </ActionButton>
               )}
-              <Button
-                tone="quiet"
-                icon={Pencil}
-                label={t('editNamed', { name: provider.name })}
-                onClick={() => editing.edit(provider)}
-              />
+              <EditButton name={provider.name} onClick={() => editing.edit(provider)} />
               <RemoveButton
                 name={provider.name}
                 consequence={t('provider.remove.consequence')}

@@ -15,6 +15,7 @@ const groups = ['tasks', 'skills', 'browser', 'server'] as const;
 const groupOf: Record<Prefix<SettingKey>, (typeof groups)[number]> = {
   tasks: 'tasks',
   spend: 'tasks',
+  keep: 'tasks',
   skills: 'skills',
   browser: 'browser',
   engine: 'browser',

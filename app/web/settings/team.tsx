@@ -1,12 +1,12 @@
-import { Link2, Pencil, Plus, Users } from 'lucide-react';
+import { Link2, Plus, Users } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Role, type User } from '../../contract/auth.ts';
 import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
 import { useMe } from '../auth/me.ts';
 import { t } from '../i18n/index.ts';
-import { StoreChecklist } from '../stores/store-picker.tsx';
-import { Button } from '../ui/button.tsx';
+import { StoreChecklist, useStoreNames } from '../stores/store-picker.tsx';
+import { Button, EditButton } from '../ui/button.tsx';
 import { ConfirmButton, FormDialog, RemoveButton } from '../ui/dialog.tsx';
 import { Field, type Values } from '../ui/form.tsx';
 import { Body, Section } from '../ui/page.tsx';
@@ -26,13 +26,9 @@ function invitation(name: string, link: string): Credential {
 export function Team(): ReactNode {
   const me = useMe();
   const query = useApi('listUsers', {});
-  const stores = useApi('listStores', {}).data ?? [];
+  const namesOf = useStoreNames();
   const editing = useEditing(query.data, (user) => user.id);
   const [shown, setShown] = useState<Credential>();
-  const reachOf = (user: User): string => {
-    if (user.role === 'admin') return t('tasks.anyStore');
-    return stores.flatMap(({ id, name }) => (user.stores.includes(id) ? name : [])).join(', ') || t('team.noStores');
-  };
   const save = async (values: Values): Promise<User> => {
     const rights = { role: Role.parse(values.text('role')), stores: values.all('stores') };
     if (editing.item) return api.editUser({ user: editing.item.id, ...rights });
@@ -53,7 +49,7 @@ export function Team(): ReactNode {
             <div key={user.id} className="item">
               <span className="grow">
                 <strong>{user.name}</strong> <span className="tag">{t(`role.${user.role}`)}</span>
-                <small className="clip">{reachOf(user)}</small>
+                <small className="clip">{user.role === 'admin' ? t('tasks.anyStore') : namesOf(user.stores)}</small>
               </span>
               {user.id !== me.id && (
                 <>
@@ -67,12 +63,7 @@ export function Team(): ReactNode {
                     run={() => api.createLink({ user: user.id, resetPassword: true })}
                     onDone={({ link }) => setShown(invitation(user.name, link))}
                   />
-                  <Button
-                    tone="quiet"
-                    icon={Pencil}
-                    label={t('editNamed', { name: user.name })}
-                    onClick={() => editing.edit(user)}
-                  />
+                  <EditButton name={user.name} onClick={() => editing.edit(user)} />
                   <RemoveButton
                     name={user.name}
                     consequence={t('team.remove.consequence')}

@@ -4,9 +4,10 @@ import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
 import { formatInstant } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
+import { StoreChecklist, useStoreNames } from '../stores/store-picker.tsx';
 import { Button } from '../ui/button.tsx';
 import { ConfirmButton, FormDialog } from '../ui/dialog.tsx';
-import { Field, type Values } from '../ui/form.tsx';
+import { Checkbox, Field, type Values } from '../ui/form.tsx';
 import { Body, Section } from '../ui/page.tsx';
 import { Rows } from '../ui/states.tsx';
 import { useParam } from '../ui/url.ts';
@@ -14,9 +15,17 @@ import { ShownOnce } from './shown-once.tsx';
 
 export function Tokens(): ReactNode {
   const [adding, setAdding] = useParam('add');
+  const namesOf = useStoreNames();
   const [value, setValue] = useState<string>();
   const create = async (values: Values): Promise<void> => {
-    setValue((await api.createToken({ name: values.text('name') })).value);
+    setValue(
+      (
+        await api.createToken({
+          name: values.text('name'),
+          stores: values.flag('limited') ? values.all('stores') : undefined,
+        })
+      ).value,
+    );
   };
   const add = (
     <Button icon={Plus} onClick={() => setAdding('1')}>
@@ -27,13 +36,14 @@ export function Tokens(): ReactNode {
     <Body narrow>
       <Section title={t('settings.tokens')} hint={t('tokens.hint')} actions={add}>
         <Rows query={useApi('listTokens', {})} icon={KeySquare} empty={t('tokens.empty')}>
-          {({ id, name, user, lastUsedAt }) => (
+          {({ id, name, user, stores, lastUsedAt }) => (
             <div key={id} className="item">
               <span className="grow">
                 <strong>{name}</strong>
                 <small>
                   {user} · {lastUsedAt ? t('token.used', { at: formatInstant(lastUsedAt) }) : t('token.unused')}
                 </small>
+                {stores && <small className="clip">MCP · {namesOf(stores)}</small>}
               </span>
               <ConfirmButton
                 question={t('token.revoke.question', { name })}
@@ -52,6 +62,7 @@ export function Tokens(): ReactNode {
           <Field label={t('name')}>
             <input name="name" maxLength={200} autoComplete="off" required />
           </Field>
+          <Reach />
         </FormDialog>
       )}
       {value && (
@@ -63,5 +74,20 @@ export function Tokens(): ReactNode {
         />
       )}
     </Body>
+  );
+}
+
+function Reach(): ReactNode {
+  const [limited, setLimited] = useState(false);
+  return (
+    <>
+      <Checkbox
+        name="limited"
+        label={t('token.forAgent')}
+        hint={t('token.forAgent.hint')}
+        onChange={(event) => setLimited(event.target.checked)}
+      />
+      {limited && <StoreChecklist />}
+    </>
   );
 }

@@ -8,7 +8,7 @@ import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { places } from './places.ts';
 
-const MAX_CHOICES = 9;
+const MAX_CHOICES = 12;
 
 export function Jump(): ReactNode {
   const [open, setOpen] = useState(false);

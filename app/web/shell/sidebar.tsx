@@ -12,6 +12,7 @@ import { Preferences } from './preferences.tsx';
 
 export function Sidebar(): ReactNode {
   const [, section, slug] = useLocation()[0].split('/');
+  const here = section === 'batches' || section === 'routines' ? '/schedules' : `/${section}`;
   const inbox = useInbox().data ?? [];
   const stores = useApi('listStores', {}).data ?? [];
   const openStore = stores.find((store) => section === 'stores' && store.slug === slug);
@@ -33,7 +34,7 @@ export function Sidebar(): ReactNode {
       </header>
       <nav className="places" aria-label={t('nav.main')}>
         {places.map(({ href, label, icon: Icon }) => (
-          <Link key={href} href={href} aria-current={href === `/${section}` ? 'page' : undefined}>
+          <Link key={href} href={href} aria-current={href === here ? 'page' : undefined}>
             <Icon />
             {t(label)}
             {href === '/' && inbox.length > 0 && <span className="count urgent">{inbox.length}</span>}

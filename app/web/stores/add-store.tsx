@@ -4,17 +4,24 @@ import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import { api } from '../api/client.ts';
 import { useIsAdmin } from '../auth/me.ts';
+import { BackendChoiceFields, backendFrom } from '../backends/choice.tsx';
 import { t } from '../i18n/index.ts';
 import { FormDialog } from '../ui/dialog.tsx';
+import { More } from '../ui/more.tsx';
 import { Empty } from '../ui/states.tsx';
 import { IdentityFields, identityFrom } from './store-settings.tsx';
 
-export function AddStoreLink(): ReactNode {
+export function AddStoreLinks(): ReactNode {
   return (
     useIsAdmin() && (
-      <Link href="/stores?add=1" className="button primary">
-        <Plus /> {t('store.add')}
-      </Link>
+      <>
+        <Link href="/stores?import=1" className="button">
+          {t('import.verb')}
+        </Link>
+        <Link href="/stores?add=1" className="button primary">
+          <Plus /> {t('store.add')}
+        </Link>
+      </>
     )
   );
 }
@@ -26,7 +33,9 @@ export function NoStores(): ReactNode {
       title={t('stores.empty')}
       hint={t(useIsAdmin() ? 'start.store.hint' : 'stores.empty.member')}
     >
-      <AddStoreLink />
+      <div className="row">
+        <AddStoreLinks />
+      </div>
     </Empty>
   );
 }
@@ -36,11 +45,14 @@ export function AddStore({ onClose }: { onClose: () => void }): ReactNode {
     <FormDialog
       title={t('store.add')}
       verb={t('store.add')}
-      submit={(values) => api.addStore(identityFrom(values))}
+      submit={async (values) => api.addStore({ ...identityFrom(values), backend: backendFrom(values) })}
       onDone={({ slug }) => navigate(`/stores/${slug}/browser`, { replace: true })}
       onClose={onClose}
     >
       <IdentityFields />
+      <More>
+        <BackendChoiceFields />
+      </More>
     </FormDialog>
   );
 }

@@ -1,11 +1,11 @@
-import { History, NotebookPen, Pencil, Plus } from 'lucide-react';
+import { History, NotebookPen, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Note } from '../../contract/skills.ts';
 import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
 import { formatInstant } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
-import { Button } from '../ui/button.tsx';
+import { Button, EditButton } from '../ui/button.tsx';
 import { Dialog, FormDialog, RemoveButton } from '../ui/dialog.tsx';
 import { Field, type Values } from '../ui/form.tsx';
 import { Body, Section } from '../ui/page.tsx';
@@ -38,12 +38,7 @@ export function Notes({ store }: { store: string }): ReactNode {
                   label={t('note.history', { name: note.topic })}
                   onClick={() => setHistory(note.topic)}
                 />
-                <Button
-                  tone="quiet"
-                  icon={Pencil}
-                  label={t('editNamed', { name: note.topic })}
-                  onClick={() => editing.edit(note)}
-                />
+                <EditButton name={note.topic} onClick={() => editing.edit(note)} />
                 <RemoveButton
                   name={note.topic}
                   consequence={t('note.remove.consequence')}

@@ -1,11 +1,11 @@
-import { KeyRound, Pencil, Plus } from 'lucide-react';
+import { KeyRound, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Secret } from '../../contract/stores.ts';
 import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
 import { useIsAdmin } from '../auth/me.ts';
 import { t } from '../i18n/index.ts';
-import { Button } from '../ui/button.tsx';
+import { Button, EditButton } from '../ui/button.tsx';
 import { FormDialog, RemoveButton } from '../ui/dialog.tsx';
 import { Checkbox, Field, type Values } from '../ui/form.tsx';
 import { Body, Section } from '../ui/page.tsx';
@@ -35,12 +35,7 @@ export function Secrets({ store }: { store: string }): ReactNode {
               <Time at={secret.updatedAt} />
               {isAdmin && (
                 <>
-                  <Button
-                    tone="quiet"
-                    icon={Pencil}
-                    label={t('editNamed', { name: secret.name })}
-                    onClick={() => editing.edit(secret)}
-                  />
+                  <EditButton name={secret.name} onClick={() => editing.edit(secret)} />
                   <RemoveButton
                     name={secret.name}
                     consequence={t('secret.remove.consequence')}

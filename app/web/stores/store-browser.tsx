@@ -4,6 +4,7 @@ import type { BrowserSession, Store } from '../../contract/stores.ts';
 import { useApi } from '../api/cache.ts';
 import { api, urlOf } from '../api/client.ts';
 import { useIsAdmin } from '../auth/me.ts';
+import { kindName } from '../backends/fields.tsx';
 import { t } from '../i18n/index.ts';
 import { LiveView } from '../live/live-view.tsx';
 import { ActionButton } from '../ui/button.tsx';
@@ -21,7 +22,7 @@ export function StoreBrowser({ store }: { store: Store }): ReactNode {
         {(sessions) =>
           sessions
             .filter(({ storeId }) => storeId === store.id)
-            .map((session) => <Session key={store.id} name={store.name} session={session} />)
+            .map((session) => <Session key={store.id} of={store} session={session} />)
         }
       </Loaded>
     </Body>
@@ -29,10 +30,10 @@ export function StoreBrowser({ store }: { store: Store }): ReactNode {
 }
 
 function Session({
-  name,
+  of: { name, backend },
   session: { storeId: store, state, lastUrl, sites },
 }: {
-  name: string;
+  of: Store;
   session: BrowserSession;
 }): ReactNode {
   const isAdmin = useIsAdmin();
@@ -43,11 +44,14 @@ function Session({
       <div className="card list">
         <div className="item wrap">
           <BrowserState state={state} />
+          <span className="tag" title={backend.label}>
+            {kindName(backend.kind)}
+          </span>
           <span className="clip grow muted">{lastUrl}</span>
           {state === 'live' && (
             <ActionButton run={() => api.closeBrowser({ store })}>{t('browser.close')}</ActionButton>
           )}
-          {state !== 'none' && isAdmin && (
+          {state !== 'none' && isAdmin && backend.ownsProfile && (
             <ConfirmButton
               question={t('browser.reset.question', { name })}
               consequence={t('browser.reset.consequence')}

@@ -4,6 +4,7 @@ import type { Store } from '../../contract/stores.ts';
 import { useApi } from '../api/cache.ts';
 import { t } from '../i18n/index.ts';
 import { Button } from '../ui/button.tsx';
+import { SelectFilter } from '../ui/filters.tsx';
 import { Checkbox } from '../ui/form.tsx';
 
 export function storeMatches({ name, slug, tags }: Store, text: string): boolean {
@@ -19,9 +20,19 @@ export function StoreOptions(): ReactNode {
 }
 
 /** Submits the chosen ids as `stores`. */
-export function StoreChecklist({ initial = [] }: { initial?: string[] }): ReactNode {
+export function StoreChecklist({
+  initial = [],
+  onChange,
+}: {
+  initial?: string[];
+  onChange?: (ids: string[]) => void;
+}): ReactNode {
   const stores = useApi('listStores', {}).data ?? [];
-  const [chosen, setChosen] = useState(initial);
+  const [chosen, keep] = useState(initial);
+  const setChosen = (ids: string[]): void => {
+    keep(ids);
+    onChange?.(ids);
+  };
   const all = chosen.length === stores.length;
   return (
     <fieldset className="stack tight">
@@ -48,4 +59,17 @@ export function StoreChecklist({ initial = [] }: { initial?: string[] }): ReactN
       </div>
     </fieldset>
   );
+}
+
+export function StoreFilter(): ReactNode {
+  return (
+    <SelectFilter param="store" label={t('task.store')} any={t('tasks.anyStore')}>
+      <StoreOptions />
+    </SelectFilter>
+  );
+}
+
+export function useStoreNames(): (ids: string[]) => string {
+  const stores = useApi('listStores', {}).data ?? [];
+  return (ids) => stores.flatMap(({ id, name }) => (ids.includes(id) ? name : [])).join(', ') || t('team.noStores');
 }

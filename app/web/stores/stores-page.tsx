@@ -6,23 +6,26 @@ import { useApi } from '../api/cache.ts';
 import { formatCompact } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
 import { formatSpend } from '../tasks/spend.ts';
+import { InputFilter } from '../ui/filters.tsx';
 import { Body, Page } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { Table } from '../ui/text.tsx';
 import { useParam } from '../ui/url.ts';
-import { AddStore, AddStoreLink, NoStores } from './add-store.tsx';
+import { AddStore, AddStoreLinks, NoStores } from './add-store.tsx';
 import { Avatar } from './avatar.tsx';
 import { Activity, BrowserState, type FleetEntry, useFleet } from './fleet.tsx';
+import { ImportStores } from './import-stores.tsx';
 import { PauseAll, PauseStore } from './pause.tsx';
 import { storeMatches } from './store-picker.tsx';
 
 export function StoresPage(): ReactNode {
   const query = useApi('listStores', {});
   const [adding, setAdding] = useParam('add');
+  const [importing, setImporting] = useParam('import');
   const actions = !!query.data?.length && (
     <>
       <PauseAll stores={query.data} />
-      <AddStoreLink />
+      <AddStoreLinks />
     </>
   );
   return (
@@ -31,24 +34,19 @@ export function StoresPage(): ReactNode {
         <Loaded query={query}>{(stores) => (stores.length ? <StoreTable stores={stores} /> : <NoStores />)}</Loaded>
       </Body>
       {adding && <AddStore onClose={() => setAdding()} />}
+      {importing && <ImportStores onClose={() => setImporting()} />}
     </Page>
   );
 }
 
 function StoreTable({ stores }: { stores: Store[] }): ReactNode {
-  const [search = '', setSearch] = useParam('search');
+  const [search = ''] = useParam('search');
   const fleet = useFleet(stores.filter((store) => storeMatches(store, search)));
   const days = useApi('getOverview', {}).data?.days.length;
   return (
     <div className="stack">
       <div className="row filters spread">
-        <input
-          type="search"
-          aria-label={t('stores.search')}
-          placeholder={t('stores.search')}
-          value={search}
-          onChange={(event) => setSearch(event.target.value)}
-        />
+        <InputFilter param="search" label={t('stores.search')} />
         {days && <small className="wide-only">{t('stores.period', { count: days })}</small>}
       </div>
       {fleet.length === 0 ? (

@@ -6,7 +6,8 @@ import type { Task, TaskFile } from '../../contract/tasks.ts';
 import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
 import { t } from '../i18n/index.ts';
-import { AskCard } from '../inbox/ask-card.tsx';
+import { OpenCard } from '../inbox/ask-card.tsx';
+import { SaveAsRoutine } from '../routines/distil.tsx';
 import { Composer } from '../tasks/composer.tsx';
 import { Status } from '../tasks/status.tsx';
 import { ActionButton } from '../ui/button.tsx';
@@ -95,9 +96,10 @@ function Thread({
           );
         })}
         {open.map((item) => (
-          <AskCard key={item.id} kind={item.kind} text={item.text} open={item} />
+          <OpenCard key={item.id} item={item} />
         ))}
         {hasEnded(task.status) && <FileLinks task={task.id} paths={outputs} />}
+        <SaveAsRoutine task={task} />
         {open.length === 0 && <Standing task={task} />}
       </div>
     </div>

@@ -4,6 +4,7 @@ import type { Task } from '../../contract/tasks.ts';
 import { formatCompact, formatInstant } from '../i18n/format.ts';
 import { type MessageKey, t } from '../i18n/index.ts';
 import { formatSpend } from '../tasks/spend.ts';
+import { Facts } from '../ui/facts.tsx';
 import { Code } from '../ui/text.tsx';
 
 export function Details({ task }: { task: Task }): ReactNode {
@@ -11,6 +12,14 @@ export function Details({ task }: { task: Task }): ReactNode {
   const facts: [MessageKey, ReactNode][] = [
     ['task.store', task.store ? <Link href={`/stores/${task.store}`}>{task.storeName}</Link> : t('task.severalStores')],
     ['task.parent', task.parent && <Link href={`/tasks/${task.parent}`}>{t('task.openParent')}</Link>],
+    ['batch', task.batch && <Link href={`/batches/${task.batch}`}>{t('batch.open')}</Link>],
+    [
+      'task.kind.routine',
+      task.routine && (
+        <Link href={`/routines/${task.routine.name}`}>{`${task.routine.name} v${task.routine.version}`}</Link>
+      ),
+    ],
+    ['autonomy', task.autonomy && t(`autonomy.${task.autonomy}`)],
     ['task.marketplace', task.marketplace],
     ['task.kind', t(`task.kind.${task.kind}`)],
     ['kind.plan', task.plan !== 'none' && t(`plan.${task.plan}`)],
@@ -31,17 +40,7 @@ export function Details({ task }: { task: Task }): ReactNode {
   ];
   return (
     <div className="stack">
-      <dl className="facts">
-        {facts.map(
-          ([label, value]) =>
-            value && (
-              <div key={label}>
-                <dt>{t(label)}</dt>
-                <dd>{value}</dd>
-              </div>
-            ),
-        )}
-      </dl>
+      <Facts facts={facts.map(([label, value]) => [t(label), value])} />
       {task.data !== null && (
         <div className="stack tight">
           <small>{t('task.data')}</small>

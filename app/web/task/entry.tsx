@@ -5,6 +5,7 @@ import type { TaskEvent } from '../../contract/events.ts';
 import type { TaskKind } from '../../contract/tasks.ts';
 import { t } from '../i18n/index.ts';
 import { AskCard } from '../inbox/ask-card.tsx';
+import { AskedText } from '../inbox/item-body.tsx';
 import { Status } from '../tasks/status.tsx';
 import { Note } from '../ui/note.tsx';
 import { Code, Markdown } from '../ui/text.tsx';
@@ -40,7 +41,11 @@ export const Entry = memo(
       case 'text':
         return <Markdown text={body.text} />;
       case 'asked':
-        return <AskCard kind={body.kind} text={body.text} />;
+        return (
+          <AskCard kind={body.kind}>
+            <AskedText asked={body} />
+          </AskCard>
+        );
       case 'answered':
         return (
           <Said who={t(`decision.${body.decision}`, { name: body.by })} at={at}>

@@ -6,7 +6,7 @@ import type { Task } from '../../contract/tasks.ts';
 import { useApi } from '../api/cache.ts';
 import { urlOf } from '../api/client.ts';
 import { t } from '../i18n/index.ts';
-import { AskCard } from '../inbox/ask-card.tsx';
+import { OpenCard } from '../inbox/ask-card.tsx';
 import { LiveView } from '../live/live-view.tsx';
 import { Body } from '../ui/page.tsx';
 import { Empty } from '../ui/states.tsx';
@@ -28,7 +28,7 @@ export function TaskLive({ task: { id, status } }: { task: Task }): ReactNode {
   return (
     <Body>
       <div className="stack">
-        {signIn && <AskCard kind={signIn.kind} text={signIn.text} open={signIn} />}
+        {signIn && <OpenCard item={signIn} />}
         <LiveView path={urlOf('watchTask', { id })} takeAtOnce={!!take} holdsAgent />
       </div>
     </Body>

@@ -1,4 +1,3 @@
-import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
@@ -8,16 +7,18 @@ import type { Task } from '../../contract/tasks.ts';
 import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
 import { useIsAdmin } from '../auth/me.ts';
+import { autonomyFrom, LowerAutonomy } from '../changes/autonomy.tsx';
 import { t } from '../i18n/index.ts';
 import { NoStores } from '../stores/add-store.tsx';
 import { StoreChecklist, StoreOptions } from '../stores/store-picker.tsx';
 import { Checkbox, Field, type Values } from '../ui/form.tsx';
+import { More } from '../ui/more.tsx';
 import { Note } from '../ui/note.tsx';
 import { Body, Page } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { useParam } from '../ui/url.ts';
 import { Composer } from './composer.tsx';
-import { RunFields, runChoicesFrom } from './run-fields.tsx';
+import { MarketplaceField, RunFields, runChoicesFrom } from './run-fields.tsx';
 
 const SEVERAL = 'several';
 
@@ -63,6 +64,7 @@ function launch({ text, uploads }: { text: string; uploads: string[] }, values: 
     ...(store === SEVERAL ? { stores: values.all('stores') } : { store }),
     ...runChoicesFrom(values),
     goal: text,
+    autonomy: autonomyFrom(values),
     uploads,
     plan: values.flag('plan'),
     marketplace: values.text('marketplace') || undefined,
@@ -105,22 +107,16 @@ function Launcher({ stores }: { stores: Store[] }): ReactNode {
 
 function MoreOptions(): ReactNode {
   return (
-    <details className="more" onInvalid={(event) => event.currentTarget.setAttribute('open', '')}>
-      <summary>
-        <ChevronRight className="chevron" /> {t('launch.more')}
-      </summary>
-      <div className="stack">
-        <Field label={t('task.marketplace')} hint={t('launch.marketplace.hint')}>
-          <input name="marketplace" maxLength={40} />
-        </Field>
-        <RunFields providers={useApi('listProviders', {}).data ?? []} />
-        <Field label={t('launch.schema')} hint={t('launch.schema.hint')}>
-          <textarea name="schema" className="mono" spellCheck={false} />
-        </Field>
-        <Field label={t('launch.script')} hint={t('launch.script.hint')}>
-          <textarea name="script" className="mono" spellCheck={false} />
-        </Field>
-      </div>
-    </details>
+    <More>
+      <MarketplaceField />
+      <LowerAutonomy />
+      <RunFields providers={useApi('listProviders', {}).data ?? []} />
+      <Field label={t('launch.schema')} hint={t('launch.schema.hint')}>
+        <textarea name="schema" className="mono" spellCheck={false} />
+      </Field>
+      <Field label={t('launch.script')} hint={t('launch.script.hint')}>
+        <textarea name="script" className="mono" spellCheck={false} />
+      </Field>
+    </More>
   );
 }

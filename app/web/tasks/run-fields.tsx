@@ -1,18 +1,31 @@
 import type { ReactNode } from 'react';
 import type { Limits } from '../../contract/limits.ts';
 import type { Provider } from '../../contract/providers.ts';
-import type { Store } from '../../contract/stores.ts';
 import { t } from '../i18n/index.ts';
 import { Field, type Values } from '../ui/form.tsx';
 
-/** Provider, model and limits, which a store and a task choose alike. */
-export function RunFields({ providers, store }: { providers: Provider[]; store?: Store }): ReactNode {
+interface RunChoices {
+  provider?: string | null;
+  model?: string | null;
+  limits?: Limits;
+}
+
+export function MarketplaceField({ initial }: { initial?: string }): ReactNode {
+  return (
+    <Field label={t('task.marketplace')} hint={t('launch.marketplace.hint')}>
+      <input name="marketplace" maxLength={40} defaultValue={initial} />
+    </Field>
+  );
+}
+
+/** What a store, a task and a schedule choose alike. */
+export function RunFields({ providers, initial }: { providers: Provider[]; initial?: RunChoices }): ReactNode {
   const inherit = t('run.default');
   return (
     <>
       <div className="columns">
         <Field label={t('run.provider')}>
-          <select name="provider" defaultValue={store?.provider ?? ''}>
+          <select name="provider" defaultValue={initial?.provider ?? ''}>
             <option value="">{inherit}</option>
             {providers.map(({ id, name }) => (
               <option key={id} value={id}>
@@ -22,7 +35,7 @@ export function RunFields({ providers, store }: { providers: Provider[]; store?:
           </select>
         </Field>
         <Field label={t('run.model')}>
-          <input name="model" placeholder={inherit} defaultValue={store?.model ?? ''} />
+          <input name="model" placeholder={inherit} defaultValue={initial?.model ?? ''} />
         </Field>
       </div>
       <div className="columns">
@@ -33,7 +46,7 @@ export function RunFields({ providers, store }: { providers: Provider[]; store?:
             min={1}
             max={10_000}
             placeholder={inherit}
-            defaultValue={store?.limits.steps}
+            defaultValue={initial?.limits?.steps}
           />
         </Field>
         <Field label={t('run.minutes')}>
@@ -44,7 +57,7 @@ export function RunFields({ providers, store }: { providers: Provider[]; store?:
             max={1440}
             step="any"
             placeholder={inherit}
-            defaultValue={store?.limits.minutes}
+            defaultValue={initial?.limits?.minutes}
           />
         </Field>
         <Field label={t('run.spend')}>
@@ -54,7 +67,7 @@ export function RunFields({ providers, store }: { providers: Provider[]; store?:
             min={0}
             step="any"
             placeholder={inherit}
-            defaultValue={store?.limits.spendUsd}
+            defaultValue={initial?.limits?.spendUsd}
           />
         </Field>
       </div>

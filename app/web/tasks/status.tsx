@@ -1,6 +1,15 @@
-import { CircleCheck, CircleDashed, CirclePause, CircleStop, CircleX, Contrast, LoaderCircle } from 'lucide-react';
+import {
+  CircleCheck,
+  CircleDashed,
+  CirclePause,
+  CircleSlash,
+  CircleStop,
+  CircleX,
+  Contrast,
+  LoaderCircle,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { TaskStatus } from '../../contract/events.ts';
+import type { RunStatus } from '../../contract/schedules.ts';
 import { t } from '../i18n/index.ts';
 
 const looks = {
@@ -11,9 +20,10 @@ const looks = {
   partial: { icon: Contrast, tone: 'warning' },
   failed: { icon: CircleX, tone: 'error' },
   stopped: { icon: CircleStop, tone: 'muted' },
-} satisfies Record<TaskStatus, unknown>;
+  skipped: { icon: CircleSlash, tone: 'muted' },
+} satisfies Record<RunStatus, unknown>;
 
-export function Status({ status, children }: { status: TaskStatus; children?: ReactNode }): ReactNode {
+export function Status({ status, children }: { status: RunStatus; children?: ReactNode }): ReactNode {
   const { icon: Icon, tone } = looks[status];
   return (
     <span className={`status ${tone}`}>
@@ -21,4 +31,8 @@ export function Status({ status, children }: { status: TaskStatus; children?: Re
       {children ?? t(`status.${status}`)}
     </span>
   );
+}
+
+export function toneOf(status: RunStatus): string {
+  return looks[status].tone;
 }

@@ -1,21 +1,18 @@
 import type { ReactNode } from 'react';
 import { t } from '../i18n/index.ts';
-import { StoreOptions } from '../stores/store-picker.tsx';
+import { StoreFilter } from '../stores/store-picker.tsx';
 import { Body, Page } from '../ui/page.tsx';
 import { useParam } from '../ui/url.ts';
 import { NewTaskLink } from './task-rows.tsx';
 import { TaskSearch } from './task-search.tsx';
 
 export function TasksPage(): ReactNode {
-  const [store, setStore] = useParam('store');
+  const [store] = useParam('store');
   return (
     <Page title={t('nav.tasks')} actions={<NewTaskLink store={store} />}>
       <Body>
         <TaskSearch store={store}>
-          <select aria-label={t('task.store')} value={store ?? ''} onChange={(event) => setStore(event.target.value)}>
-            <option value="">{t('tasks.anyStore')}</option>
-            <StoreOptions />
-          </select>
+          <StoreFilter />
         </TaskSearch>
       </Body>
     </Page>

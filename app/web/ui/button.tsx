@@ -1,4 +1,4 @@
-import { Check, Copy, LoaderCircle, type LucideIcon } from 'lucide-react';
+import { Check, Copy, LoaderCircle, type LucideIcon, Pencil } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useRef, useState } from 'react';
 import { t } from '../i18n/index.ts';
 import { type Action, useAction } from './action.ts';
@@ -51,4 +51,8 @@ export function CopyField({ label, value }: { label: string; value: string }): R
       </Button>
     </div>
   );
+}
+
+export function EditButton({ name, onClick }: { name: string; onClick: () => void }): ReactNode {
+  return <Button tone="quiet" icon={Pencil} label={t('editNamed', { name })} onClick={onClick} />;
 }

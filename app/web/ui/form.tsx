@@ -35,6 +35,16 @@ export class Values {
       .map((part) => part.trim())
       .filter(Boolean);
   }
+
+  /** Lines of a name, `mark` and a value. An error gives the line's number, as its text may be secret. */
+  pairs(name: string, mark: string): Record<string, string> | undefined {
+    const entries = this.list(name).map((line, index) => {
+      const at = line.indexOf(mark);
+      if (at < 1) throw new Error(t('badPair', { line: index + 1, mark }));
+      return [line.slice(0, at).trim(), line.slice(at + 1).trim()];
+    });
+    return entries.length ? Object.fromEntries(entries) : undefined;
+  }
 }
 
 export interface Submission<T> {
@@ -63,7 +73,7 @@ export interface FormProps<T> extends Submission<T> {
   verb?: string;
   danger?: boolean;
   onCancel?: () => void;
-  children: ReactNode;
+  children?: ReactNode;
 }
 
 export function Form<T>({ verb, danger, onCancel, children, ...submission }: FormProps<T>): ReactNode {

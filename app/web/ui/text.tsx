@@ -1,4 +1,4 @@
-import { memo, type ReactNode } from 'react';
+import { isValidElement, memo, type ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { Boundary } from './boundary.tsx';
@@ -30,7 +30,10 @@ const components: Components = {
   // Loading an image would tell its host whatever a page had talked the agent into putting in its address.
   img: ({ src, alt }) => <OutsideLink href={src}>{alt || src}</OutsideLink>,
   input: ({ checked }) => (checked ? '☑' : '☐'),
-  pre: ({ children }) => <Code>{children}</Code>,
+  pre: ({ children }) => {
+    const code = isValidElement<{ className?: string; children?: string }>(children) ? children.props : {};
+    return code.className === 'language-diff' ? <Diff text={code.children ?? ''} /> : <Code>{children}</Code>;
+  },
   table: ({ children }) => <Table>{children}</Table>,
   h1: Heading,
   h2: Heading,
@@ -61,5 +64,17 @@ export function Table({ children }: { children: ReactNode }): ReactNode {
     <div className="table" tabIndex={0}>
       <table>{children}</table>
     </div>
+  );
+}
+
+export function Diff({ text }: { text: string }): ReactNode {
+  return (
+    <Code>
+      {text.split(/^/m).map((line, index) => (
+        <span key={index} className={{ '+': 'ok', '-': 'error', '@': 'muted' }[line.charAt(0)]}>
+          {line}
+        </span>
+      ))}
+    </Code>
   );
 }

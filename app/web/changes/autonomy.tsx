@@ -1,0 +1,94 @@
+import type { ReactNode } from 'react';
+import { Autonomy } from '../../contract/actions.ts';
+import type { Store } from '../../contract/stores.ts';
+import { api } from '../api/client.ts';
+import { t } from '../i18n/index.ts';
+import { Options } from '../ui/filters.tsx';
+import { Checkbox, Field, Form, type Values } from '../ui/form.tsx';
+import { Section } from '../ui/page.tsx';
+
+/** For a task or a schedule, which can only lower its store's level. */
+export function LowerAutonomy({ initial }: { initial?: Autonomy }): ReactNode {
+  return (
+    <Field label={t('autonomy')} hint={t('autonomy.lower.hint')}>
+      <select name="autonomy" defaultValue={initial}>
+        <option value="">{t('autonomy.asStore')}</option>
+        <Options of={Autonomy.options.slice(0, -1)} name={(level) => t(`autonomy.${level}`)} />
+      </select>
+    </Field>
+  );
+}
+
+export function autonomyFrom(values: Values): Autonomy | undefined {
+  return Autonomy.safeParse(values.text('autonomy')).data;
+}
+
+function amountsFrom(values: Values, name: string): Record<string, number> | undefined {
+  const entries = values.list(name).map((line) => {
+    const [, currency, amount] = /^([a-z]{3})\s*(\d+(?:\.\d+)?)$/i.exec(line) ?? [];
+    if (!currency) throw new Error(t('limits.badAmount', { line }));
+    return [currency.toUpperCase(), Number(amount)];
+  });
+  return entries.length ? Object.fromEntries(entries) : undefined;
+}
+
+function linesOf(amounts: Record<string, number> = {}): string {
+  return Object.entries(amounts)
+    .map((entry) => entry.join(' '))
+    .join('\n');
+}
+
+export function StoreAutonomy({ store: { id, autonomy, changeLimits: limits } }: { store: Store }): ReactNode {
+  const save = async (values: Values): Promise<Store> => {
+    const percent = values.number('maxStep');
+    const changeLimits = {
+      maxStep: percent && percent / 100,
+      rowsPerDay: values.number('rowsPerDay'),
+      priceFloor: amountsFrom(values, 'priceFloor'),
+      addedBudgetPerDay: amountsFrom(values, 'addedBudgetPerDay'),
+    };
+    return api.editStore({ store: id, autonomy: autonomyFrom(values), changeLimits });
+  };
+  return (
+    <Section title={t('autonomy')} hint={t('autonomy.hint')}>
+      <Form submit={save}>
+        <div className="card padded stack tight" role="radiogroup" aria-label={t('autonomy')}>
+          {Autonomy.options.map((level) => (
+            <Checkbox
+              key={level}
+              type="radio"
+              name="autonomy"
+              value={level}
+              defaultChecked={level === autonomy}
+              label={t(`autonomy.${level}`)}
+              hint={t(`autonomy.${level}.hint`)}
+            />
+          ))}
+        </div>
+        <p className="muted">{t('limits.hint')}</p>
+        <div className="columns">
+          <Field label={t('limits.maxStep')}>
+            <input
+              name="maxStep"
+              type="number"
+              min={0}
+              step="any"
+              placeholder="50"
+              defaultValue={limits.maxStep && Number((limits.maxStep * 100).toPrecision(12))}
+            />
+          </Field>
+          <Field label={t('limits.rowsPerDay')}>
+            <input name="rowsPerDay" type="number" min={0} placeholder="500" defaultValue={limits.rowsPerDay} />
+          </Field>
+        </div>
+        <div className="columns">
+          {(['priceFloor', 'addedBudgetPerDay'] as const).map((name) => (
+            <Field key={name} label={t(`limits.${name}`)} hint={t('limits.amounts.hint')}>
+              <textarea name={name} className="mono" defaultValue={linesOf(limits[name])} />
+            </Field>
+          ))}
+        </div>
+      </Form>
+    </Section>
+  );
+}

@@ -1,0 +1,110 @@
+import { ChevronRight, Download, ScrollText, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { type LedgerEntry, LedgerEvent } from '../../contract/changes.ts';
+import { api, urlOf } from '../api/client.ts';
+import { formatInstant } from '../i18n/format.ts';
+import { t } from '../i18n/index.ts';
+import { StoreFilter } from '../stores/store-picker.tsx';
+import { Button } from '../ui/button.tsx';
+import { Facts } from '../ui/facts.tsx';
+import { InputFilter, Options, SelectFilter } from '../ui/filters.tsx';
+import { Body } from '../ui/page.tsx';
+import { Paged, useSettled } from '../ui/paged.tsx';
+import { Empty } from '../ui/states.tsx';
+import { Time } from '../ui/time.tsx';
+import { useParam } from '../ui/url.ts';
+import { BeforeAfter, fieldName, Outcome } from './words.tsx';
+
+export function Ledger(): ReactNode {
+  const [changeSet, setChangeSet] = useParam('changeSet');
+  const filter = {
+    changeSet,
+    store: useParam('store')[0],
+    event: LedgerEvent.safeParse(useParam('event')[0]).data,
+    search: useSettled(useParam('search')[0]),
+    from: useParam('from')[0],
+    to: useParam('to')[0],
+  };
+  return (
+    <Body>
+      <div className="stack">
+        <div className="row filters">
+          <InputFilter param="search" label={t('ledger.search')} />
+          <StoreFilter />
+          <SelectFilter param="event" label={t('task.status')} any={t('tasks.anyStatus')}>
+            <Options of={LedgerEvent.options} name={(event) => t(`row.${event}`)} />
+          </SelectFilter>
+          <InputFilter param="from" type="date" label={t('ledger.from')} title={t('ledger.from')} />
+          <InputFilter param="to" type="date" label={t('ledger.to')} title={t('ledger.to')} />
+          {changeSet && (
+            <Button icon={X} onClick={() => setChangeSet()}>
+              {t('ledger.oneSet')}
+            </Button>
+          )}
+          <a href={urlOf('exportLedger', filter)} download className="button">
+            <Download /> {t('ledger.export')}
+          </a>
+        </div>
+        <Paged<LedgerEntry>
+          queryKey={['listLedger', filter]}
+          load={(last, limit) => api.listLedger({ ...filter, before: last?.seq, limit })}
+          empty={<Empty icon={ScrollText} title={t('ledger.empty')} hint={t('ledger.empty.hint')} />}
+        >
+          {(entries) => (
+            <div className="card list">
+              {entries.map((entry) => (
+                <Entry key={entry.seq} {...entry} />
+              ))}
+            </div>
+          )}
+        </Paged>
+      </div>
+    </Body>
+  );
+}
+
+function Entry(entry: LedgerEntry): ReactNode {
+  return (
+    <details className="inbox-row">
+      <summary className="item">
+        <span className="kind">
+          <Outcome status={entry.event} />
+        </span>
+        <span className="clip grow lead">{entry.summary}</span>
+        <span className="clip muted where">{entry.storeName}</span>
+        <Time at={entry.at} />
+        <ChevronRight className="chevron" />
+      </summary>
+      <div>
+        <Facts
+          facts={[
+            [t('ledger.at'), formatInstant(entry.at)],
+            [t('card.account'), [entry.account, entry.marketplace, entry.site].filter(Boolean).join(' · ')],
+            [t('task.id'), entry.entityId],
+            [
+              fieldName(entry.field ?? ''),
+              entry.field && <BeforeAfter key="shift" before={entry.before} after={entry.after} />,
+            ],
+            [
+              t('set.askedBy'),
+              <Link key="task" href={`/tasks/${entry.task}`}>
+                {entry.askedBy}
+              </Link>,
+            ],
+            [t('set.decidedBy'), entry.approvedBy ?? t('ledger.byAutonomy')],
+            [t('ledger.evidence'), entry.evidence],
+            [
+              t('task.parent'),
+              entry.changeSet && (
+                <Link key="set" href={`/changes/sets/${entry.changeSet}`}>
+                  {t('set.open')}
+                </Link>
+              ),
+            ],
+          ]}
+        />
+      </div>
+    </details>
+  );
+}

@@ -1,0 +1,70 @@
+import { Play, Undo2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { navigate } from 'wouter/use-browser-location';
+import { hasEnded } from '../../contract/events.ts';
+import type { ChangeSet } from '../../contract/changes.ts';
+import { useApi } from '../api/cache.ts';
+import { api } from '../api/client.ts';
+import { t } from '../i18n/index.ts';
+import { useInbox } from '../inbox/use-inbox.ts';
+import { ActionButton } from '../ui/button.tsx';
+import { Body, Page } from '../ui/page.tsx';
+import { Loaded } from '../ui/states.tsx';
+import { SetView } from './set-view.tsx';
+import { Counts } from './words.tsx';
+
+export function SetPage({ id }: { id: string }): ReactNode {
+  const item = useInbox().data?.find(({ subject }) => subject === `changes:${id}`);
+  return (
+    <Loaded query={useApi('getChangeSet', { id })}>
+      {(set) => (
+        <Page title={set.title} parent={{ href: '/changes', label: t('nav.changes') }} actions={<Controls set={set} />}>
+          <Body>
+            <div className="row">
+              <div className="section-title" role="status">
+                <Counts set={set} />
+              </div>
+              {set.undoes && (
+                <Link href={`/changes/sets/${set.undoes}`} className="button quiet">
+                  {t('set.undoes')}
+                </Link>
+              )}
+              <Link href={`/tasks/${set.task}`} className="button quiet">
+                {t('inbox.openTask')}
+              </Link>
+              <Link href={`/changes/ledger?changeSet=${id}`} className="button quiet">
+                {t('changes.ledger')}
+              </Link>
+            </div>
+            <SetView set={set} item={item?.id} />
+          </Body>
+        </Page>
+      )}
+    </Loaded>
+  );
+}
+
+function Controls({ set: { id, task, counts } }: { set: ChangeSet }): ReactNode {
+  const status = useApi('getTask', { id: task }).data?.status;
+  if (status && !hasEnded(status)) return null;
+  return (
+    <>
+      {!!(counts.approved || counts.sent || counts.unknown || counts.failed) && (
+        <ActionButton icon={Play} run={() => api.applyChangeSet({ id })}>
+          {t('set.applyRest')}
+        </ActionButton>
+      )}
+      {!!(counts.verified || counts.unknown) && (
+        <ActionButton
+          icon={Undo2}
+          title={t('set.undo.hint')}
+          run={() => api.undoChangeSet({ id })}
+          onDone={(inverse) => navigate(`/changes/sets/${inverse.id}`)}
+        >
+          {t('set.undo')}
+        </ActionButton>
+      )}
+    </>
+  );
+}

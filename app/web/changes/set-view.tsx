@@ -1,0 +1,68 @@
+import type { ReactNode } from 'react';
+import type { ChangeSet } from '../../contract/changes.ts';
+import { useApi } from '../api/cache.ts';
+import { formatNumber } from '../i18n/format.ts';
+import { t } from '../i18n/index.ts';
+import { Decide } from '../inbox/decide.tsx';
+import { Facts } from '../ui/facts.tsx';
+import { Note } from '../ui/note.tsx';
+import { Loaded } from '../ui/states.tsx';
+import { SetRows } from './set-rows.tsx';
+import { BeforeAfter, fieldName } from './words.tsx';
+
+export function ProposedSet({ id, item }: { id: string; item: string }): ReactNode {
+  return (
+    <Loaded query={useApi('getChangeSet', { id })}>
+      {(set) => (
+        <>
+          <strong>{set.title}</strong>
+          <SetView set={set} item={item} />
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+/** `item` is the inbox item, while the set waits for approval. */
+export function SetView({ set, item }: { set: ChangeSet; item?: string }): ReactNode {
+  const kept = set.rows.filter((row) => row.status !== 'dropped');
+  const flagged = kept.filter((row) => row.warnings.length).length;
+  const warnings = [
+    ...set.warnings,
+    ...(flagged ? [t('set.flagged', { count: flagged })] : []),
+    ...set.irreversible.map((what) => t('set.irreversible', { what })),
+  ];
+  const totals = set.totals.map(({ field, rows, before, after }): [string, ReactNode] => [
+    fieldName(field),
+    <span key={field}>
+      {t('set.rowCount', { count: formatNumber(rows) })}
+      {after !== null && (
+        <>
+          {` · ${t('set.total')} `}
+          <BeforeAfter before={before} after={after} />
+        </>
+      )}
+    </span>,
+  ]);
+  return (
+    <div className="stack">
+      <Facts
+        facts={[
+          [t('task.store'), set.storeName],
+          [t('card.account'), [set.account, set.site].filter(Boolean).join(' · ')],
+          [t('task.marketplace'), `${set.marketplace} · ${set.currency}`],
+          [t('set.askedBy'), set.askedBy],
+          [t('set.decidedBy'), set.decidedBy],
+          ...totals,
+        ]}
+      />
+      {warnings.map((warning, index) => (
+        <Note key={index} level="warning">
+          {warning}
+        </Note>
+      ))}
+      <SetRows set={set} />
+      {item && <Decide id={item} verb={t('set.approve', { count: formatNumber(kept.length) })} />}
+    </div>
+  );
+}

@@ -1,0 +1,120 @@
+import { MessagesSquare, Plus } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { type Chat, ChatService, ChatTopic } from '../../contract/channels.ts';
+import { useApi } from '../api/cache.ts';
+import { api } from '../api/client.ts';
+import { formatInstant } from '../i18n/format.ts';
+import { language, languages, t } from '../i18n/index.ts';
+import { ActionButton, Button, EditButton } from '../ui/button.tsx';
+import { FormDialog, RemoveButton } from '../ui/dialog.tsx';
+import { Options } from '../ui/filters.tsx';
+import { Checkbox, Field, type Values } from '../ui/form.tsx';
+import { Body, Section } from '../ui/page.tsx';
+import { Rows } from '../ui/states.tsx';
+import { useEditing } from '../ui/url.ts';
+
+export function Chats(): ReactNode {
+  const query = useApi('listChats', {});
+  const editing = useEditing(query.data, (chat) => chat.id);
+  const add = (
+    <Button icon={Plus} onClick={editing.add}>
+      {t('chat.add')}
+    </Button>
+  );
+  return (
+    <Body narrow>
+      <Section title={t('settings.chat')} hint={t('chat.hint')} actions={add}>
+        <Rows query={query} icon={MessagesSquare} empty={t('chat.empty')}>
+          {(chat) => (
+            <div key={chat.id} className="item wrap">
+              <span className="section-title">
+                <strong>{chat.name}</strong> <span className="tag">{t(`chat.${chat.service}`)}</span>{' '}
+                {chat.queued > 0 && <span className="tag">{t('store.queued', { count: chat.queued })}</span>}
+                <small>{[chat.host, ...chat.topics.map((topic) => t(`chat.topic.${topic}`))].join(' · ')}</small>
+                {chat.deliveredAt && <small>{t('chat.delivered', { at: formatInstant(chat.deliveredAt) })}</small>}
+                <small className="error">{chat.problem}</small>
+              </span>
+              <ActionButton run={() => api.testChat({ chat: chat.id })}>{t('chat.test')}</ActionButton>
+              <EditButton name={chat.name} onClick={() => editing.edit(chat)} />
+              <RemoveButton
+                name={chat.name}
+                consequence={t('chat.remove.consequence')}
+                run={() => api.removeChat({ chat: chat.id })}
+              />
+            </div>
+          )}
+        </Rows>
+      </Section>
+      {editing.open && <ChatDialog chat={editing.item} onClose={editing.close} />}
+    </Body>
+  );
+}
+
+function ChatDialog({ chat, onClose }: { chat?: Chat; onClose: () => void }): ReactNode {
+  const [service, setService] = useState(chat?.service ?? 'wecom');
+  const save = (values: Values): Promise<Chat> => {
+    const fields = {
+      name: values.text('name'),
+      topics: ChatTopic.array().parse(values.all('topics')),
+      language: values.text('language') === 'zh' ? ('zh' as const) : ('en' as const),
+      consoleUrl: values.text('consoleUrl') || null,
+      secret: values.text('secret') || undefined,
+    };
+    const url = values.text('url');
+    return chat
+      ? api.editChat({ chat: chat.id, ...fields, url: url || undefined })
+      : api.addChat({ ...fields, service, url });
+  };
+  return (
+    <FormDialog
+      title={chat ? t('editNamed', { name: chat.name }) : t('chat.add')}
+      verb={t('provider.save')}
+      submit={save}
+      onClose={onClose}
+    >
+      <div className="columns">
+        <Field label={t('name')}>
+          <input name="name" autoComplete="off" defaultValue={chat?.name} required />
+        </Field>
+        <Field label={t('chat.service')}>
+          <select
+            value={service}
+            disabled={!!chat}
+            onChange={(event) => setService(ChatService.parse(event.target.value))}
+          >
+            <Options of={ChatService.options} name={(name) => t(`chat.${name}`)} />
+          </select>
+        </Field>
+      </div>
+      <Field label={t('chat.url')} hint={t(chat ? 'chat.url.keep' : 'chat.url.hint')}>
+        <input name="url" type="password" autoComplete="new-password" required={!chat} />
+      </Field>
+      {service !== 'wecom' && service !== 'slack' && (
+        <Field label={t('chat.secret')}>
+          <input name="secret" type="password" autoComplete="new-password" required={!chat && service === 'webhook'} />
+        </Field>
+      )}
+      <fieldset className="row spread">
+        <legend>{t('chat.topics')}</legend>
+        {ChatTopic.options.map((topic) => (
+          <Checkbox
+            key={topic}
+            name="topics"
+            value={topic}
+            label={t(`chat.topic.${topic}`)}
+            defaultChecked={chat?.topics.includes(topic) ?? true}
+          />
+        ))}
+      </fieldset>
+      <Field label={t('chat.language')}>
+        <select name="language" defaultValue={chat?.language ?? language().slice(0, 2)}>
+          <option value="en">{languages.en}</option>
+          <option value="zh">{languages['zh-CN']}</option>
+        </select>
+      </Field>
+      <Field label={t('chat.consoleUrl')} hint={t('chat.consoleUrl.hint')}>
+        <input name="consoleUrl" type="url" defaultValue={chat?.consoleUrl ?? ''} />
+      </Field>
+    </FormDialog>
+  );
+}

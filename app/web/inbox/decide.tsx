@@ -1,0 +1,28 @@
+import { useIsMutating } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { api } from '../api/client.ts';
+import { t } from '../i18n/index.ts';
+import { ActionButton } from '../ui/button.tsx';
+
+interface DecideProps {
+  /** The inbox item's id. */
+  id: string;
+  verb?: string;
+  /** What follows the approval. */
+  andThen?: () => Promise<unknown>;
+  children?: ReactNode;
+}
+
+export function Decide({ id, verb = t('inbox.approve'), andThen, children }: DecideProps): ReactNode {
+  // An approval must not overtake an edit of what it approves.
+  const saving = useIsMutating() > 0;
+  return (
+    <div className="row">
+      <ActionButton tone="primary" disabled={saving} run={() => api.approve({ id }).then(andThen)}>
+        {verb}
+      </ActionButton>
+      <ActionButton run={() => api.deny({ id })}>{t('inbox.deny')}</ActionButton>
+      {children}
+    </div>
+  );
+}

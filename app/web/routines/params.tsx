@@ -1,0 +1,79 @@
+import type { ReactNode } from 'react';
+import type { Param } from '../../contract/routines.ts';
+import type { Params } from '../../contract/tasks.ts';
+import { useApi } from '../api/cache.ts';
+import { t } from '../i18n/index.ts';
+import { Options } from '../ui/filters.tsx';
+import { Field, type Values } from '../ui/form.tsx';
+import { Loaded } from '../ui/states.tsx';
+
+export function RoutineOptions(): ReactNode {
+  const routines = useApi('listRoutines', {}).data?.filter(({ current }) => current !== null) ?? [];
+  return <Options of={routines.map(({ name }) => name)} name={(name) => `${t('task.kind.routine')}: ${name}`} />;
+}
+
+export function ParamFields({ routine, given = {} }: { routine: string; given?: Params }): ReactNode {
+  return (
+    <Loaded query={useApi('getRoutine', { name: routine })}>
+      {({ description, params }) => (
+        <>
+          <p className="muted">{description}</p>
+          <div className="columns">
+            {Object.entries(params).map(([name, param]) => (
+              <ParamField key={name} name={name} param={param} value={String(given[name] ?? '')} />
+            ))}
+          </div>
+          <datalist id="periods">
+            <Options of={t('routine.periods').split(', ')} name={String} />
+          </datalist>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function ParamField({ name, param, value }: { name: string; param: Param; value: string }): ReactNode {
+  const { type, min, max, fromStore } = param;
+  const usual = fromStore ? t('routine.fromStore') : String(param.default ?? '');
+  const control = {
+    name: 'param',
+    defaultValue: value,
+    required: param.default === undefined && !param.optional && !fromStore,
+  };
+  const options = type === 'boolean' ? ['true', 'false'] : param.options;
+  const numeric = (type === 'number' || type === 'integer') && {
+    type: 'number',
+    min,
+    max,
+    step: type === 'number' ? 'any' : 1,
+  };
+  return (
+    <>
+      <input type="hidden" name="paramName" value={name} />
+      <Field label={name} hint={param.description}>
+        {options ? (
+          <select {...control}>
+            <option value="">{usual && `${t('run.default')}: ${usual}`}</option>
+            <Options of={options} name={String} />
+          </select>
+        ) : (
+          <input
+            {...control}
+            {...numeric}
+            placeholder={usual}
+            autoComplete="off"
+            list={type === 'period' ? 'periods' : undefined}
+          />
+        )}
+      </Field>
+    </>
+  );
+}
+
+/** Only those that were filled in. The server reads each by its type. */
+export function paramsFrom(values: Values): Params {
+  const given = values.all('param');
+  return Object.fromEntries(
+    values.all('paramName').flatMap((name, index) => (given[index] ? [[name, given[index]]] : [])),
+  );
+}

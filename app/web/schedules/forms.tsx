@@ -1,0 +1,79 @@
+import { type ReactNode, useState } from 'react';
+import { navigate } from 'wouter/use-browser-location';
+import type { Schedule } from '../../contract/schedules.ts';
+import { useApi } from '../api/cache.ts';
+import { api } from '../api/client.ts';
+import { t } from '../i18n/index.ts';
+import { Field, Form, type Values } from '../ui/form.tsx';
+import { Body, Page } from '../ui/page.tsx';
+import { Loaded } from '../ui/states.tsx';
+import { useParam } from '../ui/url.ts';
+import { TargetFields, targetFrom } from './target.tsx';
+import { TimingFields, usualTiming } from './timing.tsx';
+import { WorkFields, workFrom } from './work.tsx';
+
+/** `children` is the form, given the fields that a schedule and a batch share. */
+function JobPage({
+  title,
+  schedule,
+  children,
+}: {
+  title: string;
+  schedule?: Schedule;
+  children: (fields: ReactNode) => ReactNode;
+}): ReactNode {
+  const [routine] = useParam('routine');
+  return (
+    <Page title={title} parent={{ href: '/schedules', label: t('nav.schedules') }}>
+      <Body narrow>
+        <Loaded query={useApi('listProviders', {})}>
+          {(providers) =>
+            children(
+              <>
+                <WorkFields work={schedule?.work ?? { routine }} providers={providers} />
+                <TargetFields target={schedule?.target} />
+              </>,
+            )
+          }
+        </Loaded>
+      </Body>
+    </Page>
+  );
+}
+
+export function ScheduleForm({ schedule }: { schedule?: Schedule }): ReactNode {
+  const [timing, setTiming] = useState(schedule?.timing ?? usualTiming);
+  const save = async (values: Values): Promise<Schedule> => {
+    const definition = { name: values.text('name'), timing, target: targetFrom(values), work: workFrom(values) };
+    return schedule ? api.editSchedule({ schedule: schedule.id, ...definition }) : api.addSchedule(definition);
+  };
+  return (
+    <JobPage title={schedule ? t('editNamed', { name: schedule.name }) : t('schedule.new')} schedule={schedule}>
+      {(fields) => (
+        <Form submit={save} onDone={({ id }) => navigate(`/schedules/${id}`, { replace: true })}>
+          <Field label={t('name')}>
+            <input name="name" maxLength={200} autoComplete="off" defaultValue={schedule?.name} required />
+          </Field>
+          {fields}
+          <TimingFields timing={timing} onChange={setTiming} />
+        </Form>
+      )}
+    </JobPage>
+  );
+}
+
+export function BatchForm(): ReactNode {
+  return (
+    <JobPage title={t('batch.new')}>
+      {(fields) => (
+        <Form
+          verb={t('launch.start')}
+          submit={async (values) => api.startBatch({ target: targetFrom(values), work: workFrom(values) })}
+          onDone={({ id }) => navigate(`/batches/${id}`)}
+        >
+          {fields}
+        </Form>
+      )}
+    </JobPage>
+  );
+}
