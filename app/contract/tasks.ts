@@ -188,6 +188,14 @@ export const taskOperations = {
     input: OfTask,
     output: Task,
   }),
+  eraseTask: operation({
+    method: 'DELETE',
+    path: '/tasks/:id',
+    summary: 'Erase an ended task’s conversation, result and files. Its goal, status and cost stay',
+    access: 'admin',
+    input: OfTask,
+    output: Task,
+  }),
   listFiles: operation({
     method: 'GET',
     path: '/tasks/:id/files',

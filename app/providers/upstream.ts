@@ -1,4 +1,4 @@
-import { Agent, EnvHttpProxyAgent, fetch, type Response } from 'undici';
+import { Agent, type Dispatcher, EnvHttpProxyAgent, fetch, type Response } from 'undici';
 import { z } from 'zod';
 import { AppError, messageOf } from '../contract/errors.ts';
 import type { Price } from '../contract/providers.ts';
@@ -17,10 +17,14 @@ export interface Upstream {
 }
 
 const CHECK_SECONDS = 30;
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+export const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const patience = { headersTimeout: 600_000, bodyTimeout: 600_000 };
 const direct = new Agent(patience);
 let proxied: EnvHttpProxyAgent | undefined;
+
+export function dispatcherFor(url: URL): Dispatcher {
+  return LOOPBACK.test(url.hostname) ? direct : (proxied ??= new EnvHttpProxyAgent(patience));
+}
 
 /** A redirect is not followed, since it would take the key along. */
 export function post(
@@ -40,7 +44,7 @@ export function post(
     body: JSON.stringify({ ...request.body, model: upstream.model }),
     redirect: 'manual',
     signal: request.signal,
-    dispatcher: LOOPBACK.test(url.hostname) ? direct : (proxied ??= new EnvHttpProxyAgent(patience)),
+    dispatcher: dispatcherFor(url),
   });
 }
 

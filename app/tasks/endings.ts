@@ -52,7 +52,7 @@ export function recordEnding(parts: Parts, taskId: string, ending: Ending): stri
       records.addEvent(taskId, { type: 'result', outcome: status === 'stopped' ? 'partial' : status, text: result });
     }
     records.setStatus(taskId, status, reason, detail);
-    parts.changes.taskEnded(taskId);
+    parts.changes.taskEnded(taskId, status);
     if (job.routine?.replay) parts.routines.replayEnded(taskId, status === 'done');
     if (job.routine && kind === 'agent') wakeAfterRepair(parts);
 

@@ -1,5 +1,6 @@
 import type { Changes } from '../changes/changes.ts';
 import type { Channels } from '../channels/channels.ts';
+import type { Connectors } from '../connectors/connectors.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Alerts } from '../inbox/alerts.ts';
 import type { Inbox } from '../inbox/inbox.ts';
@@ -33,6 +34,7 @@ export interface TaskDeps {
   engine: Engine;
   changes: Changes;
   routines: Routines;
+  connectors: Connectors;
   channels: Channels;
 }
 

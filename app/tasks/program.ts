@@ -9,7 +9,7 @@ export interface Program {
 
 /** The Python that the task runs, if no agent or client drives it. */
 export function programOf({ vault, routines }: Parts, { kind, job }: TaskRow): Program | undefined {
-  if (kind === 'script') return { code: vault.open(Buffer.from(job.script ?? '', 'base64')) };
+  if (job.script) return { code: vault.open(Buffer.from(job.script, 'base64')) };
   if (kind !== 'routine' || !job.routine) return undefined;
   const { name, version, values } = job.routine;
   return { code: routines.versions.find(name, version)!.code, values };

@@ -18,7 +18,18 @@ type Counter =
   | 'costUsd'
   | `round${'Steps' | 'Ms' | 'Usd'}`;
 type Settable =
-  Counter | 'kind' | 'job' | 'plan' | 'model' | 'skillsVersion' | 'session' | 'lastUrl' | 'result' | 'data' | 'files';
+  | Counter
+  | 'kind'
+  | 'job'
+  | 'plan'
+  | 'model'
+  | 'skillsVersion'
+  | 'session'
+  | 'lastUrl'
+  | 'detail'
+  | 'result'
+  | 'data'
+  | 'files';
 type Stored = Omit<TaskRow, 'data' | 'files' | 'job'> & { data: string | null; files: string; job: string };
 
 const FREE_TEXT = new Set(['text', 'input', 'title', 'output', 'goal', 'url', 'result', 'lastUrl']);
@@ -121,6 +132,21 @@ export class Records {
     const assignments = Object.keys(fields).map((name) => `${name} = ?`);
     this.prepared(`UPDATE tasks SET ${assignments.join(', ')} WHERE id = ?`).run(...values, id);
     this.changed(row);
+  }
+
+  erase(id: string): void {
+    const { stores } = this.get(id).job;
+    for (const table of ['task_events', 'task_mail', 'task_sources', 'inbox']) {
+      this.prepared(`DELETE FROM ${table} WHERE taskId = ?`).run(id);
+    }
+    const job = { stores, planFirst: false, limits: {}, attachments: [], erased: true };
+    this.update(id, { job, result: null, data: null, detail: null, files: [], session: null, lastUrl: null });
+    this.addEvent(id, {
+      type: 'notice',
+      level: 'info',
+      text: 'The task’s conversation, result and files were erased.',
+    });
+    indexTask(this.database, this.get(id));
   }
 
   count(id: string, amounts: Partial<Record<Counter, number>>): void {

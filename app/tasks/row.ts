@@ -14,7 +14,7 @@ export interface RoutineRun extends Call {
   wrote?: boolean;
 }
 
-/** What was asked for at the launch, as plain data. Only `routine` ever changes. */
+/** What was asked for at the launch, as plain data. Only a routine's progress, or erasing, changes it. */
 export interface Job {
   /** The ids of the stores that a coordinator may reach. */
   stores: string[];
@@ -35,6 +35,8 @@ export interface Job {
   model?: string;
   limits: Limits;
   resultSchema?: Record<string, unknown>;
+  /** A person has removed all that the task held. */
+  erased?: boolean;
 }
 
 export interface TaskRow {

@@ -14,6 +14,7 @@ import { upstreamFor } from './budget.ts';
 import { Decisions } from './decisions.ts';
 import { channelDeskFor, deskFor } from './desk.ts';
 import { reopen } from './endings.ts';
+import { erase } from './erasing.ts';
 import { attach, originalsOf, Uploads } from './files.ts';
 import { createTask, launchOf, type Origin, recordMessage, requireActive } from './launch.ts';
 import { Leases } from './leases.ts';
@@ -23,6 +24,7 @@ import { Queue } from './queue.ts';
 import { Records } from './records.ts';
 import { recover } from './recovery.ts';
 import { Redactors } from './redactors.ts';
+import type { TaskRow } from './row.ts';
 import { Views } from './views.ts';
 import { wake, wakeAfterRepair, withdrawItems } from './waiting.ts';
 
@@ -107,7 +109,7 @@ export class Tasks {
   }
 
   async distil(caller: Caller, id: string, name: string): Promise<Task> {
-    return this.get(caller, await distil(this.parts, caller, this.views.row(caller, id), name));
+    return this.get(caller, await distil(this.parts, caller, this.kept(caller, id), name));
   }
 
   /** Gives the replay. */
@@ -158,7 +160,7 @@ export class Tasks {
   /** A message never counts as an answer or an approval: it withdraws what was asked, and redirects the agent. */
   async reply(caller: Caller, reference: string, text: string, uploads: string[]): Promise<Task> {
     const { records, mail, home, stores } = this.parts;
-    const { id, kind, storeId, endedAt, plan, job } = this.views.row(caller, reference);
+    const { id, kind, storeId, endedAt, plan, job } = this.kept(caller, reference);
     if (kind !== 'agent') throw new AppError('conflict', `A ${kind} task has no agent to talk to or to continue.`);
     if (job.planOnly && plan === 'approved')
       throw new AppError('conflict', 'This task only wrote a plan, which is approved.');
@@ -180,7 +182,7 @@ export class Tasks {
   }
 
   async retry(caller: Caller, reference: string): Promise<Task> {
-    const { id, kind, storeId, endedAt, goal, marketplace, job } = this.views.row(caller, reference);
+    const { id, kind, storeId, endedAt, goal, marketplace, job } = this.kept(caller, reference);
     if (kind === 'client') throw new AppError('conflict', 'An outside client’s task has no job to run again.');
     if (job.routine?.replay) throw new AppError('conflict', 'A replay runs once. Save the routine again.');
     if (!endedAt) throw new AppError('conflict', 'The task has not ended. Stop it first.');
@@ -198,6 +200,17 @@ export class Tasks {
       attachments,
     };
     return this.get(caller, await createTask(this.parts, launch, () => withdrawItems(this.parts, id)));
+  }
+
+  async erase(caller: Caller, id: string): Promise<Task> {
+    await erase(this.parts, this.views.row(caller, id));
+    return this.get(caller, id);
+  }
+
+  private kept(caller: Caller, id: string): TaskRow {
+    const row = this.views.row(caller, id);
+    if (row.job.erased) throw new AppError('conflict', 'The task has been erased. Start a new one.');
+    return row;
   }
 
   private letRun(): void {

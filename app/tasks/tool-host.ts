@@ -1,5 +1,6 @@
 import type { Delivery } from '../agent/tools/delivery.ts';
 import type { ToolHost } from '../agent/tools/host.ts';
+import { ConnectorCalls } from '../connectors/calls.ts';
 import { AppError } from '../contract/errors.ts';
 import { saveAndReplay } from './authoring.ts';
 import { createTask } from './launch.ts';
@@ -45,6 +46,7 @@ export function toolHostFor(run: Run, deliver: (delivery: Delivery) => void): To
     mounted: store
       ? [...changes.toolsFor(id), ...channels.mail.toolsFor({ taskId: id, storeId: store.id, workspace })]
       : [],
+    connectors: store && new ConnectorCalls(parts, { taskId: id, storeId: store.id, signal }),
     deliver,
     checkpoint: (text) => records.addEvent(id, { type: 'checkpoint', text }),
     ask(request) {

@@ -1,3 +1,4 @@
+import type { ConnectorCalls } from '../../connectors/calls.ts';
 import type { Draft } from '../../contract/skills.ts';
 import type { Store } from '../../contract/stores.ts';
 import type { Params } from '../../contract/tasks.ts';
@@ -14,6 +15,7 @@ export interface ToolHost {
   resultSchema: Record<string, unknown> | undefined;
   /** The tools that other parts declare for this task. */
   mounted: Tool[];
+  connectors: ConnectorCalls | undefined;
   deliver(delivery: Delivery): void;
   checkpoint(text: string): void;
   ask(request: Request): void;

@@ -1,4 +1,5 @@
 import type { Tool } from '../tool.ts';
+import { connectorTools } from './connectors.ts';
 import { delegateTools } from './delegate.ts';
 import type { ToolHost } from './host.ts';
 import { memoryTools } from './memory.ts';
@@ -10,7 +11,9 @@ export const BUILT_INS = ['Bash', 'Read', 'Write', 'Edit', 'Skill'];
 
 export function toolsFor(host: ToolHost): Tool[] {
   return [
-    ...[outcomeTools, peopleTools, memoryTools, delegateTools, routineTools].flatMap((group) => group(host)),
+    ...[outcomeTools, peopleTools, memoryTools, delegateTools, routineTools, connectorTools].flatMap((group) =>
+      group(host),
+    ),
     ...host.mounted,
   ];
 }

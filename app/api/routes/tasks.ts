@@ -29,6 +29,7 @@ export function taskHandlers({ tasks, home, gate }: Parts): Handlers<typeof task
     replyToTask: ({ id, text, uploads }, caller) => tasks.reply(caller, id, text, uploads),
     continueTask: ({ id }, caller) => tasks.continue(caller, id),
     retryTask: ({ id }, caller) => tasks.retry(caller, id),
+    eraseTask: ({ id }, caller) => tasks.erase(caller, id),
     listFiles: ({ id }, caller) => filesOf(home.workspace(tasks.get(caller, id).id)),
     getOverview: ({ days }, caller) => tasks.views.overview(caller, days),
   };

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { TaskStatus } from '../../contract/events.ts';
 import type { Task } from '../../contract/tasks.ts';
 import { type Connection, connect } from '../connection.ts';
-import { columns, number, print, repeated } from '../io.ts';
+import { columns, confirm, number, print, repeated } from '../io.ts';
 import { upload } from '../task-files.ts';
 import { brief, report, statusOf, WAIT } from '../task-report.ts';
 
@@ -58,4 +58,12 @@ export function register(program: Command): void {
     .description('start the same job clean, as a new task')
     .option(...WAIT)
     .action((id: string, { wait }) => resume(id, wait, ({ client }) => client.retryTask({ id })));
+  task
+    .command('erase <id>')
+    .description('erase an ended task’s conversation, result and files')
+    .option('--yes', 'do not ask')
+    .action(async (id: string, { yes }) => {
+      await confirm('Erase them for good?', yes);
+      print(await (await connect()).client.eraseTask({ id }), 'Erased.');
+    });
 }

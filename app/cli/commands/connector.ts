@@ -1,0 +1,92 @@
+import type { Command } from 'commander';
+import type { Client } from '../../contract/client.ts';
+import type { Connector, ConnectorEdit } from '../../contract/connectors.ts';
+import { AppError } from '../../contract/errors.ts';
+import { connect } from '../connection.ts';
+import { columns, print, readSecret, repeated } from '../io.ts';
+import { brief } from '../task-report.ts';
+
+interface Options {
+  url?: string;
+  header?: string;
+  description?: string;
+  store?: string[];
+  read?: string[] | false;
+}
+
+function withFields(command: Command): Command {
+  return command
+    .option('--header <name>', 'such as Authorization; its value comes on stdin')
+    .option('--description <text>', 'tells agents what it is for')
+    .option('--store <store>', 'whose agents get it (repeatable)', repeated)
+    .option('--read <tool>', 'a tool that agents may call without asking (repeatable)', repeated);
+}
+
+async function fieldsOf({ url, header, description, store, read }: Options): Promise<ConnectorEdit> {
+  if (header && !url) throw new AppError('invalid', 'A header is saved together with the address. Give --url too.');
+  if (header && url === '-') throw new AppError('invalid', 'Only one of the address and a header can come on stdin.');
+  const headers = header ? { [header]: await readSecret(`The value of ${header}`) } : {};
+  const access = url ? { url: url === '-' ? await readSecret('The address') : url, headers } : undefined;
+  return { access, description, stores: store, reads: read === false ? [] : read };
+}
+
+async function table(client: Client, connectors: Connector[]): Promise<string> {
+  const slugs = new Map((await client.listStores({})).map(({ id, slug }) => [id, slug]));
+  const rows = connectors.map(({ name, origin, stores, reads }) => [
+    name,
+    origin,
+    stores.map((id) => slugs.get(id)).join(', '),
+    reads.join(', '),
+  ]);
+  return columns(['NAME', 'SERVER', 'STORES', 'READS'], rows, 'No connectors. Add one with `shopmux connector add`.');
+}
+
+export function register(program: Command): void {
+  const command = program.command('connector').description('give agents further MCP servers');
+  withFields(command.command('add <name>'))
+    .description('check an MCP server, and save it')
+    .requiredOption('--url <url>', 'its Streamable HTTP address; - reads one that holds a key from stdin')
+    .action(async (name: string, options: Options) => {
+      const { client } = await connect();
+      const { access, ...fields } = await fieldsOf(options);
+      if (!access) throw new AppError('invalid', 'The address is empty.');
+      const added = await client.addConnector({ name, access, ...fields });
+      print(added, await table(client, [added]));
+    });
+  withFields(command.command('edit <name>'))
+    .description('change a connector; --store and --read replace its lists')
+    .option('--url <url>', 'a new address; give the header again with it')
+    .option('--no-read', 'have every call ask')
+    .action(async (connector: string, options: Options) => {
+      const { client } = await connect();
+      const edited = await client.editConnector({ connector, ...(await fieldsOf(options)) });
+      print(edited, await table(client, [edited]));
+    });
+  command
+    .command('list')
+    .description('list the connectors')
+    .action(async () => {
+      const { client } = await connect();
+      const all = await client.listConnectors({});
+      print(all, await table(client, all));
+    });
+  command
+    .command('tools <name>')
+    .description('ask the server for its tools')
+    .action(async (connector: string) => {
+      const tools = await (await connect()).client.listConnectorTools({ connector });
+      const rows = tools.map(({ name, isRead, claimsToRead, description }) => [
+        name,
+        isRead ? 'no' : 'yes',
+        claimsToRead ? 'yes' : '',
+        brief(description, 80),
+      ]);
+      print(tools, columns(['TOOL', 'ASKS', 'SAYS IT READS', 'DESCRIPTION'], rows, 'It has no tools.'));
+    });
+  command
+    .command('remove <name>')
+    .description('take it from all agents')
+    .action(async (connector: string) =>
+      print(await (await connect()).client.removeConnector({ connector }), 'Removed.'),
+    );
+}

@@ -1,0 +1,143 @@
+import { randomUUID } from 'node:crypto';
+import ipaddr from 'ipaddr.js';
+import { OWNER } from '../contract/auth.ts';
+import type { Access, Connector, ConnectorEdit, ConnectorTool, NewConnector } from '../contract/connectors.ts';
+import { AppError } from '../contract/errors.ts';
+import { LOOPBACK } from '../providers/upstream.ts';
+import type { Database } from '../storage/database.ts';
+import type { Vault } from '../storage/vault.ts';
+import type { Stores } from '../stores/stores.ts';
+import { toolsOf, withoutKeys, withRemote } from './remote.ts';
+
+interface ConnectorDeps {
+  database: Database;
+  vault: Vault;
+  stores: Stores;
+  portsChanged(): Promise<void>;
+}
+
+type Stored = Omit<Connector, 'stores' | 'reads'> & { stores: string; reads: string };
+
+function requireProtected({ url }: Access): void {
+  const { protocol, hostname, username, password } = new URL(url);
+  if (username || password)
+    throw new AppError('invalid', 'Give the user and password in an Authorization header, not in the address.');
+  const isLocal = LOOPBACK.test(hostname) || (ipaddr.isValid(hostname) && ipaddr.parse(hostname).range() === 'private');
+  if (protocol === 'https:' || isLocal) return;
+  throw new AppError('invalid', 'Use https. Plain http is only for this computer, or an address on a private network.');
+}
+
+/** The further MCP servers, and which stores' agents have them. */
+export class Connectors {
+  constructor(private readonly deps: ConnectorDeps) {}
+
+  list(): Connector[] {
+    return this.deps.database
+      .prepare<[], Stored>(
+        `SELECT id, name, description, origin, reads,
+           (SELECT json_group_array(storeId) FROM connector_stores WHERE connector = id) AS stores
+         FROM connectors ORDER BY name`,
+      )
+      .all()
+      .map((row) => ({ ...row, stores: JSON.parse(row.stores), reads: JSON.parse(row.reads) }));
+  }
+
+  ofStore(storeId: string): Connector[] {
+    return this.list().filter(({ stores }) => stores.includes(storeId));
+  }
+
+  find(reference: string): Connector {
+    const found = this.list().find(
+      ({ id, name }) => id === reference || name.toLowerCase() === reference.toLowerCase(),
+    );
+    if (found) return found;
+    throw new AppError('not_found', `There is no connector ${reference}. See \`shopmux connector list\`.`);
+  }
+
+  accessOf({ id }: Connector): Access {
+    const sealed = this.deps.database
+      .prepare<[string], Buffer>('SELECT sealed FROM connectors WHERE id = ?')
+      .pluck()
+      .get(id);
+    return JSON.parse(this.deps.vault.open(sealed!));
+  }
+
+  /** Those on this computer. A page that could reach one would need no approval. */
+  ports(): number[] {
+    const urls = this.list().map(({ origin }) => new URL(origin));
+    return urls.flatMap(({ hostname, port, protocol }) =>
+      LOOPBACK.test(hostname) ? Number(port || (protocol === 'https:' ? 443 : 80)) : [],
+    );
+  }
+
+  async tools(reference: string): Promise<ConnectorTool[]> {
+    const connector = this.find(reference);
+    const access = this.accessOf(connector);
+    return (await withRemote(connector.name, access, toolsOf)).map(({ name, description = '', annotations }) => ({
+      name,
+      description: withoutKeys(access, description).slice(0, 1000),
+      claimsToRead: annotations?.readOnlyHint === true,
+      isRead: connector.reads.includes(name),
+    }));
+  }
+
+  async add({ name, access, description = '', stores = [], reads = [] }: NewConnector): Promise<Connector> {
+    await this.check(name, access, reads);
+    if (this.list().some((each) => each.name.toLowerCase() === name.toLowerCase())) {
+      throw new AppError('conflict', `There is a connector named ${name} already.`);
+    }
+    return this.save({ id: randomUUID(), name, description, stores, reads }, access);
+  }
+
+  /** Taking stores or reads away works while the server is down. */
+  async edit(reference: string, { access, description, stores, reads }: ConnectorEdit): Promise<Connector> {
+    const before = this.find(reference);
+    const added = reads?.filter((name) => !before.reads.includes(name)) ?? [];
+    if (access || added.length) await this.check(before.name, access ?? this.accessOf(before), added);
+    const old = this.find(before.id);
+    const fields = {
+      description: description ?? old.description,
+      stores: stores ?? old.stores,
+      reads: reads ?? old.reads,
+    };
+    return this.save({ ...old, ...fields }, access ?? this.accessOf(old));
+  }
+
+  async remove(reference: string): Promise<void> {
+    this.deps.database.prepare('DELETE FROM connectors WHERE id = ?').run(this.find(reference).id);
+    await this.deps.portsChanged();
+  }
+
+  private async check(name: string, access: Access, reads: string[]): Promise<void> {
+    requireProtected(access);
+    const offered = (await withRemote(name, access, toolsOf)).map((tool) => tool.name);
+    const unknown = reads.find((read) => !offered.includes(read));
+    if (unknown)
+      throw new AppError('invalid', `${name} has no tool ${unknown}. It has: ${offered.join(', ').slice(0, 2000)}.`);
+  }
+
+  private async save(
+    { id, name, description, stores, reads }: Omit<Connector, 'origin'>,
+    access: Access,
+  ): Promise<Connector> {
+    const { database, vault } = this.deps;
+    const storeIds = new Set(stores.map((store) => this.deps.stores.resolve(OWNER, store).id));
+    database.transaction(() => {
+      database.prepare('DELETE FROM connectors WHERE id = ?').run(id);
+      database
+        .prepare('INSERT INTO connectors VALUES (?, ?, ?, ?, ?, ?)')
+        .run(
+          id,
+          name,
+          description,
+          new URL(access.url).origin,
+          vault.seal(JSON.stringify(access)),
+          JSON.stringify([...new Set(reads)]),
+        );
+      for (const storeId of storeIds) database.prepare('INSERT INTO connector_stores VALUES (?, ?)').run(storeId, id);
+    })();
+    const saved = this.find(id);
+    await this.deps.portsChanged();
+    return saved;
+  }
+}

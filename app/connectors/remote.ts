@@ -1,0 +1,89 @@
+import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import type { Tool } from '@modelcontextprotocol/sdk/types.js';
+import { fetch, type RequestInit as UndiciInit } from 'undici';
+import type { Access } from '../contract/connectors.ts';
+import { AppError, messageOf } from '../contract/errors.ts';
+import { redactorFor } from '../policy/redaction.ts';
+import { dispatcherFor } from '../providers/upstream.ts';
+
+const MAX_REPLY_BYTES = 10 * 1024 * 1024;
+const MAX_TOOLS = 1000;
+const MAX_PAGES = 50;
+const SECONDS = 60;
+/** Anything shorter is a setting, such as a version, and would be found in ordinary text. */
+const SHORTEST_KEY = 8;
+
+export function withoutKeys({ url, headers }: Access, text: string): string {
+  const { pathname, searchParams } = new URL(url);
+  const inPath = pathname.split('/').filter((segment) => segment.length >= 2 * SHORTEST_KEY);
+  const parts = [
+    ...Object.values(headers).map((value) => value.replace(/^(bearer|basic) +/i, '')),
+    ...searchParams.values(),
+    ...inPath,
+  ];
+  return redactorFor(parts.filter(({ length }) => length >= SHORTEST_KEY).map((value) => ({ name: 'key', value })))(
+    text,
+  );
+}
+
+/** A redirect is not followed, since it would take the key along. */
+async function boundedFetch(url: string | URL, init: RequestInit | undefined, tooLarge: () => void): Promise<Response> {
+  const options = { ...(init as UndiciInit), redirect: 'error' as const, dispatcher: dispatcherFor(new URL(url)) };
+  const { body, status, statusText, headers } = await fetch(url, options);
+  let bytes = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, stream) {
+      bytes += chunk.length;
+      if (bytes > MAX_REPLY_BYTES) tooLarge();
+      else stream.enqueue(chunk);
+    },
+  });
+  return new Response((body as ReadableStream | null)?.pipeThrough(counter), {
+    status,
+    statusText,
+    headers: [...headers],
+  });
+}
+
+/** One MCP session, from this process: the keys never enter a jail. Errors name the server, and hold no key. */
+export async function withRemote<T>(name: string, access: Access, work: (client: Client) => Promise<T>): Promise<T> {
+  const [{ Client }, { StreamableHTTPClientTransport }] = await Promise.all([
+    import('@modelcontextprotocol/sdk/client/index.js'),
+    import('@modelcontextprotocol/sdk/client/streamableHttp.js'),
+  ]);
+  const client = new Client({ name: 'shopmux', version: '1' });
+  let cause: string | undefined;
+  const cutOff = (why: string): void => {
+    cause = why;
+    void client.close();
+  };
+  const timer = setTimeout(cutOff, SECONDS * 1000, `it took more than ${SECONDS} seconds`);
+  const transport = new StreamableHTTPClientTransport(new URL(access.url), {
+    requestInit: { headers: access.headers },
+    fetch: (url, init) => boundedFetch(url, init, () => cutOff(`its reply is over ${MAX_REPLY_BYTES / 2 ** 20} MB`)),
+  });
+  try {
+    await client.connect(transport);
+    return await work(client);
+  } catch (error) {
+    if (error instanceof AppError) throw error;
+    const said = cause ?? messageOf((error instanceof Error && error.cause) || error);
+    throw new AppError('unavailable', `The MCP server ${name} failed: ${withoutKeys(access, said).slice(0, 500)}`);
+  } finally {
+    await transport.terminateSession().catch(() => undefined);
+    clearTimeout(timer);
+    await client.close();
+  }
+}
+
+export async function toolsOf(client: Client): Promise<Tool[]> {
+  const tools: Tool[] = [];
+  let cursor: string | undefined;
+  for (let page = 0; page < MAX_PAGES && tools.length <= MAX_TOOLS; page++) {
+    const listed = await client.listTools({ cursor });
+    tools.push(...listed.tools.slice(0, MAX_TOOLS + 1));
+    cursor = listed.nextCursor;
+    if (!cursor && tools.length <= MAX_TOOLS) return tools;
+  }
+  throw new Error(`it lists more than ${MAX_TOOLS} tools, or ${MAX_PAGES} pages of them`);
+}

@@ -1,0 +1,116 @@
+import { describe, expect, it } from 'vitest';
+import type { InputOf } from '../../app/contract/client.ts';
+import type { Task } from '../../app/contract/tasks.ts';
+import { finish } from '../support/model.ts';
+import { Rig } from '../tasks/rig.ts';
+
+const rig = new Rig();
+
+const routine = (body: string, ...params: string[]): string =>
+  `# ---\n# description: A job.\n# params: {${params.join(', ')}}\n# ---\n${body}\n`;
+const prints = (text: string): string => routine(`check(True, "all is well")\nprint("${text}")`);
+const itemAbout = async (subject: string) => (await rig.client.listInbox({})).find((item) => item.subject === subject);
+
+async function save(name: string, code: string, params = {}): Promise<Task> {
+  return rig.ended((await rig.client.saveRoutine({ name, code, params, store: rig.store.id })).id);
+}
+
+async function run(name: string, more: Partial<InputOf<'launchTask'>> = {}): Promise<Task> {
+  return rig.ended((await rig.client.launchTask({ store: rig.store.id, goal: name, routine: name, ...more })).id);
+}
+
+async function ship(name: string, code: string): Promise<void> {
+  rig.server.app.skills.saveFile(`skills/practice-marketplace/routines/${name}.py`, code);
+  await rig.client.listRoutines({});
+}
+
+describe('a saved routine', () => {
+  it('gets its parameters as data, whatever they hold', async () => {
+    await save(
+      'echo',
+      routine('check(param("text"), "there is text")\nprint(param("text"))', 'text: {type: text, default: hi}'),
+    );
+    await rig.client.acceptRoutine({ name: 'echo', version: 1 });
+    const text = '"""); import os #\n$(id) {0} \\ 深圳';
+    expect(await run('echo', { params: { text } })).toMatchObject({ status: 'done', result: text, kind: 'routine' });
+    const { password } = rig.server.practice.accounts[0]!;
+    await expect(run('echo', { params: { text: password } })).rejects.toThrow('secrets');
+  });
+
+  it('cannot be accepted if its replay tried to write, even when it hides the refusal', async () => {
+    const { practice } = rig.server;
+    const body = `goto_url(param("url"))
+js("fetch('/messaging/inbox/1', {method: 'POST', body: new URLSearchParams({text: 'Hi'})}).then(() => 1, () => 0)")
+check(True, "all is well")`;
+    const url = practice.signInUrl(practice.accounts[0]!);
+    const replay = await save(
+      'sly',
+      routine(body.replace(/^js.*/m, 'try: $&\nexcept Exception: pass'), 'url: {type: url}'),
+      { url },
+    );
+    expect(replay).toMatchObject({
+      status: 'failed',
+      reason: 'check_failed',
+      detail: expect.stringContaining('read-only'),
+    });
+    await expect(rig.client.acceptRoutine({ name: 'sly', version: 1 })).rejects.toThrow('is failed');
+    expect(practice.state.writes).toEqual([]);
+  });
+});
+
+describe('a skill’s routine', () => {
+  it('changes at once, unless a schedule runs it: then an admin decides, and can go back', async () => {
+    await ship('greet', prints('one'));
+    await ship('greet', prints('two'));
+    expect(await rig.client.getRoutine({ name: 'greet' })).toMatchObject({ current: 2, proposed: null });
+
+    const target = { stores: [rig.store.id] };
+    await rig.client.addSchedule({
+      name: 'Greet',
+      target,
+      work: { routine: 'greet' },
+      timing: { cron: '0 0 29 2 *', zone: 'UTC' },
+    });
+    await ship('greet', prints('three'));
+    expect((await run('greet')).result).toBe('two');
+    const item = await itemAbout('routine:greet:3');
+    expect(item?.text).toContain('+print("three")');
+    await rig.client.approve({ id: item!.id });
+    expect((await run('greet')).result).toBe('three');
+    expect(await rig.client.rejectRoutine({ name: 'greet', version: 3 })).toMatchObject({ current: 2 });
+  });
+
+  it('is reported while it cannot be used', async () => {
+    await ship('broken', 'print(1)');
+    expect((await itemAbout('routines:unusable'))?.text).toContain('broken.py');
+    await ship('broken', prints('mended'));
+    expect(await itemAbout('routines:unusable')).toBeUndefined();
+  });
+});
+
+describe('a routine whose check fails', () => {
+  it('tells the agent what it has proposed, and a trusted store then asks again', async () => {
+    const { practice } = rig.server;
+    const body = `goto_url("${practice.signInUrl(practice.accounts[0]!)}")
+row = {"entity": "product", "id": "MUG-1", "field": "price", "before": "10.00", "after": "10.50", "reason": "Costs"}
+print(propose_changes([row], marketplace="US")["status"])
+check(False, "the page is as it was")`;
+    await ship('reprice', routine(body));
+    await rig.client.editStore({ store: rig.store.id, autonomy: 'trusted' });
+    const agent = rig.model.script('The routine "reprice" stopped', finish('I could not.', { outcome: 'failed' }));
+    const task = await run('reprice');
+    const [set] = await rig.client.listChangeSets({ task: task.id });
+    expect(agent.requests[0]?.heard).toContain(`Change set ${set?.id}`);
+    expect(rig.server.app.tasks.desk.facts(task.id).autonomy).toBe('standard');
+  });
+
+  it('fails clearly with no provider, and is retried with the version that is then accepted', async () => {
+    await rig.client.removeProvider({ provider: 'Scripted' });
+    await ship('count', routine('check(False, "the report has rows")'));
+    const task = await run('count');
+    expect(task).toMatchObject({ status: 'failed', reason: 'check_failed', modelCalls: 0 });
+    expect(task.detail).toMatch(/No agent could take over\..*provider.*the report has rows/s);
+    await ship('count', prints('3 rows'));
+    expect(await rig.ended((await rig.client.retryTask({ id: task.id })).id)).toMatchObject({ result: '3 rows' });
+  });
+});
