@@ -3,6 +3,7 @@ import { Auth } from './auth/auth.ts';
 import { Browsers } from './browsers/pool.ts';
 import { Changes } from './changes/changes.ts';
 import { Channels } from './channels/channels.ts';
+import { Connectors } from './connectors/connectors.ts';
 import { OWNER } from './contract/auth.ts';
 import { Engine } from './engine/engine.ts';
 import { Mux } from './mux/mux.ts';
@@ -60,6 +61,7 @@ export async function startParts(
   const readsChanged = (): Promise<void> => mux.refresh();
   const changes: Changes = new Changes({ database, home, feed, stores, skills, desk: () => tasks.desk, readsChanged });
 
+  const connectors = new Connectors({ database, vault, stores, portsChanged: (): Promise<void> => mux.refresh() });
   const scheduleState = new State(database);
   const channels: Channels = new Channels({
     database,
@@ -83,7 +85,7 @@ export async function startParts(
       secrets: [...secrets.open(id), ...channels.mail.codes.secretsOf(id)],
     }),
     siteRules: () => changes.reads.siteRules(),
-    ownPorts: () => [...address.ports, relay.endpoint.port, ...backendRecords.ports()],
+    ownPorts: () => [...address.ports, relay.endpoint.port, ...backendRecords.ports(), ...connectors.ports()],
     pageSeen: (id, url, site) => {
       sessions.pageSeen(id, url, site);
       changes.pageSeen(id, url, site);
@@ -123,7 +125,7 @@ export async function startParts(
   };
   const isScheduled = (name: string): boolean => schedules.usesRoutine(name);
   const routines: Routines = new Routines({ database, feed, skills, alerts: () => tasks.alerts, isScheduled });
-  const tasks: Tasks = new Tasks({ ...basics, routines, vault });
+  const tasks: Tasks = new Tasks({ ...basics, routines, connectors, vault });
   onClose(() => tasks.close());
   const ownPorts = (): number[] => [...host.ownPorts(), mux.endpoint.port];
   const backends = new Backends({ records: backendRecords, browsers, mux, feed });
@@ -133,5 +135,5 @@ export async function startParts(
   onClose(() => schedules.close());
   schedules.batches.onEnd((batch) => channels.chats.batchEnded(batch));
   onClose(routines.followSkills());
-  return { ...basics, routines, browsers, backends, tasks, keeper, auth, schedules };
+  return { ...basics, routines, connectors, browsers, backends, tasks, keeper, auth, schedules };
 }

@@ -11,6 +11,7 @@ import * as changes from './commands/changes.ts';
 import * as chat from './commands/chat.ts';
 import * as config from './commands/config.ts';
 import * as connect from './commands/connect.ts';
+import * as connector from './commands/connector.ts';
 import * as inbox from './commands/inbox.ts';
 import * as mail from './commands/mail.ts';
 import * as mcp from './commands/mcp.ts';
@@ -43,6 +44,7 @@ const GROUPS = [
   store,
   backends,
   provider,
+  connector,
   run,
   task,
   inbox,

@@ -2,6 +2,7 @@ import { authOperations } from './auth.ts';
 import { backendOperations } from './backends.ts';
 import { changeOperations, changeRoutes } from './changes.ts';
 import { channelOperations } from './channels.ts';
+import { connectorOperations } from './connectors.ts';
 import { inboxOperations } from './inbox.ts';
 import { liveRoutes } from './live.ts';
 import { providerOperations } from './providers.ts';
@@ -21,6 +22,7 @@ export const operations = {
   ...storeOperations,
   ...backendOperations,
   ...providerOperations,
+  ...connectorOperations,
   ...taskOperations,
   ...inboxOperations,
   ...routineOperations,

@@ -2,6 +2,7 @@ import { authHandlers } from './auth.ts';
 import { backendHandlers } from './backends.ts';
 import { changeSetHandlers } from './change-sets.ts';
 import { channelHandlers } from './channels.ts';
+import { connectorHandlers } from './connectors.ts';
 import { feedHandlers } from './feed.ts';
 import { fileHandlers } from './files.ts';
 import { inboxHandlers } from './inbox.ts';
@@ -20,6 +21,7 @@ const GROUPS = [
   storeHandlers,
   backendHandlers,
   providerHandlers,
+  connectorHandlers,
   taskHandlers,
   fileHandlers,
   feedHandlers,

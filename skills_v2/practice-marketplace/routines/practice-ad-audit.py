@@ -7,6 +7,15 @@
 #   site: {type: url, fromStore: true}
 #   email: {type: email, fromStore: true}
 # ---
+# An approval may come days later, when the browser is in the other country.
+APPLY = """
+goto_url(SITE + "/account-switcher/default/merchantMarketplace")
+click("summary")
+set_checked({"amazon-us": "United States", "amazon-de": "Germany"}[get_changes(CHANGE_SET)["marketplace"]])
+click("Select account")
+print(apply_changes(CHANGE_SET))
+"""
+
 site, marketplace = param("site"), param("marketplace")
 country = {"US": "United States", "DE": "Germany"}.get(marketplace["country"])
 check(country, "the marketplace is US or DE, as the practice marketplace has no others")
@@ -48,7 +57,7 @@ for warning in audit["warnings"]:
 
 if param("propose") and bids:
     rows = [{**bid["change"], "page": f"{site}/cm/sp/campaigns/{bid['campaignId']}"} for bid in bids]
-    changes = propose_changes(rows, marketplace=marketplace["code"], title="Bids from the ad audit")
+    changes = propose_changes(rows, marketplace=marketplace["code"], title="Bids from the ad audit", apply=APPLY)
     if changes["status"] == "approved":
         print(f"Applied: {apply_changes(changes)}")
     elif changes["status"] == "proposed":
