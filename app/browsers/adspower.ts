@@ -46,7 +46,7 @@ async function call<T>(
   schema: z.ZodType<T>,
   signal: AbortSignal,
 ): Promise<T> {
-  const url = new URL(`/api/v1/${path}?${new URLSearchParams(query)}`, address);
+  const url = new URL(`/api/v1/${path}?${new URLSearchParams(query).toString()}`, address);
   const headers = apiKey ? { authorization: `Bearer ${apiKey}` } : undefined;
   const failure = (text: string): AppError => new AppError('unavailable', apiKey ? text.replaceAll(apiKey, '…') : text);
   for (let tries = 1; ; tries++) {
@@ -110,7 +110,7 @@ export const adspower: Backend = {
       // Without its last tabs, which may be a task's, and without its IP check page.
       start: async (signal) =>
         portOf(await call(account, 'browser/start', { user_id: id, open_tabs: '1', ip_tab: '0' }, Opened, signal)),
-      stop: async (signal) => void (await call(account, 'browser/stop', { user_id: id }, z.unknown(), signal)),
+      stop: (signal) => call(account, 'browser/stop', { user_id: id }, z.unknown(), signal),
     });
   },
 };

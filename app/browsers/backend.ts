@@ -28,7 +28,7 @@ export interface Source {
   join(signal: AbortSignal): Promise<Socket | undefined>;
   /** Joins it, starting it first if it is closed. */
   open(signal: AbortSignal): Promise<{ socket: Socket; started: boolean }>;
-  stop?(): Promise<void>;
+  stop?(): Promise<unknown>;
 }
 
 /** For a vendor whose client keeps the profiles. */

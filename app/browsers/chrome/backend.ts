@@ -1,9 +1,13 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
 import { RequestError, Server } from 'proxy-chain';
 import type { BackendFields } from '../../contract/backends.ts';
 import { AppError } from '../../contract/errors.ts';
 import type { OwnBackend } from '../backend.ts';
 import { parseAddress } from '../foreign/http.ts';
 import { launchChrome } from './launch.ts';
+
+const CONNECT_MS = 15_000;
 
 function proxyOf({ proxy, proxyPassword }: BackendFields): URL | undefined {
   if (!proxy && !proxyPassword) return undefined;
@@ -17,6 +21,17 @@ function proxyOf({ proxy, proxyPassword }: BackendFields): URL | undefined {
   return url;
 }
 
+async function isUp({ hostname, port, protocol }: URL): Promise<boolean> {
+  const socket = connect(Number(port || (protocol === 'https:' ? 443 : 80)), hostname.replace(/^\[|\]$/g, ''));
+  const connected = once(socket, 'connect', { signal: AbortSignal.timeout(CONNECT_MS) });
+  return connected
+    .then(
+      () => true,
+      () => false,
+    )
+    .finally(() => socket.destroy());
+}
+
 /** Chrome takes no proxy credentials, so it gets a loopback proxy that adds them, and that has no other way out. */
 async function relayTo(proxy: URL, closedPorts: number[]): Promise<Server> {
   // With socks5h, names are looked up at the proxy's end.
@@ -24,8 +39,10 @@ async function relayTo(proxy: URL, closedPorts: number[]): Promise<Server> {
   const relay = new Server({
     host: '127.0.0.1',
     port: 0,
-    prepareRequestFunction: ({ port }) => {
-      if (closedPorts.includes(port)) throw new RequestError('This is shopmux’s own port.', 403);
+    prepareRequestFunction: async ({ port, isHttp }) => {
+      if (closedPorts.includes(port)) throw new RequestError('', 403);
+      // Over plain HTTP, Chrome would take an error with a body for the site's own page.
+      if (isHttp && !(await isUp(proxy))) throw new RequestError('', 502);
       return { upstreamProxyUrl };
     },
   });

@@ -90,7 +90,7 @@ export async function attach(attachment: Attachment, scratch: string): Promise<B
       fetch: (download, to) => fetchDownload(calls, download, to),
     },
     async close(ifUnused = false) {
-      if (!socket.isOpen || isLeaving) return void (await socket.closed);
+      if (!socket.isOpen || isLeaving) return socket.closed.then(() => {});
       isLeaving = true;
       const isOurs = await unless(AbortSignal.timeout(FAREWELL_MS), socket, () => leave(ifUnused)).catch(
         () => visit.startedWith !== undefined && !ifUnused,

@@ -10,10 +10,10 @@ const PORT_SECONDS = 8;
 export interface VendorProfile {
   title: string;
   /** Before a start: the client is up, and will serve this account. */
-  ready?(signal: AbortSignal): Promise<void>;
+  ready?(signal: AbortSignal): Promise<unknown>;
   find(signal: AbortSignal): Promise<URL | undefined>;
   start(signal: AbortSignal): Promise<URL>;
-  stop(signal: AbortSignal): Promise<void>;
+  stop(signal: AbortSignal): Promise<unknown>;
 }
 
 const STOP_MS = 30_000;
@@ -23,7 +23,7 @@ const ELSEWHERE =
 
 /** A profile that is open is joined, since a second start would restart it. A dead port costs only that profile. */
 export function vendorSource(profile: VendorProfile): Source {
-  const stop = (): Promise<void> => profile.stop(AbortSignal.timeout(STOP_MS));
+  const stop = (): Promise<unknown> => profile.stop(AbortSignal.timeout(STOP_MS));
   return {
     stop,
     async join(signal) {

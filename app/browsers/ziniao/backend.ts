@@ -33,7 +33,7 @@ function source({ account, profile = '' }: BrowserPlan, plans: Plans): Source {
   let folder = '';
   return vendorSource({
     title: 'Ziniao',
-    ready: async (signal) => void (await ensureClient(account, signal)),
+    ready: (signal) => ensureClient(account, signal),
     async find(signal) {
       const found = await findClient(account, signal);
       const open = found && ownIn(found.running);

@@ -85,16 +85,22 @@ async function launch(account: AccountPlan, signal: AbortSignal): Promise<Found>
   });
 }
 
-const launches = new Map<string, Promise<Found>>();
+const launches = new Map<string, { outcome: Promise<Found>; signal: AbortSignal }>();
 
 /** However many stores ask at once, there is one launch, and they share its outcome. */
 export async function ensureClient(account: AccountPlan, signal: AbortSignal): Promise<Found> {
   const found = await findClient(account, signal);
   if (found) return found;
   const { address } = account;
-  const launching = launches.get(address) ?? launch(account, signal).finally(() => launches.delete(address));
-  launches.set(address, launching);
-  return launching;
+  const shared = launches.get(address) ?? {
+    signal,
+    outcome: launch(account, signal).finally(() => launches.delete(address)),
+  };
+  launches.set(address, shared);
+  // The store that asked first may have been closed since.
+  return shared.outcome.catch((error: unknown) =>
+    shared.signal.aborted ? ensureClient(account, signal) : Promise.reject(error),
+  );
 }
 
 /** A browser that was killed leaves locks, and the next one then opens no debugging port. */
