@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { OWNER } from './contract/auth.ts';
 import { NewTask } from './contract/tasks.ts';
 import { hasCode, writeAtomically } from './platform/files.ts';
-import { ACCOUNTS, type Account, firstRunScript, type Practice, startPractice } from './practice/index.ts';
+import { ACCOUNTS, type Account, type Practice, startPractice } from './practice/index.ts';
 import type { Home } from './storage/home.ts';
 import type { StoreKeeper } from './stores/keeper.ts';
 import type { Stores } from './stores/stores.ts';
@@ -23,6 +23,11 @@ const Saved = z.object({
 });
 
 const OWN_ACCOUNTS: Account[] = ACCOUNTS.slice(0, 2);
+
+/** The practice routines read the address and the email from it. */
+export function practiceContext(url: string, account: Account): string {
+  return `A practice store on the practice marketplace at ${url}. Sign in as ${account.email} with the secret "password".`;
+}
 
 /** The two stores that a newcomer gets, and their marketplace. */
 export class PracticeStores {
@@ -64,11 +69,10 @@ export class PracticeStores {
   async launchFirstJobs(): Promise<string[]> {
     const { stores, tasks } = this.parts;
     const launched: string[] = [];
-    for (const account of OWN_ACCOUNTS) {
-      const entry = this.saved.stores[account.id];
-      if (!entry || stores.find(entry.id)?.paused !== false) continue;
+    for (const entry of Object.values(this.saved.stores)) {
+      if (stores.find(entry.id)?.paused !== false) continue;
       if (entry.firstTask && tasks.get(OWNER, entry.firstTask).status !== 'failed') continue;
-      const job = { store: entry.id, goal: 'Export the sales report', script: firstRunScript(this.saved.url, account) };
+      const job = { store: entry.id, goal: 'Export the sales report', routine: 'practice-sales-export' };
       entry.firstTask = (await tasks.launch(OWNER, NewTask.parse(job))).id;
       launched.push(entry.firstTask);
       this.save();
@@ -80,7 +84,7 @@ export class PracticeStores {
     const { id } = await this.parts.keeper.add({
       name: `${account.name} (practice)`,
       tags: ['practice'],
-      context: `A practice store on the practice marketplace at ${url}. Sign in as ${account.email} with the secret "password".`,
+      context: practiceContext(url, account),
     });
     this.saved.stores[account.id] = { id };
     this.save();

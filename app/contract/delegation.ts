@@ -5,6 +5,7 @@ import type { Route } from './operation.ts';
 export const DELEGATED_ROUTES: ReadonlySet<Route> = new Set([
   operations.whoAmI,
   operations.listStores,
+  operations.listRoutines,
   operations.launchTask,
   operations.listTasks,
   operations.getTask,

@@ -46,19 +46,26 @@ export async function backUp(home: Home, file: string, passphrase?: string): Pro
   });
 }
 
-/** What was unfinished when the backup was made may have been done since, and must not be done twice. */
-function pauseUnfinished(folder: string): string[] {
+interface Paused {
+  stores: string[];
+  schedules: string[];
+}
+
+/** What was unfinished or still to come when the backup was made may have been done since, and must not be done twice. */
+function pauseUnfinished(folder: string): Paused {
   const database = openDatabase(join(folder, DATABASE_FILE));
+  const namesFrom = (update: string): string[] =>
+    database.prepare<[], string>(`${update} RETURNING name`).pluck().all();
   try {
-    return database
-      .prepare<[], string>(
+    return {
+      stores: namesFrom(
         `UPDATE stores SET paused = 1 WHERE EXISTS (
-           SELECT 1 FROM tasks WHERE status IN ('queued', 'running') AND kind != 'client'
+           SELECT 1 FROM tasks WHERE status IN ('queued', 'running', 'waiting') AND kind != 'client'
            AND (storeId = stores.id OR storeId IS NULL)
-         ) RETURNING name`,
-      )
-      .pluck()
-      .all();
+         )`,
+      ),
+      schedules: namesFrom(`UPDATE schedules SET nextAt = NULL WHERE nextAt <= ${Date.now()}`),
+    };
   } finally {
     database.close();
   }
@@ -71,7 +78,7 @@ export interface Restore {
 }
 
 /** The home's present data is kept, in the folder given as `aside`. */
-export function restore(home: Home, file: string, steps: Restore): Promise<{ aside: string; paused: string[] }> {
+export function restore(home: Home, file: string, steps: Restore): Promise<{ aside: string; paused: Paused }> {
   return withScratch(home, async (folder) => {
     await readArchive(file, folder, () => steps.askPassphrase());
     if (!existsSync(join(folder, DATABASE_FILE))) {

@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { createClient } from '../../app/contract/client.ts';
 import { operations, streamRoutes } from '../../app/contract/index.ts';
 import { productRoot } from '../../app/platform/paths.ts';
+import { ACCOUNTS, salesTotals } from '../../app/practice/index.ts';
 import { bash, call, finish, ScriptedModel } from '../support/model.ts';
 import { startTestServer, type TestServer } from '../support/server.ts';
 
@@ -15,7 +16,8 @@ let model: ScriptedModel;
 beforeAll(async () => {
   [server, model] = await Promise.all([startTestServer(), ScriptedModel.start()]);
   await server.client.addProvider(model.provider);
-  for (const name of ['深圳A店', 'Theirs']) await server.client.addStore({ name });
+  await server.practiceStore(ACCOUNTS[0], '深圳A店');
+  await server.client.addStore({ name: 'Theirs' });
   const command = join(productRoot, 'bin', 'shopmux');
   await mcp.connect(
     new StdioClientTransport({ command, args: ['mcp', '--store', '深圳A店'], env: { SHOPMUX_HOME: server.home.root } }),
@@ -56,6 +58,17 @@ it('hands a store a goal, leaves its question to a person, and fetches the resul
   expect(await text('read_file', { id, path: 'raw.bin' })).toBe('AAE=');
   await expect(text('read_file', { id, path: '../../../vault.key' })).rejects.toThrow(/not a file in this task/);
   expect((await server.client.getTask({ id })).startedBy).toBe('mcp (for admin)');
+});
+
+it('runs a routine with its parameters', async () => {
+  expect(await use('list_routines')).toContainEqual(expect.objectContaining({ name: 'practice-sales-export' }));
+  const job = { store: '深圳A店', routine: 'practice-sales-export' };
+  await expect(use('run_routine', { ...job, params: { period: 'whenever' } })).rejects.toThrow(/whenever/);
+  const { id } = await use('run_routine', { ...job, params: { marketplace: 'DE' } });
+  const { sales } = salesTotals(server.practice.state.market(ACCOUNTS[0].id, 'DE'));
+  await expect
+    .poll(() => use('get_task', { id }))
+    .toMatchObject({ status: 'done', result: expect.stringContaining(sales) });
 });
 
 it('lets such a token write nothing but a launch, a follow-up and a stop, and never outrank its holder', async () => {

@@ -13,6 +13,8 @@ import { type Schema, valuesOf } from './generated-input.ts';
 
 const RUNS = Number(process.env.SHOPMUX_FUZZ_RUNS ?? 8);
 const SEED = Number(process.env.SHOPMUX_FUZZ_SEED ?? 1);
+/** Each call of these starts a process or hashes a password, so they get an eighth of the runs. */
+const COSTLY = ['importStores', 'previewTable', 'batchSheet', 'signIn', 'changePassword'];
 const METHODS = ['post', 'put', 'patch', 'get', 'delete'];
 
 let server: TestServer;
@@ -43,7 +45,11 @@ beforeAll(async () => {
   await client.addProvider(model.provider);
   await server.member('Ann', []);
   const queued = await client.launchTask({ store: stores[0], goal: 'Wait' });
+  const job = { name: 'Job', target: { all: true as const }, work: { script: 'pass' } };
+  const schedule = await client.addSchedule({ ...job, timing: { zone: 'UTC', cron: '0 0 29 2 *' } });
   known = {
+    schedules: [schedule.id],
+    batches: [(await client.startBatch(job)).id],
     store: stores,
     stores,
     tasks: [ended.id, queued.id],
@@ -56,7 +62,10 @@ beforeAll(async () => {
     sites: ['shop.example'],
     allowDomains: ['*.shop.example'],
     cron: ['0 9 * * 1'],
-    tz: ['Asia/Shanghai'],
+    address: ['shop@shop.example'],
+    imap: ['imap://127.0.0.1:1'],
+    name: ['a', 'b', 'c'],
+    zone: ['Asia/Shanghai'],
     kind: ['chrome', 'cdp', 'ziniao', 'adspower'],
   };
   description = (await (await fetch(`${server.url}/api/openapi.json`)).json()) as Schema;
@@ -66,7 +75,7 @@ afterAll(async () => {
   await Promise.all([server.close(), model.close()]);
 });
 
-function requestsFor(path: string, { parameters, requestBody }: Schema): { url: string; body?: string }[] {
+function requestsFor(path: string, { operationId, parameters, requestBody }: Schema): { url: string; body?: string }[] {
   const group = path.split('/')[2]!;
   const meaningful = (field: string) => known[path.includes(`/${group}/{${field}}`) && known[group] ? group : field];
   const properties = Object.fromEntries(parameters.map(({ name, schema }: Schema) => [name, schema]));
@@ -76,26 +85,29 @@ function requestsFor(path: string, { parameters, requestBody }: Schema): { url: 
     valuesOf({ type: 'object', properties, required }, meaningful),
     valuesOf(json ?? {}, meaningful),
   );
-  const fixed = { address: model.provider.baseUrl, program: '/no/such/program' };
-  const always = Object.fromEntries(Object.entries(fixed).filter(([name]) => json?.properties[name]));
+  const always = json?.properties.program && { address: model.provider.baseUrl, program: '/no/such/program' };
 
-  return fc.sample(inputs, { seed: SEED, numRuns: RUNS }).map(([values, body]) => {
-    const asText = (value: unknown) =>
-      Buffer.from(typeof value === 'string' ? value : JSON.stringify(value)).toString();
-    const rest = new Map(
-      Object.entries(values as object).flatMap(([name, value]) => (value === undefined ? [] : [[name, asText(value)]])),
-    );
-    const filled = path.replace(/\{(\w+)\}/g, (_, name: string) => {
-      const value = encodeURIComponent(rest.get(name)!);
-      rest.delete(name);
-      // `fetch` would take these for another route.
-      return /^\.{0,2}$/.test(value) ? '%25' : value;
+  return fc
+    .sample(inputs, { seed: SEED, numRuns: COSTLY.includes(operationId) ? Math.ceil(RUNS / 8) : RUNS })
+    .map(([values, body]) => {
+      const asText = (value: unknown) =>
+        Buffer.from(typeof value === 'string' ? value : JSON.stringify(value)).toString();
+      const rest = new Map(
+        Object.entries(values as object).flatMap(([name, value]) =>
+          value === undefined ? [] : [[name, asText(value)]],
+        ),
+      );
+      const filled = path.replace(/\{(\w+)\}/g, (_, name: string) => {
+        const value = encodeURIComponent(rest.get(name)!);
+        rest.delete(name);
+        // `fetch` would take these for another route.
+        return /^\.{0,2}$/.test(value) ? '%25' : value;
+      });
+      const sent = JSON.stringify(json ? { ...(body as object), ...always } : body, (name, value) =>
+        name === 'copyFrom' ? '/no/such/profile' : value,
+      );
+      return { url: `${filled}?${new URLSearchParams([...rest])}`, body: requestBody && sent };
     });
-    const sent = JSON.stringify(json ? { ...(body as object), ...always } : body, (name, value) =>
-      name === 'copyFrom' ? '/no/such/profile' : value,
-    );
-    return { url: `${filled}?${new URLSearchParams([...rest])}`, body: requestBody && sent };
-  });
 }
 
 it('is a valid OpenAPI 3.1 description', async () => {
@@ -105,7 +117,7 @@ it('is a valid OpenAPI 3.1 description', async () => {
 it('answers generated input on every route as described, and never with a 500', {
   timeout: 30_000 * RUNS,
 }, async () => {
-  const ajv = new Ajv2020({ validateFormats: false });
+  const ajv = new Ajv2020({ validateFormats: false, allowUnionTypes: true });
   const config = readFileSync(server.home.path('config.json'));
   const routes = METHODS.flatMap((method) =>
     Object.entries<Schema>(description.paths).flatMap(([path, item]) =>
@@ -114,6 +126,7 @@ it('answers generated input on every route as described, and never with a 500', 
   );
   const [faults, succeeded] = [[] as string[], new Set<string>()];
   for (const { method, path, route } of routes) {
+    await server.client.setPaused({ paused: false });
     for (const { url, body } of requestsFor(path, route)) {
       const init = { method: method.toUpperCase(), body, headers: { 'content-type': 'application/json' } };
       const response = await server.transport(url, { ...init, signal: AbortSignal.timeout(60_000) });
@@ -132,12 +145,4 @@ it('answers generated input on every route as described, and never with a 500', 
   }
   expect(faults).toEqual([]);
   expect(succeeded.size).toBeGreaterThan(routes.length / 2);
-  if (process.env.SHOW)
-    console.log(
-      routes.length,
-      routes
-        .map(({ route }) => route.operationId)
-        .filter((id) => !succeeded.has(id))
-        .join(' '),
-    );
 });

@@ -12,6 +12,7 @@ import { type Server, startServer } from '../../app/main.ts';
 import { allowedEnvironment } from '../../app/platform/environment.ts';
 import { productRoot } from '../../app/platform/paths.ts';
 import { type Account, type Practice, startPractice } from '../../app/practice/index.ts';
+import { practiceContext } from '../../app/practice-stores.ts';
 import { Home } from '../../app/storage/home.ts';
 import { SettingsFile } from '../../app/storage/settings.ts';
 
@@ -99,7 +100,7 @@ export class TestServer {
 
   /** A store with the secrets that sign in to the account: `password`, and `code` if it has TOTP. */
   async practiceStore(account: Account, name: string = account.name): Promise<Store> {
-    const store = await this.client.addStore({ name });
+    const store = await this.client.addStore({ name, context: practiceContext(this.practice.url, account) });
     const secret = { store: store.id, sites: [this.practice.url] };
     await this.client.setSecret({ ...secret, name: 'password', value: account.password });
     if (account.totpSeed) await this.client.setSecret({ ...secret, name: 'code', value: account.totpSeed, totp: true });

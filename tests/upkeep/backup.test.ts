@@ -65,14 +65,20 @@ it('changes nothing for a wrong passphrase, a cut file or another kind of file',
   expect(storeNames()).toEqual([store.name, 'Later']);
 });
 
-it('restores under a running server, keeps the replaced data, and does not run a queued task again', async () => {
+it('restores under a running server, keeps the replaced data, and runs nothing that may have been done since', async () => {
   await server.client.drain({ seconds: 0 });
   const { id } = await server.client.launchTask({ store: store.id, goal: 'Done since', script: 'print(1)' });
+  for (const name of ['Due since', 'Not yet due']) {
+    const timing = { zone: 'UTC', cron: '0 0 29 2 *' };
+    await server.client.addSchedule({ name, timing, target: { all: true }, work: { script: 'pass' } });
+  }
+  server.app.schedules.close();
+  server.app.database.exec("UPDATE schedules SET nextAt = 1 WHERE name = 'Due since'");
   await backUp(server.home, join(folder, 'queued'));
   const { url } = await json(other, ['start', '--port', '0']);
 
   const { aside, paused } = await json(other, ['restore', join(folder, 'queued')]);
-  expect(paused).toEqual([store.name]);
+  expect(paused).toEqual({ stores: [store.name], schedules: ['Due since'] });
   expect(await json(other, ['status'])).toMatchObject({ running: true, url });
   expect(await json(other, ['task', 'show', id])).toMatchObject({ status: 'queued' });
   expect(storeNames()).toEqual([store.name]);

@@ -81,7 +81,12 @@ async function restore(path: string, { yes }: { yes?: boolean }): Promise<void> 
   });
   const lines = [
     `Restored. What the home held before is in ${result.aside}.`,
-    ...result.paused.map((name) => `"${name}" is paused: it had unfinished tasks, which may have been done since.`),
+    ...result.paused.stores.map(
+      (name) => `"${name}" is paused: it had unfinished tasks, which may have been done since.`,
+    ),
+    ...result.paused.schedules.map(
+      (name) => `The schedule "${name}" is paused: it fell due after the backup, and may have run.`,
+    ),
   ];
   print(result, lines.join('\n'));
   if (record) await startInBackground(home, record.address);

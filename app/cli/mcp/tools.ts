@@ -93,6 +93,13 @@ export const TOOLS = {
       autonomy,
     })),
   ),
+  list_routines: plain(
+    { ...operations.listRoutines, summary: 'The routines that can run, with their parameters' },
+    async (client) =>
+      (await client.listRoutines({})).flatMap(({ name, description, params, current }) =>
+        current ? { name, description, params } : [],
+      ),
+  ),
   run_task: plain(
     {
       ...launchTask,
