@@ -51,6 +51,13 @@ it('sends all of a store’s traffic through its proxy, and none when the proxy 
     );
   expect([await opens(site.port), await opens(server.app.mux.endpoint.port)]).toEqual([true, false]);
   expect([carried[0], carried.filter((each) => each === 'tunnel').length]).toEqual(['request', 1]);
+  const candidates = await tab.js(`new Promise((done) => {
+    const [peer, found] = [new RTCPeerConnection(), []];
+    peer.onicecandidate = ({ candidate }) => (candidate ? found.push(candidate.protocol) : done(found));
+    peer.createDataChannel('probe');
+    peer.setLocalDescription();
+  })`);
+  expect(candidates).toEqual([]);
 
   await proxy.close(true);
   expect(await opens(site.port)).toBe(false);

@@ -9,7 +9,7 @@ const PORT_SECONDS = 8;
 /** One profile in a vendor's client. The addresses are those of its debugging port, which is new at each start. */
 export interface VendorProfile {
   title: string;
-  /** Before a start: the client is up, and will serve this account. */
+  /** Brings up the client, if it must be. */
   ready?(signal: AbortSignal): Promise<unknown>;
   find(signal: AbortSignal): Promise<URL | undefined>;
   start(signal: AbortSignal): Promise<URL>;
