@@ -3,5 +3,5 @@ import { defineConfig } from 'vite';
 
 export default defineConfig({
   plugins: [react()],
-  build: { outDir: '../../.build/web', emptyOutDir: true, chunkSizeWarningLimit: 800 },
+  build: { outDir: '../../.build/web', emptyOutDir: true, chunkSizeWarningLimit: 1000 },
 });

@@ -1,11 +1,17 @@
 import { expect, it } from 'vitest';
+import { changes } from '../../app/web/i18n/changes.ts';
 import { common } from '../../app/web/i18n/common.ts';
+import { connections } from '../../app/web/i18n/connections.ts';
 import { library } from '../../app/web/i18n/library.ts';
+import { routines } from '../../app/web/i18n/routines.ts';
+import { schedules } from '../../app/web/i18n/schedules.ts';
 import { settings } from '../../app/web/i18n/settings.ts';
 import { stores } from '../../app/web/i18n/stores.ts';
 import { tasks } from '../../app/web/i18n/tasks.ts';
 
-const messages = [common, library, settings, stores, tasks].flatMap((part) => Object.entries<readonly string[]>(part));
+const messages = [changes, common, connections, library, routines, schedules, settings, stores, tasks].flatMap((part) =>
+  Object.entries<readonly string[]>(part),
+);
 
 it('declares each message once, in Chinese too, with the same placeholders', () => {
   const placeholders = (text = ''): string[] => (text.match(/{{\w+}}/g) ?? []).toSorted();

@@ -1,6 +1,7 @@
 import { expect, vi } from 'vitest';
 import type { TaskStatus } from '../../app/contract/events.ts';
 import { ACCOUNTS, firstRunScript } from '../../app/practice/index.ts';
+import { bidRow, python } from '../changes/operator.ts';
 import { browser, call, finish, say } from '../support/model.ts';
 import type { Harness } from './harness.ts';
 
@@ -75,6 +76,23 @@ export async function setScene({ server, model }: Harness): Promise<Record<strin
   ]);
   await vi.waitFor(async () => expect(await client.listInbox({})).toHaveLength(4), PATIENCE);
 
+  const { keywords, products } = practice.state.market(ACCOUNTS[0].id, 'US');
+  const rows = keywords.slice(0, 30).map((keyword, index) => bidRow(keyword, index === 1 ? 200 : 5));
+  const proposing = `goto_url("${practice.url}/myinventory/inventory")
+propose_changes(${python(rows)}, marketplace="US", title="Raise the bids that sell")
+fill_input("Price for ${products[0]!.sku}", "19.99"); click("Save ${products[0]!.sku}")`;
+  const card = await run({ store: harbor.id, script: proposing }, { goal: 'Audit the ads' }, 'failed');
+  const [set] = await client.listChangeSets({});
+  const timing = { zone: 'Asia/Shanghai', every: 1, unit: 'weeks' as const, weekdays: [1, 4], at: '09:00' };
+  const target = { stores: [summit.id, rested.id] };
+  const schedule = await client.addSchedule({
+    name: 'Weekly check',
+    timing,
+    target,
+    work: { script: 'print("All is well")' },
+  });
+  const batch = await client.runSchedule({ schedule: schedule.id });
+
   const [task, store] = [`/tasks/${done}`, `/stores/${harbor.slug}`];
   return {
     home: '/',
@@ -99,6 +117,22 @@ export async function setScene({ server, model }: Harness): Promise<Record<strin
       ]),
     ),
     'add-secret': `${store}/secrets?add=1`,
+    card: `/tasks/${card}`,
+    'change-sets': '/changes',
+    'change-set': `/changes/sets/${set!.id}`,
+    ledger: '/changes/ledger',
+    reads: '/changes/reads',
+    schedules: '/schedules',
+    schedule: `/schedules/${schedule.id}`,
+    'new-schedule': '/schedules/new?routine=practice-ad-audit',
+    batch: `/batches/${batch.id}`,
+    routines: '/schedules/routines',
+    routine: '/routines/practice-restock',
+    'import-stores': '/stores?import=1',
+    'store-backend': `${store}/settings?backend=1`,
+    ...Object.fromEntries(
+      ['browsers', 'mail', 'chat', 'connectors'].map((tab) => [`add-${tab}`, `/settings/${tab}?add=1`]),
+    ),
     skills: '/skills',
     account: '/settings',
     ...Object.fromEntries(['providers', 'team', 'tokens', 'system'].map((tab) => [tab, `/settings/${tab}`])),

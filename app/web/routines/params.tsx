@@ -1,34 +1,29 @@
 import type { ReactNode } from 'react';
-import type { Param } from '../../contract/routines.ts';
+import type { Param, RoutineSummary } from '../../contract/routines.ts';
 import type { Params } from '../../contract/tasks.ts';
-import { useApi } from '../api/cache.ts';
 import { t } from '../i18n/index.ts';
 import { Options } from '../ui/filters.tsx';
 import { Field, type Values } from '../ui/form.tsx';
-import { Loaded } from '../ui/states.tsx';
 
-export function RoutineOptions(): ReactNode {
-  const routines = useApi('listRoutines', {}).data?.filter(({ current }) => current !== null) ?? [];
-  return <Options of={routines.map(({ name }) => name)} name={(name) => `${t('task.kind.routine')}: ${name}`} />;
-}
-
-export function ParamFields({ routine, given = {} }: { routine: string; given?: Params }): ReactNode {
+export function ParamFields({
+  routine: { description, params },
+  given = {},
+}: {
+  routine: RoutineSummary;
+  given?: Params;
+}): ReactNode {
   return (
-    <Loaded query={useApi('getRoutine', { name: routine })}>
-      {({ description, params }) => (
-        <>
-          <p className="muted">{description}</p>
-          <div className="columns">
-            {Object.entries(params).map(([name, param]) => (
-              <ParamField key={name} name={name} param={param} value={String(given[name] ?? '')} />
-            ))}
-          </div>
-          <datalist id="periods">
-            <Options of={t('routine.periods').split(', ')} name={String} />
-          </datalist>
-        </>
-      )}
-    </Loaded>
+    <>
+      <p className="muted">{description}</p>
+      <div className="columns">
+        {Object.entries(params).map(([name, param]) => (
+          <ParamField key={name} name={name} param={param} value={String(given[name] ?? '')} />
+        ))}
+      </div>
+      <datalist id="periods">
+        <Options of={t('routine.periods').split(', ')} name={String} />
+      </datalist>
+    </>
   );
 }
 

@@ -52,7 +52,7 @@ export function RoutinePage({ name }: { name: string }): ReactNode {
                 <Diff text={routine.diff} />
               </Section>
             )}
-            <Source {...routine} />
+            <Source routine={routine} />
           </Body>
         </Page>
       )}
@@ -109,7 +109,8 @@ function Version({
   );
 }
 
-function Source({ name, version, code }: Routine): ReactNode {
+function Source({ routine }: { routine: Routine }): ReactNode {
+  const { name, version, code } = routine;
   const [draft, setDraft] = useDraft(`routine ${name}`);
   const save = async (values: Values): Promise<string> => {
     const task = await api.saveRoutine({
@@ -152,7 +153,7 @@ function Source({ name, version, code }: Routine): ReactNode {
               <StoreOptions />
             </select>
           </Field>
-          <ParamFields routine={name} />
+          <ParamFields routine={routine} />
         </Form>
       )}
     </Section>

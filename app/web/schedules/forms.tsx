@@ -23,18 +23,24 @@ function JobPage({
   children: (fields: ReactNode) => ReactNode;
 }): ReactNode {
   const [routine] = useParam('routine');
+  const providers = useApi('listProviders', {});
+  const routines = useApi('listRoutines', {}, { gcTime: 0 });
   return (
     <Page title={title} parent={{ href: '/schedules', label: t('nav.schedules') }}>
       <Body narrow>
-        <Loaded query={useApi('listProviders', {})}>
-          {(providers) =>
-            children(
-              <>
-                <WorkFields work={schedule?.work ?? { routine }} providers={providers} />
-                <TargetFields target={schedule?.target} />
-              </>,
-            )
-          }
+        <Loaded query={providers}>
+          {(known) => (
+            <Loaded query={routines}>
+              {(saved) =>
+                children(
+                  <>
+                    <WorkFields work={schedule?.work ?? { routine }} providers={known} routines={saved} />
+                    <TargetFields target={schedule?.target} />
+                  </>,
+                )
+              }
+            </Loaded>
+          )}
         </Loaded>
       </Body>
     </Page>

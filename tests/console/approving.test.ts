@@ -1,0 +1,67 @@
+import { text } from 'node:stream/consumers';
+import { beforeAll, expect, it } from 'vitest';
+import type { Store } from '../../app/contract/stores.ts';
+import { ACCOUNTS } from '../../app/practice/index.ts';
+import { decimal } from '../../app/practice/money.ts';
+import { bidRow, python } from '../changes/operator.ts';
+import { button, field, link, useConsole } from './harness.ts';
+
+const harness = useConsole();
+const [account] = ACCOUNTS;
+const viewport = { width: 390, height: 844 };
+let store: Store;
+
+beforeAll(async () => {
+  store = await harness.server.client.addStore({ name: account.name });
+});
+
+it('approves an edited change set on a phone, records it, and undoes it', async () => {
+  const { practice, client } = harness.server;
+  const keywords = practice.state.market(account.id, 'US').keywords.slice(0, 3);
+  const before = keywords.map(({ bid }) => bid);
+  const rows = keywords.map((keyword, index) => ({ ...bidRow(keyword), label: `row ${index + 1}` }));
+  const script = `goto_url("${practice.signInUrl(account)}")\npropose_changes(${python(rows)}, marketplace="US", title="Raise bids")`;
+  await client.launchTask({ store: store.id, goal: 'Audit the ads', script });
+  const page = await harness.signedIn('/', { viewport });
+
+  await button(page, 'Edit row 1').click();
+  await field(page, 'New value').fill('a lot');
+  await button(page, 'Save').click();
+  expect(await page.getByRole('alert').innerText()).toContain('a lot');
+  await field(page, 'New value').fill(decimal(before[0]! + 9));
+  await button(page, 'Save').click();
+  await button(page, 'Drop row 2').click();
+  expect(practice.state.writes).toEqual([]);
+  await button(page, 'Approve all (2)').click();
+
+  await link(page, 'Changes').click();
+  await link(page, /Raise bids/).click();
+  await page.getByRole('status').getByText('Verified 2').waitFor();
+  expect(keywords.map(({ bid }) => bid)).toEqual([before[0]! + 9, before[1], before[2]! + 5]);
+
+  await button(page, 'Undo').click();
+  await button(page, 'Approve all (2)').click();
+  await page.getByRole('status').getByText('Verified 2').waitFor();
+  expect(keywords.map(({ bid }) => bid)).toEqual(before);
+
+  await link(page, 'Ledger').click();
+  await field(page, 'Status').selectOption('Verified');
+  await expect.poll(() => page.locator('.inbox-row').count()).toBe(2);
+  const [download] = await Promise.all([page.waitForEvent('download'), link(page, 'Export').click()]);
+  expect((await text(await download.createReadStream())).trim().split('\n')).toHaveLength(3);
+});
+
+it('shows a card with the values and a picture, and its approval lets the script do that once', async () => {
+  const { practice, client } = harness.server;
+  const product = practice.state.market(account.id, 'US').products[0]!;
+  const script = `goto_url("${practice.signInUrl(account, '/myinventory/inventory')}")
+fill_input("Price for ${product.sku}", "19.99"); click("Save ${product.sku}")`;
+  const { id } = await client.launchTask({ store: store.id, goal: 'Set a price', script });
+  const page = await harness.signedIn(`/tasks/${id}`, { viewport });
+  const card = page.getByRole('group', { name: 'Approval' });
+  await card.getByRole('row', { name: `Price for ${product.sku} 19.99` }).waitFor();
+  await card.getByRole('img', { name: /^Screenshot/ }).waitFor();
+  expect(product.price).not.toBe(1999);
+  await button(card, 'Approve and run again').click();
+  await expect.poll(() => product.price).toBe(1999);
+});
