@@ -14,11 +14,12 @@ type Row = StoreImport['rows'][number] & { store?: NewStore };
 const MAX_ROWS = 1000;
 export const MAX_CELLS = 20_000;
 
-function summaryOf({ name: _, backend, ...fields }: NewStore): string {
-  // A proxy's or an endpoint's address can hold a password.
-  const browser = backend && [backend.kind, backend.profile, backend.proxy && 'through a proxy'].filter(Boolean);
-  const facts = Object.entries({ ...fields, browser }).filter(([, value]) => value !== undefined);
-  return facts.map(([field, value]) => `${field}: ${[value].flat().join(', ').slice(0, 200)}`).join('; ');
+/** A proxy's or an endpoint's address can hold a password. */
+function summaryOf(cells: Record<string, string>): string {
+  const shown = Object.entries(cells).filter(([column]) => column !== 'name');
+  const valueOf = (column: string, text: string): string =>
+    ['proxy', 'cdpUrl'].includes(column) ? '(set)' : text.slice(0, 200);
+  return shown.map(([column, text]) => `${column}: ${valueOf(column, text)}`).join('; ');
 }
 
 function read(row: number, columns: (Column | undefined)[], cells: string[]): Row {
@@ -31,7 +32,7 @@ function read(row: number, columns: (Column | undefined)[], cells: string[]): Ro
     ) ?? []),
   ];
   const name = String(named.name ?? '').slice(0, 200);
-  return { row, name, outcome: errors.length ? 'error' : 'new', summary: store ? summaryOf(store) : '', errors, store };
+  return { row, name, outcome: errors.length ? 'error' : 'new', summary: summaryOf(named), errors, store };
 }
 
 function fail(row: Row, error: unknown): void {
@@ -72,5 +73,5 @@ export async function importStores(parts: Parts, sheet: [number, string[]][], ap
       await parts.keeper.add(row.store).catch((error: unknown) => fail(row, error));
     }
   }
-  return { rows: rows.map(({ store: _, ...shown }) => shown) };
+  return { rows: rows.map(({ row, name, outcome, summary, errors }) => ({ row, name, outcome, summary, errors })) };
 }

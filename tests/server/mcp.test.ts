@@ -23,7 +23,11 @@ beforeAll(async () => {
     new StdioClientTransport({ command, args: ['mcp', '--store', '深圳A店'], env: { SHOPMUX_HOME: server.home.root } }),
   );
 });
-afterAll(() => Promise.all([mcp.close(), server.close(), model.close()]));
+afterAll(async () => {
+  await mcp.close();
+  await server.close();
+  model.close();
+});
 
 async function text(name: string, input: Record<string, unknown> = {}): Promise<string> {
   const { content, isError } = (await mcp.callTool({ name, arguments: input })) as any;

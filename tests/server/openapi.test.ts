@@ -72,7 +72,8 @@ beforeAll(async () => {
 });
 afterAll(async () => {
   vi.restoreAllMocks();
-  await Promise.all([server.close(), model.close()]);
+  await server.close();
+  model.close();
 });
 
 function requestsFor(path: string, { operationId, parameters, requestBody }: Schema): { url: string; body?: string }[] {

@@ -72,7 +72,7 @@ it('restores under a running server, keeps the replaced data, and runs nothing t
     const timing = { zone: 'UTC', cron: '0 0 29 2 *' };
     await server.client.addSchedule({ name, timing, target: { all: true }, work: { script: 'pass' } });
   }
-  server.app.schedules.close();
+  await server.app.schedules.close();
   server.app.database.exec("UPDATE schedules SET nextAt = 1 WHERE name = 'Due since'");
   await backUp(server.home, join(folder, 'queued'));
   const { url } = await json(other, ['start', '--port', '0']);
@@ -89,10 +89,7 @@ it('refuses a newer version’s database untouched, in a home or in a backup', a
   await json(other, ['stop']);
   readDatabase(other.root, (data) => data.pragma('user_version = 999'));
   const before = readFileSync(other.path('shopmux.db'));
-  expect(await runCli(other, ['start', '--port', '0'])).toMatchObject({
-    status: 1,
-    stderr: expect.stringContaining('newer shopmux'),
-  });
+  await expect(startTestServer({ home: other })).rejects.toThrow(/newer shopmux/);
   await backUp(other, join(folder, 'newer'));
   await expect(restoreOther(join(folder, 'newer'))).rejects.toThrow(/newer shopmux/);
   expect(readFileSync(other.path('shopmux.db')).equals(before)).toBe(true);
