@@ -38,6 +38,7 @@ const DISABLED_FEATURES = [
   'MediaRouter',
   'OptimizationHints',
   'AutofillServerCommunication',
+  'NetworkTimeServiceQuerying',
 ];
 
 const NOTHING_PAST_THE_PROXY = [
@@ -74,6 +75,9 @@ function argumentsFor({ profile, closedPorts, proxyPort, offline }: ChromeLaunch
     '--disable-background-networking',
     '--disable-component-update',
     '--disable-sync',
+    // The flags above still leave Chrome asking Google for components and accounts. Port 1 is one that it never opens.
+    '--component-updater=url-source=http://localhost:1',
+    '--gaia-url=http://localhost:1',
     '--disable-breakpad',
     '--disable-dev-shm-usage',
     '--disable-popup-blocking',
