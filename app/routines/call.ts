@@ -1,10 +1,10 @@
-import { marketplaceOf } from '../analysis/marketplaces.ts';
+import { isDeepStrictEqual } from 'node:util';
 import { AppError } from '../contract/errors.ts';
 import type { Store } from '../contract/stores.ts';
 import type { Params } from '../contract/tasks.ts';
 import { todayIn } from './dates.ts';
 import { headerOf } from './header.ts';
-import { valuesOf } from './params.ts';
+import { valueOf, valuesOf } from './params.ts';
 import type { Version } from './versions.ts';
 
 export interface Arguments {
@@ -30,11 +30,11 @@ export function callOf(
 ): Call {
   const header = headerOf(code);
   const today = todayIn(asOf.at, asOf.zone ?? header.zone);
-  const key = Object.keys(header.params).find((each) => header.params[each]?.type === 'marketplace');
+  const [key, param] = Object.entries(header.params).find(([, { type }]) => type === 'marketplace') ?? [];
   const given = key && wanted ? { [key]: wanted, ...params } : params;
   const values = valuesOf(header.params, given, store, today);
   const chosen = key ? (values[key] as { code: string } | null)?.code : undefined;
-  if (key && wanted && chosen !== marketplaceOf(wanted).code) {
+  if (key && param && wanted && !isDeepStrictEqual(values[key], valueOf(key, param, wanted, today))) {
     throw new AppError('invalid', `The marketplace is given twice, as ${wanted} and as ${given[key]}. Give it once.`);
   }
   return { name, version, params: given, asOf, values, marketplace: chosen ?? wanted ?? null };

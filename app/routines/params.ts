@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { marketplaceOf } from '../analysis/marketplaces.ts';
+import { findMarketplace, marketplaceOf } from '../analysis/marketplaces.ts';
 import { AppError, messageOf } from '../contract/errors.ts';
 import type { Param } from '../contract/routines.ts';
 import type { Store } from '../contract/stores.ts';
@@ -49,7 +49,8 @@ function convert(param: Param, given: Params[string], today: string): unknown {
       return start === end ? start : refuse('it is more than one day');
     }
     case 'marketplace': {
-      const { code, country, currency } = marketplaceOf(text);
+      // A bare country is of the same site as the default.
+      const { code, country, currency } = marketplaceOf(text, findMarketplace(String(param.default))?.platform);
       return { code, country, currency };
     }
     case 'url':

@@ -18,9 +18,16 @@ interface RoutineDeps {
   isScheduled(name: string): boolean;
 }
 
+type MaySee = (taskId: string) => boolean;
+
 const UNUSABLE = 'routines:unusable';
 
 const subjectOf = ({ name, version }: Version): string => `routine:${name}:${version}`;
+
+function missing(name: string, version?: number): AppError {
+  const what = version ? `version ${version} of the routine` : 'routine';
+  return new AppError('not_found', `There is no ${what} "${name}". \`shopmux routine list\` shows the routines.`);
+}
 
 /** Which version of each routine may run. Running one is the tasks' business. */
 export class Routines {
@@ -44,16 +51,18 @@ export class Routines {
     return this.deps.feed.subscribe(({ topic }) => topic === 'skills' && follow());
   }
 
-  list(): RoutineSummary[] {
-    return this.versions.namesInUse().map((name) => RoutineSummary.parse(this.get(name)));
+  list(maySee: MaySee): RoutineSummary[] {
+    const names = this.versions.namesInUse().filter((name) => this.visible(name, maySee).length);
+    return names.map((name) => RoutineSummary.parse(this.get(name, undefined, maySee)));
   }
 
-  get(name: string, number?: number): Routine {
-    const all = this.versions.of(name);
+  get(name: string, number?: number, maySee: MaySee = () => true): Routine {
+    const all = this.visible(name, maySee);
     const [current, proposed] = (['accepted', 'proposed'] as const).map((wanted) =>
       all.find(({ status }) => status === wanted),
     );
-    const shown = number ? this.require(name, number) : (current ?? proposed ?? all[0] ?? this.require(name, 1));
+    const shown = number ? all.find(({ version }) => version === number) : (current ?? proposed ?? all[0]);
+    if (!shown) throw missing(name, all.length ? number : undefined);
     const { description, params } = headerOf(shown.code);
     return {
       name,
@@ -87,7 +96,8 @@ export class Routines {
   }
 
   decide(name: string, number: number, status: 'accepted' | 'rejected', by: string): Routine {
-    const version = this.require(name, number);
+    const version = this.versions.find(name, number);
+    if (!version) throw missing(name, number);
     if (version.status !== 'proposed' && !(version.status === 'accepted' && status === 'rejected')) {
       throw new AppError('conflict', `Version ${number} of ${name} is ${version.status}, so it cannot be ${status}.`);
     }
@@ -101,13 +111,9 @@ export class Routines {
     if (kind === 'routine') this.decide(name, Number(number), approved ? 'accepted' : 'rejected', by);
   }
 
-  private require(name: string, number: number): Version {
-    const version = this.versions.find(name, number);
-    if (version) return version;
-    const what = this.versions.find(name, 1)
-      ? `The routine ${name} has no version ${number}`
-      : `There is no routine "${name}"`;
-    throw new AppError('not_found', `${what}. \`shopmux routine list\` shows the routines.`);
+  /** Until an admin has accepted it, a version may hold anything from the store that it was written in. */
+  private visible(name: string, maySee: MaySee): Version[] {
+    return this.versions.of(name).filter(({ status, replay }) => status === 'accepted' || !replay || maySee(replay));
   }
 
   private settle(version: Version, status: Version['status'], by?: string): void {

@@ -3,6 +3,7 @@ import type { TaskRow } from './row.ts';
 
 export interface Program {
   code: string;
+  title?: string;
   /** A routine's parameters. They reach Python as data, and are never part of the code. */
   values?: Record<string, unknown>;
 }
@@ -12,5 +13,5 @@ export function programOf({ vault, routines }: Parts, { kind, job }: TaskRow): P
   if (job.script) return { code: vault.open(Buffer.from(job.script, 'base64')) };
   if (kind !== 'routine' || !job.routine) return undefined;
   const { name, version, values } = job.routine;
-  return { code: routines.versions.find(name, version)!.code, values };
+  return { code: routines.versions.find(name, version)!.code, title: `${name}, version ${version}`, values };
 }

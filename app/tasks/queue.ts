@@ -29,6 +29,7 @@ export class Queue {
   private closed = false;
   private readonly active = new Map<string, Active>();
   private readonly line = new Line();
+  private readonly releasing = new Set<Promise<unknown>>();
   private scheduled = false;
 
   constructor(
@@ -80,6 +81,7 @@ export class Queue {
     const active = [...this.active.values()];
     for (const { stop } of active) stop.abort();
     await Promise.all([this.leases.endAll(), ...active.map(({ over }) => over)]);
+    await Promise.allSettled(this.releasing);
   }
 
   private fillSlots(): void {
@@ -148,7 +150,7 @@ export class Queue {
 
   /** Lets go of what tasks held, once their endings are recorded. */
   async release(taskIds: string[]): Promise<void> {
-    await Promise.all(
+    const released = Promise.all(
       taskIds.map(async (id) => {
         const active = this.active.get(id);
         active?.stop.abort();
@@ -157,5 +159,7 @@ export class Queue {
         this.parts.records.update(id, { files: await outputsOf(this.parts.home.workspace(id)) });
       }),
     );
+    this.releasing.add(released);
+    await released.finally(() => this.releasing.delete(released));
   }
 }

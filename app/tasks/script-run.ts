@@ -23,14 +23,14 @@ function collect(stream: Readable): () => string {
 }
 
 /** Python through the wrapper, as one step. What it prints is the result. */
-export async function runScript(run: Run, { code, values }: Program): Promise<Ending> {
+export async function runScript(run: Run, { code, title, values }: Program): Promise<Ending> {
   const { records, inbox } = run.parts;
   const cell = await run.cell({ kind: 'script', readable: [], endpoints: [] });
   try {
     run.signal.throwIfAborted();
     const step = randomUUID();
     run.countStep();
-    records.addEvent(run.id, { type: 'step', step, tool: 'script', input: code });
+    records.addEvent(run.id, { type: 'step', step, tool: 'script', input: code, title });
     const child = cell.spawn(cell.wrapper, [], { ...cell.env, SHOPMUX_PARAMS: JSON.stringify(values ?? {}) });
     for (const signal of [run.signal, run.outOfTime]) signal.addEventListener('abort', () => void cell.close());
     const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];

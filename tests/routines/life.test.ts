@@ -56,12 +56,8 @@ async function proposal(subject: string): Promise<{ id: string; text: string }> 
 }
 
 beforeAll(async () => {
-  for (const account of accounts) {
-    const { id } = stores.length ? await rig.server.practiceStore(account) : rig.store;
-    stores.push(
-      await rig.client.editStore({ store: id, context: `At ${rig.server.practice.url}. Sign in as ${account.email}.` }),
-    );
-  }
+  stores.push(rig.store);
+  for (const account of accounts.slice(1)) stores.push(await rig.server.practiceStore(account));
 });
 
 describe('a routine', () => {

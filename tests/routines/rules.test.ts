@@ -30,6 +30,8 @@ describe('a saved routine', () => {
       'echo',
       routine('check(param("text"), "there is text")\nprint(param("text"))', 'text: {type: text, default: hi}'),
     );
+    const stranger = await rig.server.member('Mia', []);
+    await expect(stranger.client.getRoutine({ name: 'echo' })).rejects.toThrow('no routine');
     await rig.client.acceptRoutine({ name: 'echo', version: 1 });
     const text = '"""); import os #\n$(id) {0} \\ 深圳';
     expect(await run('echo', { params: { text } })).toMatchObject({ status: 'done', result: text, kind: 'routine' });
@@ -102,6 +104,18 @@ check(False, "the page is as it was")`;
     const [set] = await rig.client.listChangeSets({ task: task.id });
     expect(agent.requests[0]?.heard).toContain(`Change set ${set?.id}`);
     expect(rig.server.app.tasks.desk.facts(task.id).autonomy).toBe('standard');
+  });
+
+  it('gets an agent in only three stores of a batch, one at a time, if none offers a repair', async () => {
+    await ship('down', routine('check(False, "the site answers")'));
+    const agent = rig.model.script('The routine "down" stopped', finish('The site is down.', { outcome: 'failed' }));
+    for (const name of 'ABCD') await rig.client.addStore({ name, tags: ['four'] });
+    const { runs } = await rig.client.startBatch({ target: { tag: 'four' }, work: { routine: 'down' } });
+    const tasks = await Promise.all(runs.map(({ task }) => rig.ended(task!)));
+    expect(agent.requests).toHaveLength(3);
+    expect(tasks.filter(({ kind }) => kind === 'routine')).toMatchObject([
+      { reason: 'check_failed', detail: expect.stringContaining('3 other stores') },
+    ]);
   });
 
   it('fails clearly with no provider, and is retried with the version that is then accepted', async () => {

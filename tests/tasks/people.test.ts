@@ -1,5 +1,7 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { OWNER } from '../../app/contract/auth.ts';
+import { NewTask } from '../../app/contract/tasks.ts';
 import { bash, browser, call, fail, finish } from '../support/model.ts';
 import { gate, Rig } from './rig.ts';
 
@@ -9,26 +11,41 @@ const ask = call('ask', { question: 'Which week?', options: ['This', 'Last'] });
 const times = (text: string | undefined, part: string): number => (text ?? '').split(part).length - 1;
 
 describe('plan first', () => {
-  it('has no browser until approval, plans again after a failure before it, and never after it', async () => {
+  it('has a read-only browser until approval, plans again after a failure before it, and never after it', async () => {
     const { practice } = rig.server;
-    const visit = browser(`goto_url("${practice.url}/planned")`);
-    const visited = () => practice.state.requests.some(({ path }) => path === '/planned');
+    const visit = browser(`goto_url("${practice.signInUrl(practice.accounts[0]!, '/myinventory/inventory')}")
+fill_input("Price for ${practice.state.market('harbor', 'US').products[0]!.sku}", "9.99")
+print("typed")`);
     const turns = [visit, finish('Done unreviewed'), fail(500, 'down'), plan('Everything'), plan('Only US')];
     const { id, requests } = await rig.agent([...turns, visit, finish('Done.'), finish('Again.')], { plan: true });
     expect(await rig.ended(id)).toMatchObject({ status: 'failed', reason: 'provider_error', plan: 'wanted' });
     await rig.client.continueTask({ id });
     await rig.client.answer({ id: (await rig.asked(id, 'plan')).id, text: 'Leave DE out' });
     const revised = await rig.asked(id, 'plan');
-    expect([revised.text, visited()]).toEqual(['Only US', false]);
+    expect(revised.text).toBe('Only US');
+    expect(requests[1]?.latest).toContain('read-only');
     expect(requests[4]?.latest).toContain('Leave DE out');
 
     await rig.client.approve({ id: revised.id });
     expect(await rig.ended(id)).toMatchObject({ status: 'done', plan: 'approved' });
-    expect(visited()).toBe(true);
+    expect(requests[6]?.latest).toMatch(/^typed/);
     await rig.client.replyToTask({ id, text: 'Once more' });
     expect(await rig.ended(id)).toMatchObject({ result: 'Again.' });
     expect(requests.at(-1)?.tools).not.toContain('mcp__shopmux__submit_plan');
     expect(requests.at(-1)?.system).not.toContain('Plan first');
+  });
+
+  it('for a schedule is decided by its starter or an admin, and is the whole result', async () => {
+    const { goal, requests } = rig.script(plan('Export, then total.'));
+    const input = NewTask.parse({ store: rig.store.id, goal, plan: true });
+    const { id } = await rig.server.app.tasks.launch(OWNER, input, { planOnly: true });
+    const item = await rig.asked(id, 'plan');
+    const member = await rig.server.member('Mia', [rig.store.id]);
+    await expect(member.client.approve({ id: item.id })).rejects.toThrow('or an admin');
+    await rig.client.approve({ id: item.id });
+    expect(await rig.ended(id)).toMatchObject({ status: 'done', result: 'Export, then total.' });
+    await expect(rig.client.continueTask({ id })).rejects.toThrow('only wrote a plan');
+    expect(requests).toHaveLength(1);
   });
 
   it('takes no message for an approval, and stops when the plan is refused', async () => {

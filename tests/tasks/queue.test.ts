@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
@@ -129,4 +129,22 @@ it('finds tasks by any part of a word in their goal or result, with filters and 
   expect(await found('告广')).toEqual([]);
   expect(await found('restock', { status: 'done', store: rig.store.slug })).toEqual([1]);
   expect(await found('restock', { before: ids[2] })).toEqual([1]);
+});
+
+it('lets a task lower its store’s autonomy, and never raise it', async () => {
+  await expect(rig.python('print(1)', { autonomy: 'trusted' })).rejects.toThrow('never raise');
+  const { id } = await rig.ended((await rig.python('print(1)', { autonomy: 'cautious' })).id);
+  expect(await rig.client.retryTask({ id })).toMatchObject({ autonomy: 'cautious' });
+});
+
+it('erases an ended task’s conversation, result and files, and keeps its line', async () => {
+  const { id, files } = await rig.ended((await rig.python('open("a.txt", "w").close()\nprint("quokka")')).id);
+  expect(await rig.client.eraseTask({ id })).toMatchObject({ status: 'done', result: null, files: [] });
+  expect([
+    files.map((file) => existsSync(file)),
+    await rig.events(id, 'step'),
+    await rig.client.listTasks({ search: 'quokka' }),
+  ]).toEqual([[false], [], []]);
+  expect(await rig.client.listFiles({ id })).toEqual([]);
+  await expect(rig.client.retryTask({ id })).rejects.toThrow('erased');
 });

@@ -11,8 +11,8 @@ export function routineHandlers({
   tasks: Tasks;
 }): Handlers<typeof routineOperations> {
   return {
-    listRoutines: () => routines.list(),
-    getRoutine: ({ name, version }) => routines.get(name, version),
+    listRoutines: (_, caller) => routines.list((task) => tasks.maySee(caller, task)),
+    getRoutine: ({ name, version }, caller) => routines.get(name, version, (task) => tasks.maySee(caller, task)),
     distilRoutine: ({ id, name }, caller) => tasks.distil(caller, id, name),
     saveRoutine: ({ store, ...draft }, caller) => tasks.saveRoutine(caller, store, draft),
     acceptRoutine: ({ name, version }, caller) => routines.decide(name, version, 'accepted', caller.name),

@@ -1,5 +1,6 @@
 import { OWNER } from '../../contract/auth.ts';
 import type { taskOperations } from '../../contract/tasks.ts';
+import { log } from '../../platform/log.ts';
 import type { Home } from '../../storage/home.ts';
 import { filesOf } from '../../tasks/files.ts';
 import type { Tasks } from '../../tasks/tasks.ts';
@@ -18,7 +19,9 @@ export function taskHandlers({ tasks, home, gate }: Parts): Handlers<typeof task
     async connect({ store }, caller, { request }) {
       const task = await tasks.connect(caller, store);
       // The address is a way into the store, so it lasts no longer than the rights that it was got with.
-      const release = gate.hold(request, caller, () => void tasks.stop(OWNER, task.id));
+      const release = gate.hold(request, caller, () => {
+        tasks.stop(OWNER, task.id).catch((error: unknown) => log.error({ err: error }, 'A client’s task did not stop'));
+      });
       void tasks.ended(task.id).then(release);
       return task;
     },
