@@ -19,6 +19,8 @@ export interface Control extends FormField {
   row: string;
   dialog: string;
   page: string;
+  /** How many password fields its document has. */
+  passwords: number;
   form: { method: string; action: string; submitLabel: string; fields: FormField[] } | null;
 }
 
@@ -31,6 +33,7 @@ export type Effect = 'harmless' | 'sign-in' | 'wary' | 'edit' | 'save' | 'drasti
 const LONGEST_COMMAND = 60;
 const SIGN_IN_ADDRESS = /sign-?_?in|log-?_?[io]n|auth|passport|sso|mfa|otp|2fa|two-?step/i;
 const ACTING_ADDRESS = /delete|remove|destroy|archive|cancel|refund|pause|buy|sign-?out|log-?out|action=/i;
+const IDENTITY_WORDS = /\b(user ?(name|id)?|e ?mail|login|phone|mobile)\b|账号|帐号|用户名|会员名|手机|邮箱/i;
 const DATE_FIELD = /^(date|month|week|datetime-local)$/;
 const RANGE_WORDS = /\b(from|to|since|until|range|calendar|date ?picker|pagination|pager)\b|开始|结束/i;
 
@@ -48,10 +51,15 @@ export function deedOf(label: string): 'drastic' | 'save' | 'agree' | 'read' | u
   return isBrief && AGREEING.test(text) ? 'agree' : undefined;
 }
 
+function namesIdentity({ type, hints }: FormField): boolean {
+  return type === 'email' || IDENTITY_WORDS.test(hints);
+}
+
 function isSignInForm({ form, page }: Control): boolean {
   if (!form || ['drastic', 'save'].includes(deedOf(form.submitLabel) ?? '')) return false;
   const typed = form.fields.filter(({ type }) => !/^(hidden|checkbox|radio)$/.test(type));
   if (typed.length > 3 || typed.filter(({ type }) => type === 'password').length > 1) return false;
+  if (typed.length === 2 && typed.some(({ type }) => type === 'password') && typed.some(namesIdentity)) return true;
   const paths = [page, form.action]
     .map((address) => URL.parse(address))
     .map((url) => `${url?.hostname}${url?.pathname}`);
@@ -76,7 +84,9 @@ function isInFilter({ surroundings, row }: Control): boolean {
 
 /** What entering a value in the field amounts to. */
 export function effectOfTyping(control: Control): Effect {
-  if (isSignInForm(control)) return 'sign-in';
+  const isLooseSignIn =
+    !control.form && !control.row && control.passwords === 1 && (control.type === 'password' || namesIdentity(control));
+  if (isSignInForm(control) || isLooseSignIn) return 'sign-in';
   if (control.type === 'search' || isReadingForm(control)) return 'harmless';
   // Beside a row's id, or above a Save button, even a field called "Search terms" is the seller's data.
   const isData = control.row !== '' || ['drastic', 'save'].includes(deedOf(control.form?.submitLabel ?? '') ?? '');

@@ -13,6 +13,7 @@ const BLANK = {
   row: '',
   dialog: '',
   page: 'https://shop.example/ads',
+  passwords: 0,
   form: null,
 };
 const button = (name: string, more: Partial<Control> = {}): Control => ({ ...BLANK, role: 'button', name, ...more });
@@ -68,6 +69,12 @@ describe('a click', () => {
       submit('Go', 'text'),
     ]).toEqual(['sign-in', 'save', 'save']);
   });
+});
+
+it('takes the user name beside a lone password field for signing in, with or without a form', () => {
+  const inForm = field('user name', { form: form('Go', 'email', 'password') });
+  const fields = [inForm, field('账号', { passwords: 1 }), field('user name'), field('Bid', { passwords: 1 })];
+  expect(fields.map(effectOfTyping)).toEqual(['sign-in', 'sign-in', 'edit', 'edit']);
 });
 
 it('tells a search or filter field from the seller’s data', () => {

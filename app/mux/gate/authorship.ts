@@ -8,7 +8,7 @@ const MARK = 'shopmux-client';
 const SOURCES = ['expression', 'functionDeclaration', 'source', 'scriptToEvaluateOnLoad'];
 /** Code with such an address came from a client, or from a script that could have been one. */
 const CLIENTS_CODE = new RegExp(`^(${MARK}|blob:|data:|about:)`);
-const REPORT_MS = 300;
+const REPORT_MS = 1000;
 const MAX_REMEMBERED = 2000;
 
 function hasClientFrame(stack: Protocol.Runtime.StackTrace | undefined): boolean {

@@ -115,6 +115,7 @@ function describe(picked) {
         : '',
     dialog: tidy(around('dialog,[role=dialog],[role=alertdialog],[aria-modal=true]')?.innerText, 500),
     page: location.href,
+    passwords: control.getRootNode().querySelectorAll('input[type=password]').length,
     form: form && {
       method: (submitter?.getAttribute('formmethod') ?? method ?? (action === null ? '' : 'get')).toLowerCase(),
       action: URL.parse(submitter?.getAttribute('formaction') ?? action ?? '', location.href)?.href ?? '',

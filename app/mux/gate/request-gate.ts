@@ -60,7 +60,8 @@ export class RequestGate {
       if (isClients) return this.ask(request, tenant, tab, { scripted: true });
       // With no word of its author it fails, and is worth a card only if it is plainly a write.
       if (isClients === undefined && cause?.kind !== 'covered') return isWrite && this.ask(request, tenant, tab);
-      return this.judgePages(request, isWrite, cause, tenant, tab);
+      const isTelemetry = event.resourceType === 'Ping' || looksLikeTelemetry(request);
+      return this.judgePages(request, { isWrite, isTelemetry }, cause, tenant, tab);
     };
     const { touches, authorship } = this.station;
     if (touches.isUntouched(tab) && (isFormPost || !touches.hasJustLeft(tab))) return judge(false);
@@ -80,7 +81,7 @@ export class RequestGate {
 
   private judgePages(
     request: SiteRequest,
-    isWrite: boolean,
+    { isWrite, isTelemetry }: { isWrite: boolean; isTelemetry: boolean },
     cause: Cause | undefined,
     tenant: Tenant,
     tab: Tab,
@@ -89,7 +90,7 @@ export class RequestGate {
     const shape = shapeOf(request);
     if (cause?.kind === 'sign-in' && !trail.isEdited) return true;
     const mayHaveSaved = cause !== undefined && cause.kind !== 'harmless' && cause.kind !== 'replay';
-    if (isWrite || (mayHaveSaved && !trail.isFamiliar(shape) && !looksLikeTelemetry(request))) {
+    if (isWrite || (mayHaveSaved && !trail.isFamiliar(shape) && !isTelemetry)) {
       return this.ask(request, tenant, tab, { follows: cause?.kind === 'covered' ? (cause.key ?? null) : null });
     }
     if (!mayHaveSaved) trail.learn(shape);
