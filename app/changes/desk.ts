@@ -26,6 +26,8 @@ export interface TaskDesk {
   maySee(caller: Caller, taskId: string): boolean;
   redact(taskId: string, text: string): string;
   ask(taskId: string, approval: Approval): void;
+  /** Puts a failure in the inbox. */
+  warn(taskId: string, text: string): void;
   /** Approves the task's open item about this subject, as the inbox would. */
   approve(caller: Caller, taskId: string, subject: string): Promise<void>;
   lease(taskId: string): Lease;

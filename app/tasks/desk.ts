@@ -37,6 +37,7 @@ export function deskFor(parts: Parts, leases: Leases, decisions: Decisions): Tas
     maySee: (caller, id) => records.select('WHERE id = ?', id).some((row) => maySee(caller, row)),
     redact: (id, text) => records.redactorOf(records.get(id))(text),
     ask: (id, approval) => openItem(parts, id, { kind: 'approval', ...approval }),
+    warn: (id, text) => openItem(parts, id, { kind: 'failure', text }),
     async approve(caller, id, subject) {
       const item = inbox.openFor(id).find((each) => each.subject === subject);
       if (!item) throw new AppError('conflict', 'This no longer waits for a decision. Nothing was changed.');
