@@ -51,7 +51,7 @@ function Sets(): ReactNode {
                 <Link key={set.id} href={`/changes/sets/${set.id}`} className="item task-row">
                   <span className="clip grow lead">{set.title}</span>
                   <Counts set={set} />
-                  <span className="clip muted where">
+                  <span className="clip muted where wider">
                     {set.storeName} · {set.marketplace}
                   </span>
                   <Time at={set.createdAt} />

@@ -62,7 +62,11 @@ export function SetView({ set, item }: { set: ChangeSet; item?: string }): React
         </Note>
       ))}
       <SetRows set={set} />
-      {item && <Decide id={item} verb={t('set.approve', { count: formatNumber(kept.length) })} />}
+      {item && (
+        <div className="decision">
+          <Decide id={item} verb={t('set.approve', { count: formatNumber(kept.length) })} />
+        </div>
+      )}
     </div>
   );
 }

@@ -141,6 +141,12 @@ export const tasks = {
     '或者跳过上面的卡片，给智能体新的指示…',
   ],
   'task.followUp.after': ['Ask for more, or for a change…', '继续提问，或要求修改…'],
+  'task.erase': ['Erase', '清除'],
+  'task.erase.title': ['Erase this task’s content', '清除此任务的内容'],
+  'task.erase.consequence': [
+    'Its conversation, result and files go for good. Its goal, status and cost stay.',
+    '对话、结果和文件将被永久删除，目标、状态和费用会保留。',
+  ],
   'task.earlier': ['Load earlier steps', '加载更早的步骤'],
   'task.checkpoint': ['Progress saved', '已保存进度'],
   'task.safeguard': ['Safeguard:', '已被安全规则拦截：'],

@@ -13,6 +13,7 @@ import { Body, Page, Tabs } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Conversation } from './conversation.tsx';
 import { Details } from './details.tsx';
+import { Erase } from './erase.tsx';
 import { useEvents } from './events.ts';
 import { Files } from './files.tsx';
 import { Replay } from './replay.tsx';
@@ -57,6 +58,7 @@ export function TaskPage({ id, tab }: { id: string; tab?: string }): ReactNode {
                 view: (
                   <Body narrow>
                     <Details task={task} />
+                    <Erase task={task} />
                   </Body>
                 ),
               },

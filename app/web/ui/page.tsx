@@ -58,7 +58,7 @@ export function Section({ title, hint, actions, children }: SectionProps): React
           <h2>{title}</h2>
           {hint && <p className="muted">{hint}</p>}
         </div>
-        {actions}
+        {actions && <div className="row">{actions}</div>}
       </div>
       {children}
     </section>
