@@ -1,15 +1,15 @@
 import { type Command, Option } from 'commander';
 import { Autonomy } from '../contract/actions.ts';
-import { AppError } from '../contract/errors.ts';
 import type { Target, Work } from '../contract/schedules.ts';
 import { number, repeated } from './io.ts';
+import { PARAM } from './param-option.ts';
 import { readText } from './task-files.ts';
 
 export interface JobOptions extends Pick<Work, 'routine' | 'goal' | 'marketplace' | 'provider' | 'model' | 'autonomy'> {
   store?: string[];
   tag?: string;
   all?: true;
-  param?: string[];
+  param?: Record<string, string>;
   script?: string;
   maxSteps?: number;
   maxMinutes?: number;
@@ -23,7 +23,7 @@ export function withJobOptions(command: Command): Command {
     .option('--tag <tag>', 'run in the stores with this tag')
     .option('--all', 'run in every store')
     .option('--routine <name>', 'run a routine, with no model')
-    .option('--param <name=value>', 'a parameter of the routine (repeatable)', repeated)
+    .option(...PARAM)
     .option('--goal <text>', 'give an agent this job')
     .option('--script <file>', 'run Python through the wrapper, with no model')
     .option('--marketplace <code>', 'the country to work in, such as DE or amazon-DE')
@@ -45,18 +45,12 @@ export function targetOf({ store, tag, all }: JobOptions): Target | undefined {
   return given({ stores: store, tag, all });
 }
 
-function paramOf(pair: string): [string, string] {
-  const [, name, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
-  if (name) return [name, value ?? ''];
-  throw new AppError('invalid', `--param takes NAME=VALUE, and "${pair}" is not that.`);
-}
-
 /** What is given replaces that part of `old`. Another routine, goal or script starts with no parameters. */
 export async function workOf(options: JobOptions, old: Work = {}): Promise<Work | undefined> {
   const { routine, goal, marketplace, provider, model, autonomy } = options;
   const what = given({ routine, goal, script: options.script && (await readText(options.script)) });
   const kept = what ? { ...old, routine: undefined, goal: undefined, script: undefined, params: undefined } : old;
-  const params = options.param && { ...kept.params, ...Object.fromEntries(options.param.map(paramOf)) };
+  const params = options.param && { ...kept.params, ...options.param };
   const limits = given({ steps: options.maxSteps, minutes: options.maxMinutes, spendUsd: options.maxSpend });
   const rest = { params, marketplace, provider, model, autonomy, limits: limits && { ...old.limits, ...limits } };
   const changes = given({ ...what, ...rest });

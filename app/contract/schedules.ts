@@ -4,7 +4,7 @@ import { TaskReason, TaskStatus } from './events.ts';
 import { InboxItem } from './inbox.ts';
 import { Limits } from './limits.ts';
 import { Id, Instant, Name, Nothing, operation, streamRoute } from './operation.ts';
-import { Marketplace } from './tasks.ts';
+import { Marketplace, Params } from './tasks.ts';
 
 const WEEKDAY = 'A weekday is 1 (Monday) to 7 (Sunday)';
 
@@ -39,7 +39,7 @@ export type Target = z.infer<typeof Target>;
 /** What each store does: exactly one of `routine`, `goal` and `script`. */
 export const Work = z.strictObject({
   routine: Name.optional(),
-  params: z.record(z.string().max(100), z.union([z.string().max(10_000), z.number(), z.boolean()])).optional(),
+  params: Params.optional(),
   goal: z.string().trim().min(1).max(100_000).optional(),
   script: z.string().min(1).max(1_000_000).optional(),
   marketplace: Marketplace.optional(),

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { type Caller, mayUse } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
+import type { InboxItem } from '../contract/inbox.ts';
 import { type Batch, type BatchDetail, RunStatus, type StoreRun } from '../contract/schedules.ts';
 import { SHORTEST_ID } from '../tasks/views.ts';
 import type { Parts } from './parts.ts';
@@ -52,10 +53,7 @@ export class BatchViews {
   detail(caller: Caller, id: string): BatchDetail {
     const batch = this.present(this.row(caller, id));
     const runs = this.runs(batch.id).map((run) => (mayUse(caller, run.storeId) ? run : { ...run, ...WITHHELD }));
-    const tasks = new Set(runs.map(({ task }) => task));
-    const inbox = this.parts.tasks.decisions
-      .list(caller)
-      .filter(({ task, kind }) => tasks.has(task) && kind !== 'failure');
+    const inbox = this.inboxOf(caller, runs);
     return { ...batch, runs, inbox, summary: summaryOf(batch, runs, inbox.length) };
   }
 
@@ -74,6 +72,19 @@ export class BatchViews {
         storeName: names.get(run.storeId) ?? run.store,
         files: JSON.parse(run.files).map((path: string) => join(home.workspace(run.task!), path)),
       }));
+  }
+
+  /** A repair that stores wait for belongs to the routine, and to no task. */
+  private inboxOf(caller: Caller, runs: StoreRun[]): InboxItem[] {
+    const { tasks } = this.parts;
+    const own = new Set(runs.map(({ task }) => task));
+    const waiter = runs.find(({ reason }) => reason === 'repair')?.task;
+    const repair = waiter && `routine:${tasks.get(caller, waiter).routine?.name}:`;
+    return tasks.decisions
+      .list(caller)
+      .filter(({ task, kind, subject }) =>
+        task ? own.has(task) && kind !== 'failure' : repair && subject?.startsWith(repair),
+      );
   }
 
   private present({ id, name, schedule, dueAt, problem, startedBy, createdAt, endedAt }: BatchRow): Batch {

@@ -76,7 +76,6 @@ export class Launcher {
     await tasks.launch(user, taskOf(work, run.name, store), {
       ...origin,
       batch,
-      scheduled: schedule !== null,
       within: (task) => {
         const mark = database.prepare(`UPDATE batch_runs SET task = :task, status = NULL WHERE ${STILL_UNLAUNCHED}`);
         if (!mark.run({ batch, storeId, task }).changes) throw new AppError('conflict', 'The batch was stopped.');

@@ -162,7 +162,7 @@ export class Schedules {
       const { stores } = this.firing.batchOf(row, this.now());
       const lost = stores.find(({ id }) => !mayUse(owner, id));
       if (lost) return `${owner.name} may no longer use ${lost.name}, so it fails there. Edit the schedule’s stores.`;
-      tryOut(this.parts, owner, row.work, stores[0]!, true);
+      tryOut(this.parts, owner, row.work, stores);
       return null;
     } catch (error) {
       if (error instanceof AppError) return error.message;
@@ -172,9 +172,10 @@ export class Schedules {
 
   private present(row: ScheduleRow): Schedule {
     const { id, name, timing, target, work, nextAt, createdAt } = row;
+    const definition = { id, name, timing, target, work, createdAt };
     const later = nextAt === null ? [] : nextFires(timing, Math.max(nextAt, this.now()), RUNS_SHOWN - 1);
     return {
-      ...{ id, name, timing, target, work, createdAt },
+      ...definition,
       owner: this.parts.users.find(row.userId)?.name ?? '',
       paused: nextAt === null,
       plan: planOf(row),

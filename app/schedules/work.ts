@@ -10,39 +10,46 @@ import type { Parts } from './parts.ts';
 const TITLE_CHARACTERS = 80;
 
 /** The stores of this moment. A named one that the caller may no longer use is kept, so that it fails in plain sight. */
-export function storesOf({ stores }: Parts, caller: Caller, { stores: ids, tag }: Target): [Store, ...Store[]] {
-  const [first, ...rest] = ids
+export function storesOf({ stores }: Parts, caller: Caller, { stores: ids, tag }: Target): Store[] {
+  const found = ids
     ? ids.flatMap((id) => stores.find(id) ?? [])
     : stores.list(caller).filter(({ tags }) => !tag || tags.map(looseName).includes(looseName(tag)));
-  if (first) return [first, ...rest];
+  if (found.length) return found;
   const cause = ids ? 'Its stores have been removed' : tag ? `No store has the tag "${tag}"` : 'There are no stores';
   throw new AppError('conflict', `${cause}. \`shopmux store list\` shows the stores and their tags.`);
 }
 
 export function taskOf(work: Work, title: string, store: Store): NewTask {
-  return NewTask.parse({ ...work, goal: work.goal ?? title, store: store.id });
+  return NewTask.strict().parse({ ...work, goal: work.goal ?? title, store: store.id });
 }
 
-/** Throws what launching it in a batch would. */
-export function tryOut({ tasks }: Parts, caller: Caller, work: Work, store: Store, scheduled = false): void {
-  tasks.check(caller, taskOf(work, 'A check', store), { batch: 'none yet', scheduled });
+/** Throws unless the work could start in at least one of the stores. The others then fail by themselves. */
+export function tryOut({ tasks }: Parts, caller: Caller, work: Work, stores: Store[]): void {
+  let first: unknown;
+  for (const store of stores) {
+    try {
+      return tasks.check(caller, taskOf(work, 'A check', store), { batch: 'none yet' });
+    } catch (error) {
+      first ??= error;
+    }
+  }
+  throw first;
 }
 
 /** Refuses what could not run now. Gives both back with ids in place of names, which can change. */
 export function checked(parts: Parts, caller: Caller, given: { target: Target; work: Work }): typeof given {
   const { stores, tag, all } = given.target;
-  const { routine, goal, script, params, provider } = given.work;
+  const { routine, goal, script, provider } = given.work;
   if ([stores, tag, all].filter(Boolean).length !== 1) {
     throw new AppError('invalid', 'Say where it runs, in one way: named stores, a tag, or all.');
   }
   if ([routine, goal, script].filter(Boolean).length !== 1) {
     throw new AppError('invalid', 'Say what it runs, in one way: a routine, a goal or a script.');
   }
-  if (params && !routine) throw new AppError('invalid', 'Only a routine takes parameters.');
   const ids = stores && [...new Set(stores.map((store) => parts.stores.resolve(caller, store).id))];
   const target = { ...given.target, stores: ids };
   const work = { ...given.work, provider: provider && parts.providers.find(provider).id };
-  tryOut(parts, caller, work, storesOf(parts, caller, target)[0]);
+  tryOut(parts, caller, work, storesOf(parts, caller, target));
   return { target, work };
 }
 

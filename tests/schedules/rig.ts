@@ -11,6 +11,7 @@ export class FleetRig extends Rig {
   berlin!: Store;
   paris!: Store;
   private made = 0;
+  private release = (): void => {};
 
   constructor() {
     super();
@@ -23,6 +24,7 @@ export class FleetRig extends Rig {
       for (const { id, endedAt } of await this.client.listBatches({}))
         if (!endedAt) await this.client.stopBatch({ id });
       await this.client.setPaused({ paused: false });
+      this.release();
     });
   }
 
@@ -43,11 +45,11 @@ export class FleetRig extends Rig {
     return this.server.app.schedules.tick();
   }
 
-  /** Keeps every task queued, until the function is called or the server restarts. */
+  /** Keeps every task queued, until the function is called, the server restarts or the test ends. */
   async holdQueue(): Promise<() => void> {
     const release = new AbortController();
     await this.server.app.tasks.drain(0, release.signal);
-    return () => release.abort();
+    return (this.release = () => release.abort());
   }
 
   /** Oldest first. */

@@ -102,7 +102,7 @@ describe('a schedule', () => {
 
   it('runs a goal on a plan approved once, with the provider of the moment, until the goal changes', async () => {
     const ask = call('ask', { question: 'Which week?' });
-    const [work, planner] = [rig.model.script('The long plan', ask), rig.script(plan('The long plan'))];
+    const [planner, work] = [rig.script(plan('The long plan')), rig.model.script('The long plan', ask)];
     const schedule = await rig.schedule({ work: { goal: planner.goal } });
     const reference = { schedule: schedule.id };
     await expect(rig.client.runSchedule(reference)).rejects.toThrow('no approved plan');
@@ -136,7 +136,26 @@ describe('a schedule', () => {
     });
     expect(await rig.client.editSchedule({ ...reference, work: schedule.work })).toMatchObject(approved);
     expect(await rig.ended(edited.plan!.task!)).toMatchObject({ status: 'stopped' });
-    await rig.server.restart();
+  });
+
+  it('gives a routine the dates of the time that was missed, in the schedule’s zone', async () => {
+    await rig.holdQueue();
+    await rig.client.editStore({
+      store: rig.berlin.id,
+      context: `${rig.server.practice.url} as lotus@practice.example`,
+    });
+    const schedule = await rig.schedule({
+      timing: { zone: 'Asia/Shanghai', every: 1, unit: 'days', at: '07:00' },
+      target: { tag: 'eu' },
+      work: { routine: 'practice-sales-export', params: { period: 'yesterday' }, autonomy: 'read-only' },
+    });
+    expect(await rig.client.getRoutine({ name: 'practice-sales-export' })).toMatchObject({ scheduled: true });
+    await rig.at('17:00', '2090-03-05');
+    const [batch] = await rig.batchesOf(schedule);
+    expect([batch!.dueAt, ...statuses(batch!)]).toEqual(['2090-03-04T23:00:00.000Z', 'Berlin queued', '=Paris failed']);
+    const select = rig.server.app.database.prepare<[string], string>('SELECT job FROM tasks WHERE id = ?');
+    expect(select.pluck().get(batch!.runs[0]!.task!)).toContain('"start":"2090-03-04","end":"2090-03-04"');
+    expect(await rig.client.getTask({ id: batch!.runs[0]!.task! })).toMatchObject({ autonomy: 'read-only' });
   });
 
   it('refuses what could never run, and keeps nothing of it', async () => {

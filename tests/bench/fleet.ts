@@ -1,0 +1,142 @@
+// One export routine across a small and a large fleet, against a plain Playwright script: fleet.ts [10] [100]
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { chromium } from 'playwright-core';
+import { findChrome } from '../../app/browsers/chrome-path.ts';
+import { allowedEnvironment } from '../../app/platform/environment.ts';
+import { lastDays } from '../../app/practice/calendar.ts';
+import { type Account, salesTotals, startPractice } from '../../app/practice/index.ts';
+import { printTable, startProduct } from './support.ts';
+
+const [small = 10, large = 100] = process.argv.slice(2).map(Number);
+const practice = await startPractice({ port: 0, queueMs: 200 });
+const accounts = practice.accounts.filter(({ totpSeed }) => !totpSeed);
+const period = lastDays(practice.state.market(accounts[0]!.id, 'US').today, 30);
+
+const accountOf = (store: number): Account => accounts[store % accounts.length]!;
+
+function isCorrect(store: number, printed: string | null): boolean {
+  const { orders, units, sales } = salesTotals(practice.state.market(accountOf(store).id, 'US'), period);
+  return printed?.includes(`Orders: ${orders}\nUnits: ${units}\nSales: ${sales} USD`) ?? false;
+}
+
+/** The resident memory of a process and all below it, in MB. Shared pages count once for each process. */
+async function memoryOf(root: number): Promise<number> {
+  const { stdout } = await promisify(execFile)('ps', ['-A', '-o', 'pid=,ppid=,rss=']);
+  const all = stdout.split('\n').map((line) => line.trim().split(/\s+/).map(Number));
+  const below = (pid: number): number =>
+    all.reduce((sum, [own, parent, rss]) => sum + (own === pid ? rss! : parent === pid ? below(own!) : 0), 0);
+  return below(root) / 1024;
+}
+
+/** A new server each time, so every store starts a browser with an empty profile and signs in. */
+async function withShopmux(count: number) {
+  const product = await startProduct();
+  const { client } = product;
+  try {
+    for (let at = 0; at < count; at++) {
+      const { email, password } = accountOf(at);
+      const { id } = await client.addStore({ name: `Store ${at}`, context: `${practice.url} as ${email}` });
+      await client.setSecret({ store: id, name: 'password', value: password, sites: [practice.url] });
+    }
+    const work = { routine: 'practice-sales-export', params: { period: `${period.from} to ${period.to}` } };
+    let batch = await client.startBatch({ target: { all: true }, work });
+    let peak = 0;
+    while (!batch.endedAt) {
+      if (batch.inbox[0]) throw new Error(`The batch waits for a person: ${batch.inbox[0].summary}`);
+      await sleep(1000);
+      peak = Math.max(peak, await memoryOf(product.pid));
+      batch = await client.getBatch({ id: batch.id });
+    }
+    if (batch.status !== 'done') console.error(batch.summary);
+    return {
+      seconds: (Date.parse(batch.endedAt) - Date.parse(batch.createdAt)) / 1000 / count,
+      correct: batch.runs.filter((run, at) => run.modelCalls === 0 && isCorrect(at, run.result)).length,
+      peak,
+      atOnce: (await client.getSettings({}))['tasks.concurrency'],
+    };
+  } finally {
+    await product.close();
+  }
+}
+
+function totalsOf(report: string): string {
+  const [names, ...lines] = report
+    .trim()
+    .split(/\r?\n/)
+    .map((line) => line.split('\t'));
+  const cell = (line: string[], name: string): string => line[names!.indexOf(name)]!;
+  const sold = lines.filter((line) => cell(line, 'order-status') !== 'Cancelled');
+  const sum = (name: string): number => sold.reduce((total, line) => total + Number(cell(line, name)), 0);
+  const orders = new Set(sold.map((line) => cell(line, 'amazon-order-id'))).size;
+  return `Orders: ${orders}\nUnits: ${sum('quantity')}\nSales: ${sum('item-price').toFixed(2)} USD`;
+}
+
+/** The routine's steps, with the same Chrome. */
+async function exportByHand({ email, password }: Account): Promise<string> {
+  const browser = await chromium.launch({ executablePath: findChrome(''), env: allowedEnvironment() });
+  try {
+    const page = await browser.newPage();
+    await page.goto(`${practice.url}/reportcentral`);
+    await page.getByLabel('Email').fill(email);
+    await page.getByRole('button', { name: 'Continue' }).click();
+    await page.getByLabel('Password').fill(password);
+    await page.getByRole('button', { name: 'Sign in' }).click();
+    for (const [name, option] of Object.entries({ 'Report type': 'All Orders', 'Date range': 'Exact dates' })) {
+      await page.getByRole('combobox', { name }).click();
+      await page.getByRole('option', { name: option }).click();
+    }
+    for (const [name, day] of Object.entries({ 'Start date': period.from, 'End date': period.to })) {
+      await page.getByRole('textbox', { name }).fill(day.replace(/(\d+)-(\d+)-(\d+)/, '$2/$3/$1'));
+    }
+    await page.getByRole('button', { name: 'Request report' }).click();
+    const report = (await page.getByText('was requested').innerText()).split(' ')[1];
+    const [download] = await Promise.all([
+      page.waitForEvent('download'),
+      page.getByLabel(`Download ${report}`).click(),
+    ]);
+    return totalsOf(readFileSync(await download.path(), 'utf8'));
+  } finally {
+    await browser.close();
+  }
+}
+
+async function withPlaywright(count: number, atOnce: number) {
+  const start = performance.now();
+  let [next, correct] = [0, 0];
+  const worker = async (): Promise<void> => {
+    for (let at = next++; at < count; at = next++) if (isCorrect(at, await exportByHand(accountOf(at)))) correct++;
+  };
+  await Promise.all(Array.from({ length: atOnce }, worker));
+  return { seconds: (performance.now() - start) / 1000 / count, correct };
+}
+
+await exportByHand(accountOf(0));
+const [few, many] = [await withShopmux(small), await withShopmux(large)];
+const plain = await withPlaywright(large, many.atOnce);
+await practice.close();
+
+const compared = (value: number, base: number, unit: 's' | 'MB'): string[] => [
+  ...[value, base].map((each) => `${each.toFixed(unit === 's' ? 2 : 0)} ${unit}`),
+  `${(value / base).toFixed(2)}x`,
+];
+const [correct, runs] = [few.correct + many.correct, small + large];
+printTable(
+  [`Measure (${many.atOnce} at once)`, 'Value', 'Against', 'Ratio', 'Target'],
+  [
+    [
+      'Correct with no model call, against stores run',
+      `${correct}`,
+      `${runs}`,
+      `${(correct / runs).toFixed(2)}x`,
+      'all',
+    ],
+    [`Time per store, ${large} against ${small}`, ...compared(many.seconds, few.seconds, 's'), 'at most 1.2x'],
+    [`Peak memory, ${large} against ${small}`, ...compared(many.peak, few.peak, 'MB'), 'at most 1.3x'],
+    [`Time per store at ${large}, against Playwright`, ...compared(many.seconds, plain.seconds, 's'), 'at most 1.5x'],
+  ],
+);
+if (correct < runs || plain.correct < large)
+  throw new Error(`Some totals were wrong (Playwright: ${plain.correct} right).`);
