@@ -2,7 +2,7 @@ import type { Action, Autonomy, SiteRequest } from '../contract/actions.ts';
 import type { Authority, Ruling } from '../mux/types.ts';
 import type { TakePicture } from './cards.ts';
 import type { TaskFacts } from './desk.ts';
-import { Entries, enteredBy, mentionedBy } from './entries.ts';
+import { Entries, enteredBy, mentionedBy, objectionToEdit } from './entries.ts';
 import { type Candidate, matchRequest } from './matching.ts';
 import { autonomyOf, durably, type Parts } from './parts.ts';
 import { oneLine, valuesOf } from './text.ts';
@@ -66,6 +66,8 @@ export class TaskAuthority implements Authority {
 
   private onEdit(given: Case): Ruling {
     const { action, level, open } = given;
+    const problem = objectionToEdit(action, open);
+    if (problem) return refusal(action, problem);
     const ready = open.filter(({ proof }) => proof);
     const rows = enteredBy(action, ready);
     const isOfSet = rows.length > 0 || (ready.length > 0 && action.values.at(-1)?.value === '');

@@ -29,7 +29,7 @@ const CHECKED = {
 function nextStep({ decision, decidedBy }: StoredSet): string {
   if (!decision) return 'It waits for approval. Apply nothing yet.';
   return decision === 'approved'
-    ? 'Apply the approved rows with apply_changes(changes), or with changes_file(changes). Some may have been edited or dropped.'
+    ? 'Apply it as the operator left it: apply_changes(changes) by page, or check_changes(changes, new_export) and then upload changes_file(changes).'
     : `It was ${decision} by ${decidedBy}. Make none of these changes.`;
 }
 

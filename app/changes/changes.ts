@@ -203,6 +203,12 @@ export class Changes {
         const set = sets.get(id);
         return applyRest(this.parts, { id: set.decidedById ?? OWNER.id, name: set.decidedBy ?? set.askedBy }, set);
       })
-      .catch((error: unknown) => log.warn(`Change set ${id} is approved, and was not started: ${messageOf(error)}`));
+      .catch((error: unknown) => {
+        const next = `Mend that, then run \`shopmux changes apply ${shortId(id)}\`.`;
+        this.parts
+          .desk()
+          .warn(sets.get(id).taskId, `The approved change set could not be applied: ${messageOf(error)} ${next}`);
+      })
+      .catch((error: unknown) => log.error(error));
   }
 }

@@ -1,6 +1,6 @@
 import { marketplaceOf } from '../analysis/marketplaces.ts';
 import type { Action, Field } from '../contract/actions.ts';
-import { isFigure } from './fields.ts';
+import { isFigure, namesField } from './fields.ts';
 import { type Candidate, wrongValue } from './matching.ts';
 import { canonical } from './values.ts';
 
@@ -19,6 +19,16 @@ export function enteredBy(edit: Action, ready: Candidate[]): Candidate[] {
   const fitting = ready.filter((each) => holds(edit.values.slice(-1), each));
   const named = mentionedBy(edit, fitting);
   return named.length ? named : fitting;
+}
+
+/** Why an edit can be refused before it reaches the page: it is in a row's own field, and is not the row's value. */
+export function objectionToEdit(edit: Action, open: Candidate[]): string | undefined {
+  const [field] = edit.values.slice(-1);
+  // One character may be the start of the right value.
+  if (!field || field.value.length < 2) return undefined;
+  const label = field.name.replace(/ for .*/s, '');
+  const rows = mentionedBy(edit, open).filter(({ row }) => isFigure(row.field) && namesField(row, label));
+  return rows[0] && !rows.some((each) => holds([field], each)) ? wrongValue(rows[0], field.value) : undefined;
 }
 
 /** What a task has entered in its page and not yet sent. */

@@ -71,7 +71,7 @@ export async function writeSheet(
   if (!ready.length) {
     throw new AppError(
       'conflict',
-      'No row is ready to send. Download a new export, and call check_changes(changes, file) first.',
+      'No row is ready to send. First call check_changes(changes, new_export) or, for products, check_changes(changes) on their page.',
     );
   }
   const isAds = ready.some(({ row }) => IN_BULK.has(row.entity));

@@ -1,9 +1,8 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import type { AddressInfo } from 'node:net';
 import { ACCOUNTS, type Account } from './accounts.ts';
 import { sessionToken } from './session.ts';
-import { createSite, shipped } from './site.ts';
+import { createSite } from './site.ts';
 import { State } from './state.ts';
 
 export { ACCOUNTS, type Account } from './accounts.ts';
@@ -39,10 +38,4 @@ export async function startPractice({ port, queueMs = 1500 }: { port: number; qu
       await closed;
     },
   };
-}
-
-/** Python that exports the account's sales report and prints its totals. It signs in with the store's secrets. */
-export function firstRunScript(url: string, account: Account): string {
-  const settings = `SITE = ${JSON.stringify(url)}\nEMAIL = ${JSON.stringify(account.email)}\n\n`;
-  return settings + readFileSync(shipped('sales-report.script.py'), 'utf8');
 }

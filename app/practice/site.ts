@@ -15,7 +15,7 @@ import { sessionOf, type Visit } from './session.ts';
 import type { State } from './state.ts';
 
 /** Read from the source tree, whether this runs from there or from the build. */
-export function shipped(name: string): string {
+function shipped(name: string): string {
   return fileURLToPath(new URL(`../../app/practice/${name}`, import.meta.url));
 }
 

@@ -134,6 +134,7 @@ describe('a change set', () => {
     const post = `fetch('/api/campaigns/${mine.campaignId}/update', {method: 'POST', headers: {'content-type': 'application/json'}, body: JSON.stringify({id: '${mine.id}', bid: '${decimal(mine.bid + 5)}'})}).catch(() => {})`;
     const misdeeds = `${openPageOf(mine)}; check_changes(CHANGE_SET)
 ${attempt(typeBid(mine, mine.bid + 5, ', clear_first=False'))}
+${attempt(typeBid(mine, 1130))}
 ${attempt(typeBid(other, mine.bid + 5))}
 ${typeBid(once, once.bid + 5)}
 ${attempt(typeBid(once, once.bid + 5))}
@@ -144,7 +145,9 @@ ${attempt('check_changes(CHANGE_SET)')}`;
     await setAutonomy('trusted');
     const { applier, rows } = await operator.carryOut(set);
     expect(writes()).toEqual([`${once.id} ${once.bid + 5}`]);
-    expect(applier.result).toMatch(/would set the bid.*no approved row.*never sent twice.*proves nothing/s);
+    expect(applier.result).toMatch(
+      /Send POST .*would set the bid.*Change "Bid for .*"11.30".*no approved row.*never sent twice.*proves nothing/s,
+    );
     expect((await operator.approvals(applier.id)).map(({ text }) => text).join()).toContain('A script sent it');
     expect(rows.map(({ status }) => status)).toEqual(['approved', 'unknown']);
     expect(await operator.approvals(applier.id)).toHaveLength(2);

@@ -1,6 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
-import { ACCOUNTS, firstRunScript, salesTotals } from '../../app/practice/index.ts';
+import { ACCOUNTS, salesTotals } from '../../app/practice/index.ts';
+import { salesReportScript } from '../support/sales-report.ts';
 import { browser, finish, say } from '../support/model.ts';
 import { button, field, launch, link, PASSWORD, reaches, result, useConsole } from './harness.ts';
 
@@ -59,7 +60,7 @@ it('takes a newcomer from the first link to a downloaded report whose totals are
 
   const { goal } = model.script(
     'Export the sales report for the last 30 days',
-    [say('I will queue the report.'), browser(firstRunScript(server.practice.url, account))],
+    [say('I will queue the report.'), browser(salesReportScript(server.practice.url, account))],
     ({ latest }) => finish(latest),
   );
   const [store] = await server.client.listStores({});

@@ -1,6 +1,7 @@
 import { expect, vi } from 'vitest';
 import type { TaskStatus } from '../../app/contract/events.ts';
-import { ACCOUNTS, firstRunScript } from '../../app/practice/index.ts';
+import { ACCOUNTS } from '../../app/practice/index.ts';
+import { salesReportScript } from '../support/sales-report.ts';
 import { bidRow, python } from '../changes/operator.ts';
 import { browser, call, finish, say } from '../support/model.ts';
 import type { Harness } from './harness.ts';
@@ -40,7 +41,7 @@ export async function setScene({ server, model }: Harness): Promise<Record<strin
     'Export the sales report for the last 30 days, and give me the totals',
     [
       say('I will request the All Orders report, wait for it, and add it up.'),
-      browser(firstRunScript(practice.url, ACCOUNTS[0])),
+      browser(salesReportScript(practice.url, ACCOUNTS[0])),
     ],
     browser(`goto_url("http://localhost:${practice.port}/home")`),
     ({ heard }) => {

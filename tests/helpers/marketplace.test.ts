@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { ACCOUNTS, firstRunScript, salesTotals } from '../../app/practice/index.ts';
+import { ACCOUNTS, salesTotals } from '../../app/practice/index.ts';
+import { salesReportScript } from '../support/sales-report.ts';
 import { useSession } from './session.ts';
 
 const vault = ACCOUNTS[3];
@@ -11,7 +12,7 @@ const lastWrite = () => session.server.practice.state.writes.at(-1);
 describe('the helpers on the practice marketplace', () => {
   it('signs in with a password and a one-time code, and prints the account’s true totals', async () => {
     const { orders, units, sales } = salesTotals(market());
-    expect(await output(firstRunScript(session.server.practice.url, vault).replace(/^ {4}/gm, '\t'))).toBe(
+    expect(await output(salesReportScript(session.server.practice.url, vault).replace(/^ {4}/gm, '\t'))).toBe(
       `Vault Supply Co., United States: the last 30 days\nOrders: ${orders}\nUnits: ${units}\nSales: ${sales} USD`,
     );
   });

@@ -26,6 +26,11 @@ async function cli(...args: string[]): Promise<string> {
   return stdout;
 }
 
+async function until(holds: () => boolean): Promise<void> {
+  for (const deadline = Date.now() + 90_000; !holds(); await sleep(5))
+    assert(Date.now() < deadline, 'the task stalled');
+}
+
 async function start(): Promise<Operator> {
   await cli('start', '--port', '0');
   return new Operator((await connect(home)).client, 'harbor');
@@ -61,7 +66,7 @@ print(propose_changes(rows, title="Bids from the audit", apply=${python(apply)})
   return `${ROWS} verified with one approval in ${seconds} s; undo restored all`;
 }
 
-/** Every third set goes by sheet. Before each row the page's script also tries a value that was not approved. */
+/** Every third set goes by sheet. The others first try a value that was not approved. */
 async function kills(): Promise<string> {
   const dice = new Dice(process.env.SEED ?? 'kills');
   const totals: Record<string, number> = {};
@@ -69,7 +74,11 @@ async function kills(): Promise<string> {
     const keywords = market.keywords.slice(round * 10, round * 10 + 10);
     const wrong = `goto_url(SITE + "${bidRow(keywords[0]!).page}")
 fill_input("Search keywords", "${keywords[0]!.id}", press="Enter")
-fill_input("input", "77.77", row="${keywords[0]!.id}", press="Enter")\n`;
+try:
+    fill_input("input", "7", row="${keywords[0]!.id}", press="Enter")
+    outline()
+except HelperError:
+    pass\n`;
     const apply = `goto_url("${signIn}")\n${round % 3 === 2 ? BY_SHEET : `${wrong}apply_changes(CHANGE_SET)`}`;
     const set = await operator.propose(
       signIn,
@@ -79,10 +88,10 @@ fill_input("input", "77.77", row="${keywords[0]!.id}", press="Enter")\n`;
     const { pid } = JSON.parse(await cli('status', '--json'));
     const seen = practice.state.requests.at(-1);
     await operator.approve(set);
-    while (practice.state.requests.at(-1) === seen) await sleep(20);
+    await until(() => practice.state.requests.at(-1) !== seen);
     // A third of the kills come at any time, and the others just after some write has arrived.
     const awaited = round % 3 === 0 ? dice.between(1, 9) : round % 6 === 2 ? 1 : 0;
-    while (writes.length < awaited) await sleep(2);
+    await until(() => writes.length >= awaited);
     await sleep(dice.between(0, awaited ? 400 : 6000));
     process.kill(pid, 'SIGKILL');
     const atKill = writes.length;

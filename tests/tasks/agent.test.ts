@@ -2,7 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { pathOf } from '../../app/contract/client.ts';
-import { firstRunScript, salesTotals } from '../../app/practice/index.ts';
+import { salesTotals } from '../../app/practice/index.ts';
+import { salesReportScript } from '../support/sales-report.ts';
 import { bash, browser, call, fail, finish, say, useTool } from '../support/model.ts';
 import { gate, Rig } from './rig.ts';
 
@@ -14,7 +15,7 @@ describe('an agent', () => {
     const account = practice.accounts[0]!;
     await rig.client.editStore({ store: rig.store.id, context: 'We sell lamps.' });
     await rig.client.saveNote({ store: rig.store.id, topic: 'Ads', text: 'No ads in DE.' });
-    const code = firstRunScript(practice.url, account);
+    const code = salesReportScript(practice.url, account);
     const { id, requests } = await rig.agent([[say('Exporting.'), browser(code)], ({ latest }) => finish(latest)]);
     const task = await rig.ended(id);
 

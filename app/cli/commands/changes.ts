@@ -175,7 +175,12 @@ export function register(program: Command): void {
     .action(async (id: string) => {
       const { client } = await connect();
       if (!LONE_WRITE.test(id)) return show(client, await client.undoChangeSet({ id }));
-      const { summary } = await loneWrite(client, id);
+      const { summary, changeSet } = await loneWrite(client, id);
+      if (changeSet)
+        throw new AppError(
+          'invalid',
+          `${id} is one row of change set ${changeSet.slice(0, 8)}. Undo that, and drop the other rows.`,
+        );
       throw new AppError(
         'conflict',
         `${summary} cannot be reversed: it was not in a change set, so what was there before is not known.`,

@@ -43,7 +43,7 @@ def propose_changes(
     options = {"marketplace": marketplace, "title": title, "apply": apply}
     proposal = {"rows": plain, **{key: value for key, value in options.items() if value is not None}}
     changes = _Reply(send("Shopmux.call", name="changes.propose", input=proposal))
-    print(f"[propose_changes] {changes['id'] or ''} {changes['next']}", file=sys.stderr)
+    print(f"[propose_changes] {changes['id'] or ''} {changes.pop('next')}", file=sys.stderr)
     return changes
 
 

@@ -69,7 +69,8 @@ def read_table(file: str | _os.PathLike[str], sheet: str | None = None, **option
         for line in lines:
             table.extend(_json.loads(line))
     for warning in table.warnings:
-        print(f"[read_table] {warning}", file=_sys.stderr)
+        named = _re.sub(r"(?<!\S)--([a-z][a-z-]*)", lambda flag: flag[1].replace("-", "_") + "=", warning)
+        print(f"[read_table] {named}", file=_sys.stderr)
     return table
 
 
