@@ -16,6 +16,8 @@ export interface Launch {
   executable: string;
   profile: string;
   scratch: string;
+  /** Makes a folder with a short path. */
+  temporaryFolder(this: void): string;
   /** Nothing on these ports can be reached, WebSockets included. */
   closedPorts: number[];
 }

@@ -165,7 +165,8 @@ export class Browsers {
     const executable = findChrome(this.settings.get('browser.path'));
     if (!executable) throw new AppError('unavailable', 'Chrome is not installed. Run: shopmux setup');
     const scratch = this.home.run('scratch', key);
-    return { executable, scratch, closedPorts, profile: isStores ? this.home.profile(key) : `${scratch}/profile` };
+    const profile = isStores ? this.home.profile(key) : `${scratch}/profile`;
+    return { executable, scratch, closedPorts, profile, temporaryFolder: () => this.records.temporaryFolder() };
   }
 
   private attachmentOf(storeId: string, source: Source, signal: AbortSignal): Attachment {

@@ -1,11 +1,11 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { mkdirSync } from 'node:fs';
 import { createServer, type Server } from 'node:net';
 import { dirname, join } from 'node:path';
 import type { Endpoint } from '../platform/endpoint.ts';
 import { allowedEnvironment } from '../platform/environment.ts';
+import { removeFolder } from '../platform/files.ts';
 import { JAIL_HAS_OWN_NETWORK, jailed, reaped } from '../platform/jail.ts';
 import { log } from '../platform/log.ts';
 import { killTree, recordOf } from '../platform/processes.ts';
@@ -31,7 +31,6 @@ export class TaskCell implements Cell {
   readonly wrapper: string;
   /** What the wrapper needs to find the task. */
   readonly identity: Record<string, string>;
-  /** Under /tmp whatever the home is, since a socket's path is limited to about 100 bytes. */
   private readonly folder: string;
   private readonly bridges: Server[] = [];
   private child: ChildProcessWithoutNullStreams | undefined;
@@ -46,9 +45,10 @@ export class TaskCell implements Cell {
     const { home, runtime, mux } = setup;
     const slug = request.store?.slug ?? PUBLIC_SLUG;
     this.wrapper = writeWrapper(home, slug);
-    this.folder = mkdtempSync(join(realpathSync('/tmp'), 'shopmux-'));
     const ownHome = join(workspace, '.home');
-    for (const path of [ownHome, join(this.folder, 'tmp')]) mkdirSync(path, { recursive: true, mode: 0o700 });
+    mkdirSync(ownHome, { recursive: true, mode: 0o700 });
+    this.folder = setup.records.temporaryFolder();
+    mkdirSync(join(this.folder, 'tmp'));
     this.identity = {
       SHOPMUX_TASK: taskId,
       SHOPMUX_TASK_STORE: slug,
@@ -101,7 +101,7 @@ export class TaskCell implements Cell {
     }
     await this.gone;
     for (const bridge of this.bridges.splice(0)) bridge.close();
-    await rm(this.folder, { recursive: true, force: true, maxRetries: 5 });
+    await removeFolder(this.folder);
   }
 
   private start(command: string[], env: Record<string, string>): ChildProcessWithoutNullStreams {
@@ -123,7 +123,7 @@ export class TaskCell implements Cell {
     const child = spawn(program, args, { cwd: this.request.workspace, env, detached: true });
     this.child = child;
     this.gone = new Promise((resolve) => child.once('exit', resolve).once('error', resolve));
-    if (child.pid) records.keep(child.pid, this.gone, this.folder).catch((error: unknown) => log.warn(error));
+    if (child.pid) records.keep(child.pid, this.gone).catch((error: unknown) => log.warn(error));
     return child;
   }
 

@@ -94,6 +94,7 @@ export class Door {
     const [secret = '', pid, name] = line.split(' ');
     const store = this.tickets.get(secret);
     if (!store) throw new Error('this store’s ticket is not valid. Is the store removed, or the server another one?');
+    if (!name && !/^\d{1,10}$/.test(pid ?? '')) throw new Error('the caller gave neither its pid nor a name.');
     this.setup.check();
     const caller = name ? { key: name } : await identifyCaller(Number(pid));
     // In turn, so that a caller's simultaneous first calls get one task.

@@ -1,5 +1,6 @@
 import type { Browser } from '../browsers/browser.ts';
 import type { SiteStatus } from '../contract/sites.ts';
+import { log } from '../platform/log.ts';
 import { BrowserCommands } from './browser-commands.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { Files } from './files.ts';
@@ -100,7 +101,13 @@ export class Station {
     watchSites(link, tabs, rules, (tab, url, status) => browserCommands.isApart(tab) || setup.pageSeen(url, status));
     if (browser.headed) yieldFocus(link, tabs);
     browser.onMessages((messages) => {
-      for (const message of messages) this.router.fromBrowser(message);
+      for (const message of messages) {
+        try {
+          this.router.fromBrowser(message);
+        } catch (error) {
+          log.error(error, 'A message from a browser was not handled');
+        }
+      }
     });
     void browser.closed.then((reason) => this.browserGone(reason));
   }

@@ -1,17 +1,10 @@
 import type { Params } from './protocol.ts';
 
-/** Domains whose every command, but for those below, stays inside the tab that it is sent to. */
+/** Domains whose every command, but for one, stays inside the tab that it is sent to. */
 const TAB_DOMAINS = new Set(
-  `Accessibility Animation Audits Console CSS Debugger DOM DOMDebugger DOMSnapshot Emulation Fetch Input Inspector IO
+  `Accessibility Animation Audits Console CSS Debugger DOM DOMDebugger DOMSnapshot Fetch Inspector IO
    LayerTree Log Media Overlay Performance PerformanceTimeline Profiler Runtime Schema WebMCP`.split(/\s+/),
 );
-const EXCEPT = new Set([
-  'DOM.getFileInfo',
-  'Emulation.addScreen',
-  'Emulation.updateScreen',
-  'Emulation.removeScreen',
-  'Emulation.setPrimaryScreen',
-]);
 
 function inDomain(domain: string, methods: string): string[] {
   return methods.split(/\s+/).map((method) => `${domain}.${method}`);
@@ -28,6 +21,18 @@ const TAB_COMMANDS = new Set([
      setInterceptFileChooserDialog setLifecycleEventsEnabled startScreencast stopLoading stopScreencast`,
   ),
   ...inDomain(
+    'Emulation',
+    `clearDeviceMetricsOverride clearGeolocationOverride clearIdleOverride setCPUThrottlingRate
+     setDefaultBackgroundColorOverride setDeviceMetricsOverride setEmulatedMedia setEmulatedVisionDeficiency
+     setFocusEmulationEnabled setGeolocationOverride setIdleOverride setLocaleOverride setScriptExecutionDisabled
+     setScrollbarsHidden setTimezoneOverride setTouchEmulationEnabled setUserAgentOverride`,
+  ),
+  ...inDomain(
+    'Input',
+    `cancelDragging dispatchDragEvent dispatchKeyEvent dispatchMouseEvent dispatchTouchEvent imeSetComposition insertText
+     setInterceptDrags synthesizeScrollGesture synthesizeTapGesture`,
+  ),
+  ...inDomain(
     'Network',
     `clearBrowserCookies deleteCookies disable emulateNetworkConditions emulateNetworkConditionsByRule enable getAllCookies getCookies
      getRequestPostData getResponseBody overrideNetworkState searchInResponseBody setBlockedURLs setBypassServiceWorker
@@ -36,7 +41,9 @@ const TAB_COMMANDS = new Set([
 ]);
 
 export function staysInTab(method: string): boolean {
-  return TAB_COMMANDS.has(method) || (TAB_DOMAINS.has(method.slice(0, method.indexOf('.'))) && !EXCEPT.has(method));
+  return (
+    TAB_COMMANDS.has(method) || (TAB_DOMAINS.has(method.slice(0, method.indexOf('.'))) && method !== 'DOM.getFileInfo')
+  );
 }
 
 /** What a client's library sends by itself. It shows and changes nothing, and refusing it would stall the page. */
@@ -64,6 +71,10 @@ function isPaste({ commands, modifiers, key, windowsVirtualKeyCode: keyCode }: P
   );
 }
 
+const TEXT_RANGE = ['selectionStart', 'selectionEnd', 'replacementStart', 'replacementEnd'];
+const MAX_REPEATS = 100;
+const WOULD_CRASH = 'It would crash the browser, which other tasks share.';
+
 /** Why a command that is otherwise allowed may not have these parameters. */
 export function objectionTo(method: string, params: Params): string | undefined {
   switch (method) {
@@ -72,6 +83,17 @@ export function objectionTo(method: string, params: Params): string | undefined 
     case 'Input.dispatchDragEvent':
       return /"files":\[[^\]]|file:/i.test(JSON.stringify(params.data ?? {}))
         ? 'Attach files with upload_file.'
+        : undefined;
+    case 'Input.imeSetComposition':
+      return TEXT_RANGE.some((key) => Number(params[key]) < 0) ? `A position is negative. ${WOULD_CRASH}` : undefined;
+    case 'Input.synthesizeTapGesture':
+    case 'Input.synthesizeScrollGesture':
+      return [params.tapCount, params.repeatCount].some((count) => Number(count) > MAX_REPEATS)
+        ? `A gesture repeats at most ${MAX_REPEATS} times.`
+        : undefined;
+    case 'Page.navigate':
+      return /subframe/.test(String(params.transitionType))
+        ? `Leave out this transitionType. ${WOULD_CRASH}`
         : undefined;
     case 'Fetch.continueRequest':
       return ['url', 'method', 'postData'].some((key) => params[key] !== undefined)

@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { Box } from '../contract/events.ts';
+import { log } from '../platform/log.ts';
 import type { Tab } from './ownership.ts';
 import type { LeaseRequest } from './types.ts';
 
@@ -53,7 +54,11 @@ export class Tenant extends EventEmitter<{ download: []; released: [] }> {
   report(level: 'info' | 'warning' | 'blocked', text: string): void {
     if (this.ended || this.reported.has(text) || this.reported.size >= MAX_NOTICES) return;
     this.reported.add(text);
-    this.request.notice(level, text);
+    try {
+      this.request.notice(level, text);
+    } catch (error) {
+      log.warn(error, 'A notice could not be recorded');
+    }
   }
 
   /** A request was refused. No command was waiting for it, so a script hears at its next one, or at its end. */

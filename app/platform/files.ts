@@ -1,13 +1,24 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 
 /** A reader sees the old file or the new one, never a part and never none. */
 export function writeAtomically(path: string, content: string | Uint8Array, mode = 0o600): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const draft = `${dirname(path)}/.${randomUUID()}.tmp`;
-  writeFileSync(draft, content, { mode, flag: 'wx', flush: true });
-  renameSync(draft, path);
+  try {
+    writeFileSync(draft, content, { mode, flag: 'wx', flush: true });
+    renameSync(draft, path);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
+}
+
+/** A process that is just ending may still be writing in it. */
+export function removeFolder(path: string): Promise<void> {
+  return rm(path, { recursive: true, force: true, maxRetries: 5 });
 }
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {

@@ -1,5 +1,5 @@
 import { constants } from 'node:fs';
-import { type FileHandle, mkdir, open, readdir, realpath, stat } from 'node:fs/promises';
+import { type FileHandle, mkdir, open, readdir, realpath, rm, stat } from 'node:fs/promises';
 import { extname, join, relative, resolve, sep } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
@@ -54,11 +54,16 @@ export async function saveInside(workspace: string, folder: string, name: string
     const extension = extname(safe);
     for (let copy = 1; ; copy++) {
       const candidate = copy === 1 ? safe : `${safe.slice(0, safe.length - extension.length)} (${copy})${extension}`;
-      const file = await open(join(pathOf(parent, folderPath), candidate), 'wx', 0o600).catch((error: unknown) => {
+      const path = join(pathOf(parent, folderPath), candidate);
+      const file = await open(path, 'wx', 0o600).catch((error: unknown) => {
         if (!hasCode(error, 'EEXIST')) throw error;
       });
       if (!file) continue;
-      await pipeline(content, file.createWriteStream());
+      await pipeline(content, file.createWriteStream()).catch(async (error: unknown) => {
+        // A part of a report would pass for the whole.
+        await rm(path, { force: true });
+        throw error;
+      });
       return join(folderPath, candidate);
     }
   } finally {

@@ -1,10 +1,31 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import { AppError } from '../contract/errors.ts';
+import { hasCode } from '../platform/files.ts';
 import { assetPath } from '../platform/paths.ts';
 
 export type Database = Sqlite.Database;
+
+export const ROOM_MS = 1000;
+
+export function isDiskFull(error: unknown): boolean {
+  return hasCode(error, 'SQLITE_FULL', 'SQLITE_IOERR_WRITE', 'SQLITE_IOERR_SHMSIZE', 'ENOSPC', 'EDQUOT');
+}
+
+/** For one transaction that nobody would ask for again, such as a task's ending. Undefined once `signal` is aborted. */
+export async function whenThereIsRoom<T>(signal: AbortSignal, write: () => T): Promise<T | undefined> {
+  while (!signal.aborted) {
+    try {
+      return write();
+    } catch (error) {
+      if (!isDiskFull(error)) throw error;
+    }
+    await sleep(ROOM_MS, undefined, { signal }).catch(() => {});
+  }
+  return undefined;
+}
 
 /** Opens the database and applies, in one transaction, the migrations that it has not had. */
 export function openDatabase(path: string, migrationsFolder: string = assetPath('storage/migrations')): Database {

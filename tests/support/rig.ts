@@ -17,7 +17,7 @@ import { Home } from '../../app/storage/home.ts';
 import { SettingsFile } from '../../app/storage/settings.ts';
 import { Cdp } from './cdp.ts';
 
-export async function finished(child: ReturnType<typeof spawn>, stdin = '') {
+export async function finished(child: ReturnType<typeof spawn>, stdin: string | Uint8Array = '') {
   child.stdin?.on('error', () => {}).end(stdin);
   const [stdout, stderr, [status]] = await Promise.all([
     text(child.stdout!),

@@ -3,7 +3,8 @@ import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { allowedEnvironment } from '../../platform/environment.ts';
-import { writeAtomically } from '../../platform/files.ts';
+import { removeFolder, writeAtomically } from '../../platform/files.ts';
+import { log } from '../../platform/log.ts';
 import type { Child, Launch } from '../backend.ts';
 
 export interface ChromeLaunch extends Launch {
@@ -119,9 +120,10 @@ export function launchChrome(launch: ChromeLaunch): Child {
   const preferences = join(launch.profile, 'Default', 'Preferences');
   if (!existsSync(preferences)) writeAtomically(preferences, JSON.stringify(FIRST_PREFERENCES));
 
+  // Chrome keeps a socket there, and leaves it if it is killed.
+  const temporary = launch.temporaryFolder();
   const child = spawn(launch.executable, argumentsFor(launch, headed), {
-    // Chrome keeps a socket in TMPDIR, whose path must be short.
-    env: { ...allowedEnvironment(...DESKTOP_VARIABLES), TMPDIR: '/tmp' },
+    env: { ...allowedEnvironment(...DESKTOP_VARIABLES), TMPDIR: temporary },
     stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
     // Ctrl-C is for the server, which then closes the browser in order.
     detached: true,
@@ -142,6 +144,7 @@ export function launchChrome(launch: ChromeLaunch): Child {
       );
     });
   });
+  const tidied = closed.then(() => removeFolder(temporary)).catch((error: unknown) => log.warn(error));
 
   let outbox = '';
   const flush = (): void => {
@@ -162,7 +165,7 @@ export function launchChrome(launch: ChromeLaunch): Child {
     async close() {
       send('{"id":0,"method":"Browser.close"}');
       const timer = setTimeout(() => child.kill('SIGKILL'), CLOSE_GRACE_MS);
-      await closed;
+      await tidied;
       clearTimeout(timer);
     },
   };

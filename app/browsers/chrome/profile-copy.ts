@@ -40,9 +40,9 @@ async function inChrome<T>(launch: ChromeLaunch, work: (calls: Calls) => Promise
 }
 
 /** The original is only read. Its cookies are under the desktop's keyring, so Chrome reads them and writes them anew. */
-export async function copyProfile(original: string, { executable, profile, scratch }: Launch): Promise<void> {
+export async function copyProfile(original: string, { profile, scratch, ...rest }: Launch): Promise<void> {
   const draft = `${profile}.draft`;
-  const launch = { executable, profile: draft, scratch, closedPorts: [] };
+  const launch = { ...rest, profile: draft, scratch };
   try {
     await rm(draft, REMOVE);
     await mkdir(draft, { recursive: true, mode: 0o700 });

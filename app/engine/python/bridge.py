@@ -35,12 +35,13 @@ def accept(listener: socket.socket, path: str) -> None:
         in_thread(carry, listener.accept()[0], path)
 
 
-def start(folder: str, ports: list[int]) -> None:
+def start(folder: str, ports: list[int]) -> int:
     """The ports are open on return. They get a process of their own: the host forks, so it has no threads."""
     listeners = {port: socket.create_server(("127.0.0.1", port)) for port in ports}
-    if os.fork() == 0:
+    if (pid := os.fork()) == 0:
         for thread in [in_thread(accept, listener, f"{folder}/{port}.sock") for port, listener in listeners.items()]:
             thread.join()
         os._exit(1)
     for listener in listeners.values():
         listener.close()
+    return pid

@@ -18,6 +18,7 @@ __all__ = ["apply_changes", "changes_file", "check_changes", "get_changes", "pro
 Changes = str | Mapping[str, Any]
 Json = dict[str, Any]
 
+LOOKS = 3
 OPEN = ("approved", "sent", "unknown", "failed")
 
 
@@ -71,7 +72,7 @@ def check_changes(changes: Changes, file: str | os.PathLike[str] | None = None) 
     """
     if file:
         return _call("check", changes, file=os.path.abspath(file))
-    return _check_page(changes, {row["n"] for row in get_changes(changes)["rows"] if row["status"] in OPEN})
+    return _check_page(changes, set(_open_rows(get_changes(changes))))
 
 
 def changes_file(changes: Changes, partner: str | None = None) -> str:
@@ -110,6 +111,21 @@ def _save(changes: Changes, row: Json) -> None:
         raise HelperError(f"Row {row['n']} ({row['id']}) was entered, and no save went out. No later row was tried.")
 
 
+def _open_rows(state: Json) -> dict[int, Json]:
+    return {row["n"]: row for row in state["rows"] if row["status"] in OPEN}
+
+
+def _work_page(changes: Changes, page: str, rows: dict[int, Json]) -> None:
+    goto_url(page)
+    checked = _check_page(changes, set(rows))
+    if ready := [n for n in checked["seen"] if n in rows and n in checked["ready"]]:
+        goto_url(page)
+        for n in ready:
+            _save(changes, rows[n])
+        goto_url(page)
+        _check_page(changes, set(ready))
+
+
 def apply_changes(changes: Changes) -> Json:
     """On each row's page: checks the rows, saves those that are ready, loads the page again and reads them back.
 
@@ -118,20 +134,13 @@ def apply_changes(changes: Changes) -> Json:
     state = get_changes(changes)
     if state["status"] not in ("approved", "finished"):
         raise HelperError(f"Change set {state['id']}: {state['next']}")
-    rows = {row["n"]: row for row in state["rows"] if row["status"] in OPEN}
-    for page in dict.fromkeys(row["page"] for row in rows.values() if row["page"]):
-        here = {n for n, row in rows.items() if row["page"] == page}
-        goto_url(page)
-        checked = _check_page(changes, here)
-        ready = [n for n in checked["seen"] if n in here and n in checked["ready"]]
-        if ready:
-            goto_url(page)
-            for n in ready:
-                _save(changes, rows[n])
-            goto_url(page)
-            _check_page(changes, set(ready))
-    state = get_changes(changes)
-    if left := [row["n"] for row in state["rows"] if row["status"] in OPEN]:
+    # A slow page can be passed before it has drawn a row or shown a save, so what is left gets another look.
+    for _ in range(LOOKS):
+        rows = _open_rows(state)
+        for page in dict.fromkeys(row["page"] for row in rows.values() if row["page"]):
+            _work_page(changes, page, {n: row for n, row in rows.items() if row["page"] == page})
+        state = get_changes(changes)
+    if left := list(_open_rows(state)):
         raise HelperError(
             f"Rows {left[:20]} are not verified: {state['counts']}. One that is still approved has no page, or its id "
             "and value were not found there; is the store signed in? Read back the others later with check_changes()."

@@ -26,9 +26,12 @@ def status_of(wait_status: int) -> int:
 
 
 class ForkServer:
-    def __init__(self, listener: socket.socket, command_pid: int | None, call_seconds: float) -> None:
+    def __init__(
+        self, listener: socket.socket, command_pid: int | None, bridge_pid: int | None, call_seconds: float
+    ) -> None:
         self.listener = listener
         self.command_pid = command_pid
+        self.bridge_pid = bridge_pid
         self.call_seconds = call_seconds
         self.calls: dict[int, Call] = {}
         self.woken, self.waker = socket.socketpair()
@@ -96,6 +99,10 @@ class ForkServer:
             while (ended := os.waitpid(-1, os.WNOHANG))[0]:
                 pid, status = ended[0], status_of(ended[1])
                 if pid == self.command_pid:
+                    return status
+                if pid == self.bridge_pid:
+                    # An agent would go on asking its model until its time ran out.
+                    os.write(2, b"shopmux: the process that links this task to the server was killed.\n")
                     return status
                 self.answer(pid, status, "")
         return None

@@ -32,8 +32,7 @@ def start(command: list[str]) -> int:
 
 def main() -> None:
     options, command = json.loads(sys.argv[1]), sys.argv[2:]
-    if options["bridge"]:
-        bridge.start(FOLDER, options["bridge"])
+    bridge_pid = bridge.start(FOLDER, options["bridge"]) if options["bridge"] else None
     listener = socket.socket(socket.AF_UNIX)
     listener.bind(f"{FOLDER}/engine.sock")
     listener.listen(128)
@@ -52,7 +51,7 @@ def main() -> None:
     )
     from fork_server import ForkServer
 
-    os._exit(ForkServer(listener, command_pid, options["callSeconds"]).serve())
+    os._exit(ForkServer(listener, command_pid, bridge_pid, options["callSeconds"]).serve())
 
 
 main()

@@ -16,6 +16,7 @@ from browser_harness import helpers as engine
 import transport
 
 FILENAME = "<script>"
+MAX_SCRIPT_MB = 32
 HELPERS = {name: value for name, value in vars(engine).items() if not name.startswith("_")}
 PROXIES = {name: value for name, value in os.environ.items() if name.lower().endswith("_proxy")}
 
@@ -27,6 +28,13 @@ def adopt_environment(entries: list[str]) -> None:
         del os.environ[name]
     os.environ.update(wanted)
     engine.NAME = wanted["BU_NAME"]
+
+
+def read_script() -> bytes:
+    source = sys.stdin.buffer.read((MAX_SCRIPT_MB << 20) + 1)
+    if len(source) > MAX_SCRIPT_MB << 20:
+        sys.exit(f"browser-use: the script is over {MAX_SCRIPT_MB} MB. Keep its data in a file, and read that.")
+    return bytes(source)
 
 
 def execute(source: bytes) -> None:
@@ -68,7 +76,7 @@ def run(request: bytes) -> int:
         if mode == "reload":
             transport.stop_daemon()
         else:
-            execute(code.encode("utf-8", "surrogateescape") if mode == "code" else bytes(sys.stdin.buffer.read()))
+            execute(code.encode("utf-8", "surrogateescape") if mode == "code" else read_script())
     except SystemExit as stop:
         if isinstance(stop.code, int | None):
             status = stop.code or 0
