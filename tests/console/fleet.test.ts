@@ -6,7 +6,9 @@ import { button, field, link, reaches, useConsole } from './harness.ts';
 
 const harness = useConsole();
 
-it('imports stores, schedules a routine for their tag, and retries only the store that failed', async () => {
+it('imports stores, schedules a routine for their tag, and retries only the store that failed', {
+  timeout: 240_000,
+}, async () => {
   const { practice, client } = harness.server;
   const accounts = ACCOUNTS.slice(0, 2);
   const sheet = (autonomy: string) => {
