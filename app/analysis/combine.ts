@@ -39,7 +39,8 @@ class Stacks {
     const columns = columnsOf(table);
     const names = columns.map(({ name }) => name);
     const key = JSON.stringify(names.toSorted());
-    const name = table.sheet || basename(path, extname(path));
+    const own = table.sheet || basename(path, extname(path));
+    const name = /\p{L}/u.test(own) ? own : `Table ${this.sheets.size + 1}`;
     const sheet = this.sheets.get(key) ?? { name, rows: [['Store', 'File', ...names]] };
     const cells = this.cells + table.rows.length * (names.length + 2);
     const isOneTooMany = !this.sheets.has(key) && this.sheets.size === MAX_SHEETS;

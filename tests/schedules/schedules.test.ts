@@ -95,7 +95,11 @@ describe('a schedule', () => {
     await expect(other.client.getBatch({ id: batch.id })).rejects.toThrow('no batch');
 
     await rig.client.removeUser({ user: 'Mei' });
-    expect(await rig.fired(schedule, '10:00')).toMatchObject({ status: 'failed', runs: [], problem: /left the team/ });
+    expect(await rig.fired(schedule, '10:00')).toMatchObject({
+      status: 'failed',
+      runs: [],
+      problem: expect.stringMatching(/left the team/),
+    });
     await rig.at('11:00');
     expect(await rig.batchesOf(schedule)).toHaveLength(2);
   });
