@@ -20,7 +20,6 @@ import { rest } from './waiting.ts';
 /** What the server's own parts can say about a launch, and the API cannot. */
 export interface Origin extends Pick<Job, 'planOnly' | 'approvedPlan'> {
   batch?: string;
-  scheduled?: boolean;
   /** What a routine's "last week" counts from. */
   asOf?: { at: string; zone: string };
   /** Runs in the transaction that stores the task. If it throws, there is no task. */
