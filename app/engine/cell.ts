@@ -6,7 +6,7 @@ import { dirname, join } from 'node:path';
 import type { Endpoint } from '../platform/endpoint.ts';
 import { allowedEnvironment } from '../platform/environment.ts';
 import { removeFolder } from '../platform/files.ts';
-import { JAIL_HAS_OWN_NETWORK, jailed, reaped } from '../platform/jail.ts';
+import { JAIL_HAS_OWN_NETWORK, jailed, killBubblewrap, reaped } from '../platform/jail.ts';
 import { log } from '../platform/log.ts';
 import { killTree, recordOf } from '../platform/processes.ts';
 import type { Home } from '../storage/home.ts';
@@ -93,8 +93,8 @@ export class TaskCell implements Cell {
   async close(): Promise<void> {
     this.isClosed = true;
     const pid = this.isRunning && this.child?.pid;
-    if (pid && this.setup.confinement !== 'none' && process.platform === 'linux') {
-      this.child?.kill('SIGKILL');
+    if (pid && this.child && this.setup.confinement !== 'none' && process.platform === 'linux') {
+      await killBubblewrap(this.child).catch((error: unknown) => log.warn(error));
     } else if (pid) {
       const record = await recordOf(pid);
       if (record) await killTree(record);

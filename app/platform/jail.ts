@@ -1,5 +1,7 @@
-import { existsSync, lstatSync, readlinkSync } from 'node:fs';
+import type { ChildProcess } from 'node:child_process';
+import { existsSync, lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../contract/errors.ts';
 import { allowedEnvironment } from './environment.ts';
 import { canUseApt, findPrograms, installWithApt, type Progress, runProgram } from './programs.ts';
@@ -81,6 +83,23 @@ export const jailed: (walls: Walls, command: string[]) => string[] =
 /** No walls, for a person's own scripts; but where the system allows, nothing that the command starts outlives it. */
 export function reaped(command: string[]): string[] {
   return process.platform === 'linux' ? [bubblewrap(), '--dev-bind', '/', '/', ...REAPED, '--', ...command] : command;
+}
+
+/** Bubblewrap's inner process asks to die with the outer one only once its mounts are made, so both are killed. */
+export async function killBubblewrap(outer: ChildProcess): Promise<void> {
+  const read = (file: string): string => readFileSync(`/proc/${outer.pid}/task/${outer.pid}/${file}`, 'utf8');
+  // Once it has stopped, it can neither start a child nor collect one.
+  while (outer.kill('SIGSTOP')) {
+    if (/\) [TtZ] /.test(read('stat'))) {
+      try {
+        for (const inner of read('children').match(/\d+/g) ?? []) process.kill(Number(inner), 'SIGKILL');
+      } finally {
+        outer.kill('SIGKILL');
+      }
+      return;
+    }
+    await sleep(1);
+  }
 }
 
 /** Why no jail can start here, and the fix. Installs nothing. */

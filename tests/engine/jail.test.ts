@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import { ensureRuntime, PYTHON_FOLDER } from '../../app/engine/runtime.ts';
 import { descendantsOf, isAlive } from '../../app/platform/processes.ts';
@@ -136,4 +137,16 @@ it('sends no telemetry, where the bare engine with the same settings does', asyn
     'version',
   ]);
   posthog.close();
+});
+
+it('ends a jail that is closed while it is still being built', async () => {
+  const task = rig.task('shop');
+  for (let trial = 0; trial < 24; trial++) {
+    const cell = await task.cell();
+    const closed = once(cell.spawn('sleep', ['100'], cell.env), 'close');
+    await sleep(trial % 8);
+    await cell.close();
+    // A survivor would hold the pipes open.
+    expect(await closed).toEqual([null, 'SIGKILL']);
+  }
 });
