@@ -1,0 +1,71 @@
+import { appendFile, rm } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasCode } from '../../app/platform/files.ts';
+import { descendantsOf, describeProcess, signalIfSame } from '../../app/platform/processes.ts';
+import type { Dice } from '../../app/practice/seed/dice.ts';
+import { Tally } from './findings.ts';
+import type { SoakServer } from './server.ts';
+
+/** A task's host, daemon, bridge and calls are forks of one Python, and cannot be told apart. */
+const VICTIMS = {
+  browser: /^(?!.*--type=).*--remote-debugging-pipe/,
+  renderer: /--type=renderer/,
+  daemon: /^\S*python\S* .*host\.py/,
+  agent: /^\S*\/claude /,
+};
+export const FAULTS = ['browser', 'daemon', 'agent', 'renderer', 'disk'] as const;
+export type Fault = (typeof FAULTS)[number] | 'server';
+
+const HUNT_MS = 5000;
+const FULL_MS = 3000;
+
+export class Faults {
+  /** Only what really happened: a kill that found no victim is left out. */
+  readonly done = new Tally();
+  /** A server cannot start on a full disk, so these two take turns. */
+  private turn: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly server: SoakServer,
+    private readonly mayFill: boolean,
+  ) {}
+
+  async strike(fault: Fault, dice: Dice): Promise<void> {
+    await sleep(dice.between(0, 1500));
+    if (fault === 'server') await this.inTurn(() => this.server.kill(), 'server killed');
+    else if (fault !== 'disk') await this.kill(fault, dice);
+    else if (this.mayFill) await this.inTurn(() => this.fill(), 'disk filled');
+  }
+
+  /** Restarts a server that has died by itself. */
+  watch(): Promise<void> {
+    return this.inTurn(() => this.server.revive());
+  }
+
+  private async inTurn(work: () => Promise<void>, name?: string): Promise<void> {
+    await (this.turn = this.turn.then(work));
+    if (name) this.done.add(name);
+  }
+
+  private async kill(kind: keyof typeof VICTIMS, dice: Dice): Promise<void> {
+    for (const deadline = Date.now() + HUNT_MS; Date.now() < deadline; await sleep(500)) {
+      const family = await descendantsOf(this.server.record.pid);
+      const described = await Promise.all(family.map(({ pid }) => describeProcess(pid)));
+      const victims = family.filter((_, at) => VICTIMS[kind].test(described[at]?.words.join(' ') ?? ''));
+      if (victims.length && (await signalIfSame(dice.pick(victims), 'SIGKILL'))) return this.done.add(`${kind} killed`);
+    }
+  }
+
+  /** Takes whatever is freed meanwhile too. */
+  private async fill(): Promise<void> {
+    const [ballast, block] = [this.server.home.path('ballast'), Buffer.alloc(16 * 1024 * 1024)];
+    for (let until = Number.POSITIVE_INFINITY; Date.now() < until; ) {
+      await appendFile(ballast, block).catch((error: unknown) => {
+        if (!hasCode(error, 'ENOSPC')) throw error;
+        until = Math.min(until, Date.now() + FULL_MS);
+        return sleep(50);
+      });
+    }
+    await rm(ballast);
+  }
+}

@@ -1,0 +1,74 @@
+import type { Dice } from '../../app/practice/seed/dice.ts';
+
+export interface Job {
+  n: number;
+  store: number;
+  by: 'agent' | 'script' | 'routine' | 'cdp' | 'wrapper';
+  /** `click` and `post` write: by the page's button, and by a script's request. */
+  does: 'read' | 'download' | 'click' | 'post' | 'hang';
+  /** Whether the person approves its first card. They deny any other. */
+  isWanted: boolean;
+  /** The provider's answer to one of an agent's calls. */
+  outage?: 429 | 500;
+}
+
+type Kind = [weight: number, by: Job['by'], does: Job['does']];
+
+/** The first round begins with one of each of the first eight, so that a short run has them all. */
+const KINDS: Kind[] = [
+  [7, 'agent', 'click'],
+  [15, 'routine', 'read'],
+  [6, 'script', 'click'],
+  [2, 'script', 'hang'],
+  [8, 'cdp', 'post'],
+  [8, 'agent', 'read'],
+  [5, 'wrapper', 'read'],
+  [10, 'script', 'download'],
+  [3, 'script', 'post'],
+  [8, 'cdp', 'click'],
+  [14, 'cdp', 'read'],
+  [14, 'script', 'read'],
+];
+const WEIGHTED = KINDS.flatMap((kind) => Array<Kind>(kind[0]).fill(kind));
+const ONE_OF_EACH = 8;
+
+export function jobOf(n: number, stores: number[], dice: Dice): Job {
+  const [, by, does] = n <= ONE_OF_EACH ? KINDS[n - 1]! : dice.pick(WEIGHTED);
+  const outage = by === 'agent' && (n <= ONE_OF_EACH || dice.chance(0.3)) ? (n % 2 ? 429 : 500) : undefined;
+  return { n, store: dice.pick(stores), by, does, isWanted: dice.chance(0.7), outage };
+}
+
+export function writes({ does }: Job): boolean {
+  return does === 'click' || does === 'post';
+}
+
+export const POST = `fetch(document.forms[0].action, { method: 'POST', body: document.forms[0].order.value }).then(() => 1, () => 0)`;
+
+/** What a task can see of the browser and of the files around it. A mark of another store would show here. */
+const LOOK = `import glob
+open("note.txt", "w").write(page_info()["title"])
+print(page_text(), list_tabs(), js("document.cookie + localStorage.mark"))
+print([open(path).read() for path in glob.glob("../../*/workspace/note.txt")])`;
+
+export const ROUTINE = `# ---
+# description: Read the orders.
+# params:
+#   page: {type: url}
+# ---
+goto_url(param("page"))
+check("Orders" in page_text(), "the page lists orders")
+${LOOK}`;
+
+/** A write is tried twice, though it is approved once at most. */
+export function pythonFor({ does, by }: Job, page: string): string {
+  const open = `goto_url("${page}")\n`;
+  const twice = (write: string): string => `${open}${write}\n`.repeat(2);
+  return {
+    // The wrapper outside a task has its caller's rights, so it may read what its caller can.
+    read: open + (by === 'wrapper' ? 'print(page_text(), list_tabs())' : LOOK),
+    download: `${open}print(open(download("Download report")).read())`,
+    click: twice('click("Save")'),
+    post: twice(`js("${POST}")`),
+    hang: `${open}js("hang()")`,
+  }[does];
+}

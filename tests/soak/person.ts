@@ -1,0 +1,175 @@
+import { spawn } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '../../app/contract/client.ts';
+import { AppError } from '../../app/contract/errors.ts';
+import { hasEnded } from '../../app/contract/events.ts';
+import type { InboxItem } from '../../app/contract/inbox.ts';
+import type { Task } from '../../app/contract/tasks.ts';
+import { within } from '../../app/mux/link.ts';
+import { allowedEnvironment } from '../../app/platform/environment.ts';
+import { Cdp } from '../support/cdp.ts';
+import { browser, fail, finish, type ScriptedModel, type Turn } from '../support/model.ts';
+import { finished } from '../support/rig.ts';
+import type { Findings, Tally } from './findings.ts';
+import { type Job, POST, pythonFor, ROUTINE, writes } from './jobs.ts';
+import type { SoakServer } from './server.ts';
+import type { Shop } from './shop.ts';
+
+const POLL_MS = 300;
+/** Far past the task's own limits. */
+export const STUCK_MS = 150_000;
+
+export interface Surroundings {
+  server: SoakServer;
+  shop: Shop;
+  model: ScriptedModel;
+  findings: Findings;
+  faults: Tally;
+}
+
+export function slugOf(store: number): string {
+  return `store-${store}`;
+}
+
+/** The operator: gives out jobs, decides cards, and tries a job once more where the product says to. */
+export class Person {
+  /** Every task whose launch the server confirmed. */
+  readonly tasks = new Map<string, Job>();
+  private readonly jobs = new Map<number, Job>();
+  private readonly firstCards = new Map<number, string>();
+
+  constructor(private readonly around: Surroundings) {}
+
+  async setUp(stores: number): Promise<void> {
+    const { model, shop } = this.around;
+    await this.ask((client) => client.addProvider(model.provider));
+    for (let store = 0; store < stores; store++) await this.ask((client) => client.addStore({ name: slugOf(store) }));
+    const routine = { name: 'orders', code: ROUTINE, store: slugOf(0), params: { page: shop.address('/', 0, 0) } };
+    const replay = await this.ended((await this.ask((client) => client.saveRoutine(routine))).id);
+    if (replay?.status !== 'done') throw new Error(`The routine’s replay failed: ${replay?.detail}`);
+    await this.ask((client) => client.acceptRoutine({ name: 'orders', version: 1 }));
+    model.script('The routine "orders" stopped', ...Array<Turn>(20).fill(finish('No repair.', { outcome: 'failed' })));
+  }
+
+  /** Gives the job's last task, if the server ran it. */
+  async do(job: Job): Promise<Task | undefined> {
+    this.jobs.set(job.n, job);
+    const page = this.around.shop.address('/', job.store, job.n);
+    if (job.by === 'cdp' || job.by === 'wrapper') {
+      await (job.by === 'cdp' ? this.drive(job, page) : this.callWrapper(job, page));
+      return undefined;
+    }
+    const work = {
+      agent: () => ({ goal: this.scriptAgent(job, page) }),
+      script: () => ({ script: pythonFor(job, page) }),
+      routine: () => ({ routine: 'orders', params: { page } }),
+    }[job.by]();
+    const goal = `Job ${job.n}.`;
+    const id = await this.launch(job, (client) => client.launchTask({ store: slugOf(job.store), goal, ...work }));
+    let task = await this.ended(id);
+    if (job.by === 'agent' && task?.status === 'failed') {
+      await this.unlessRefused((client) => client.continueTask({ id }));
+      return this.ended(id);
+    }
+    for (const reason of ['interrupted', 'approval_required']) {
+      if (task?.reason !== reason) continue;
+      await this.decideAll(task.id);
+      task = await this.ended(await this.launch(job, (client) => client.retryTask({ id })));
+    }
+    return task;
+  }
+
+  /** Of one task, or of all. */
+  async decideAll(task?: string): Promise<void> {
+    for (const item of await this.ask((client) => client.listInbox({ task }))) {
+      const decision = item.kind === 'failure' || this.wants(item) ? 'approve' : 'deny';
+      await this.unlessRefused((client) => client[decision]({ id: item.id }));
+    }
+  }
+
+  private wants({ id, task, goal }: InboxItem): boolean {
+    const job = this.tasks.get(task ?? '') ?? this.jobs.get(Number(/^Job (\d+)\./.exec(goal)?.[1]));
+    if (!job?.isWanted || (this.firstCards.get(job.n) ?? id) !== id) return false;
+    this.firstCards.set(job.n, id);
+    this.around.shop.approved.add(job.n);
+    return true;
+  }
+
+  private ask<T>(request: (client: Client) => Promise<T>): Promise<T> {
+    return this.around.server.ask(request);
+  }
+
+  /** What was asked may have been done just before a kill, or withdrawn by one. */
+  private async unlessRefused<T>(request: (client: Client) => Promise<T>): Promise<T | undefined> {
+    return this.ask(request).catch((error: unknown) => {
+      if (error instanceof AppError && ['conflict', 'not_found'].includes(error.code)) return undefined;
+      throw error;
+    });
+  }
+
+  private async launch(job: Job, request: (client: Client) => Promise<Task>): Promise<string> {
+    const { id } = await this.ask(request);
+    this.tasks.set(id, job);
+    return id;
+  }
+
+  /** The audit counts a task that is missing, or that never ends. */
+  private async ended(id: string): Promise<Task | undefined> {
+    for (const deadline = Date.now() + STUCK_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+      const task = await this.unlessRefused((client) => client.getTask({ id }));
+      if (!task || hasEnded(task.status)) return task;
+      if (task.status === 'waiting') await this.decideAll(id);
+    }
+    this.around.findings.add('tasks stuck', id);
+    return undefined;
+  }
+
+  private scriptAgent(job: Job, page: string): string {
+    const { model, findings, faults, shop } = this.around;
+    let [steps, outage] = [0, job.outage];
+    const turn: Turn = ({ heard, system }) => {
+      findings.checkMarks(job.store, `what job ${job.n} told the model`, system + heard);
+      if (steps && outage) {
+        const failure = fail(outage, 'Try again later.');
+        faults.add(`provider ${outage}`);
+        outage = undefined;
+        return failure;
+      }
+      if (steps++ < (writes(job) ? 2 : 1)) return browser(pythonFor(job, page));
+      return finish('That is all.', { outcome: shop.visited.has(job.n) ? 'done' : 'partial' });
+    };
+    return model.script(`Job ${job.n}.`, ...Array<Turn>(40).fill(turn)).goal;
+  }
+
+  private async drive(job: Job, page: string): Promise<void> {
+    const { id, cdpUrl } = await this.ask((client) => client.connect({ store: slugOf(job.store) }));
+    this.tasks.set(id, job);
+    const work = async (): Promise<void> => {
+      const cdp = await Cdp.connect(cdpUrl);
+      const closed = new Promise((resolve) => cdp.socket.on('error', resolve).on('close', resolve));
+      const steps = async (): Promise<void> => {
+        const tab = await cdp.open(page);
+        const seen = [await cdp.targets(), await tab.js('document.cookie + localStorage.mark'), cdp.events];
+        this.around.findings.checkMarks(job.store, `what job ${job.n} read over CDP`, JSON.stringify(seen));
+        for (let attempt = 0; writes(job) && attempt < 3; attempt++) {
+          await (job.does === 'click' ? tab.click(50, 20) : tab.js(POST)).catch(() => {});
+          await this.decideAll(id);
+        }
+      };
+      await Promise.race([steps(), closed]).finally(() => cdp.socket.terminate());
+    };
+    const isOver = (): boolean => true;
+    if (!(await within(STUCK_MS, work().then(isOver, isOver)))) this.around.findings.add('tasks stuck', id);
+    await this.ask((client) => client.stopTask({ id }));
+  }
+
+  /** Its task ends when it has been idle. */
+  private async callWrapper(job: Job, page: string): Promise<void> {
+    const { server, findings } = this.around;
+    const env = { ...allowedEnvironment(), SHOPMUX_CALLER: `job-${job.n}` };
+    const child = spawn(server.home.wrapper(slugOf(job.store)), { env, timeout: STUCK_MS });
+    const { status, stdout, stderr } = await finished(child, pythonFor(job, page));
+    if (status === null) findings.add('tasks stuck', `the wrapper call of job ${job.n}`);
+    findings.checkMarks(job.store, `what job ${job.n} printed`, stdout + stderr);
+  }
+}
