@@ -1,6 +1,7 @@
 import { relative } from 'node:path';
 import { log } from '../platform/log.ts';
 import type { Authority, Lease } from '../mux/types.ts';
+import { isDiskFull } from '../storage/database.ts';
 import type { Parts } from './parts.ts';
 import { recordSource } from './sources.ts';
 import { isApproved } from './waiting.ts';
@@ -33,8 +34,11 @@ export class Leases {
 
   rememberPage(taskId: string): void {
     const lastUrl = this.held.get(taskId)?.currentUrl;
-    if (lastUrl?.startsWith('http') && lastUrl !== this.parts.records.get(taskId).lastUrl) {
+    if (!lastUrl?.startsWith('http') || lastUrl === this.parts.records.get(taskId).lastUrl) return;
+    try {
       this.parts.records.update(taskId, { lastUrl });
+    } catch (error) {
+      if (!isDiskFull(error)) throw error;
     }
   }
 

@@ -1,6 +1,7 @@
 import { AppError, messageOf } from '../contract/errors.ts';
 import type { TaskReason } from '../contract/events.ts';
 import { log } from '../platform/log.ts';
+import { isDiskFull, ROOM_MS, whenThereIsRoom } from '../storage/database.ts';
 import { AgentRun } from './agent-run.ts';
 import { holdForClient } from './client-run.ts';
 import { recordEnding, reopen } from './endings.ts';
@@ -51,6 +52,7 @@ export class Queue {
         if (!this.held && !this.closed) this.fillSlots();
       } catch (error) {
         log.error({ err: error }, 'Queued tasks could not be started');
+        if (isDiskFull(error)) setTimeout(() => this.schedule(), ROOM_MS).unref();
       }
     });
   }
@@ -122,16 +124,19 @@ export class Queue {
     });
     if (ending && !signal.aborted) await this.leases.end(id);
     const files = await outputsOf(this.parts.home.workspace(id));
-    if (signal.aborted) return;
-    records.update(id, { files });
-    if (!ending) return rest(this.parts, id);
-
-    const ended = records.atomically(() => {
+    const record = (): string[] | undefined => {
+      records.update(id, { files });
+      if (!ending) {
+        rest(this.parts, id);
+        return undefined;
+      }
       const all = recordEnding(this.parts, id, ending);
       // A message that came too late for this result gets one of its own.
       if (mail.hasMessage(id, lastLetter)) reopen(this.parts, id);
       return all;
-    });
+    };
+    const ended = await whenThereIsRoom(signal, () => records.atomically(record));
+    if (!ended) return;
     this.parts.skills.release(id);
     // A viewer may have opened the lease again since it was ended above.
     await Promise.all([this.leases.end(id), this.release(ended.slice(1))]);

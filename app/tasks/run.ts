@@ -5,6 +5,7 @@ import type { Store } from '../contract/stores.ts';
 import type { Cell, CellRequest } from '../engine/types.ts';
 import type { Lease } from '../mux/types.ts';
 import { writeAtomically } from '../platform/files.ts';
+import { whenThereIsRoom } from '../storage/database.ts';
 import { timeReached } from './budget.ts';
 import type { Leases } from './leases.ts';
 import type { Parts } from './parts.ts';
@@ -51,8 +52,8 @@ export class Run {
     while (!this.outOfTime.aborted) {
       await sleep(TICK_MS);
       await this.lease.released();
+      await whenThereIsRoom(this.signal, () => this.parts.records.count(this.id, { roundMs: TICK_MS }));
       if (this.signal.aborted) return;
-      this.parts.records.count(this.id, { roundMs: TICK_MS });
       this.leases.rememberPage(this.id);
       if (timeReached(this.parts, this.row)) this.overtime.abort();
     }

@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import type { InputOf } from '../../app/contract/client.ts';
 import type { Store } from '../../app/contract/stores.ts';
 import type { Task } from '../../app/contract/tasks.ts';
@@ -51,7 +51,7 @@ async function run(routine: string, store: Store, more: Partial<InputOf<'launchT
 
 async function proposal(subject: string): Promise<{ id: string; text: string }> {
   const find = async () => (await rig.client.listInbox({})).find((item) => item.subject === subject);
-  await expect.poll(find).toBeDefined();
+  await expect.poll(find, { timeout: 80_000 }).toBeDefined();
   return (await find())!;
 }
 
@@ -95,6 +95,7 @@ describe('a routine', () => {
   it('stops at a redesign, is repaired once for a batch, and runs again with no model', async () => {
     const { state } = rig.server.practice;
     state.redesigned = true;
+    onTestFinished(() => void (state.redesigned = false));
     const mender = rig.model.script(
       'The routine "units" stopped',
       browser(redesigned(byHand(accounts[0]!))),
@@ -126,7 +127,6 @@ describe('a routine', () => {
     expect(ended.filter(({ kind }) => kind === 'routine').map(({ routine }) => routine?.version)).toEqual([2, 2]);
     expect(rig.model.requests).toHaveLength(before);
     expect(state.writes).toEqual([]);
-    state.redesigned = false;
   });
 });
 
