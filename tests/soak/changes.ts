@@ -61,7 +61,8 @@ print(propose_changes(rows, title="Bids from the audit", apply=${python(apply)})
   assert.deepEqual(done.counts, { verified: ROWS }, done.applier.detail ?? '');
   assert.deepEqual(written(), sentOf(done));
   const undone = await operator.carryOut(JSON.parse(await cli('changes', 'undo', id.slice(0, 8), '--json')));
-  assert.deepEqual([undone.counts, written(), bids()], [{ verified: ROWS }, sentOf(undone), before]);
+  assert.deepEqual(undone.counts, { verified: ROWS }, undone.applier.detail ?? '');
+  assert.deepEqual([written(), bids()], [sentOf(undone), before]);
   assert.deepEqual(await operator.approvals(), []);
   return `${ROWS} verified with one approval in ${seconds} s; undo restored all`;
 }
