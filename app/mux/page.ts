@@ -74,7 +74,7 @@ export async function elementReached(
     const found = await link.call('Runtime.evaluate', { expression, contextId: world.executionContextId }, session);
     const { objectId = '', className } = unwrap(found);
     const element = { session, objectId, frameId, offset };
-    const corner = /FrameElement$/.test(className ?? '') && (await valueFrom<Point>(link, element, FRAME_CORNER));
+    const corner = className?.endsWith('FrameElement') && (await valueFrom<Point>(link, element, FRAME_CORNER));
     const inner = corner && (await link.call('DOM.describeNode', { objectId }, session)).node.frameId;
     if (!inner) return element;
     Object.assign(offset, { x: offset.x + corner.x, y: offset.y + corner.y });

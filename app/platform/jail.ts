@@ -41,17 +41,17 @@ function linuxJail({ readable, writable, secret, cwd }: Walls, command: string[]
   const isSecret = (path: string): boolean => path.startsWith(`${secret}/`);
   return [
     bubblewrap(),
-    ...['--unshare-all', '--new-session', '--cap-drop', 'ALL', ...REAPED],
-    ...system,
-    ...['--dev', '/dev', '--size', String(TMP_BYTES), '--tmpfs', '/tmp'],
-    ...[...settings, ...readable.filter((path) => !isSecret(path))].flatMap(show),
-    ...['--tmpfs', secret, ...readable.filter(isSecret).flatMap(show)],
-    ...writable.flatMap((path) => ['--bind', path, path]),
+    ['--unshare-all', '--new-session', '--cap-drop', 'ALL', ...REAPED],
+    system,
+    ['--dev', '/dev', '--size', String(TMP_BYTES), '--tmpfs', '/tmp'],
+    [...settings, ...readable.filter((path) => !isSecret(path))].flatMap(show),
+    ['--tmpfs', secret, ...readable.filter(isSecret).flatMap(show)],
+    writable.flatMap((path) => ['--bind', path, path]),
     // Under root, /proc/sys would otherwise be writable, and with it the whole system.
-    ...[secret, '/proc', '/'].flatMap((path) => ['--remount-ro', path]),
-    ...['--chdir', cwd, '--'],
-    ...command,
-  ];
+    [secret, '/proc', '/'].flatMap((path) => ['--remount-ro', path]),
+    ['--chdir', cwd, '--'],
+    command,
+  ].flat();
 }
 
 async function loadMacJail(): Promise<typeof linuxJail> {

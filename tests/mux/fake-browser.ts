@@ -20,9 +20,9 @@ export class FakeBrowser implements Browser {
   readonly outbox: string[] = [];
   /** Which page each command that was carried out reached, and the mark that its sender put on it. */
   readonly obeyed: { page: string; mark: string }[] = [];
-  private readonly ending = { resolve: (_: string) => {} };
+  private readonly ending: { resolve(reason: string): void } = { resolve: () => {} };
   readonly closed = new Promise<string>((resolve) => Object.assign(this.ending, { resolve }));
-  private listener = (_: Buffer[]) => {};
+  private listener: (messages: Buffer[]) => void = () => {};
   private count = 0;
 
   send(message: string) {

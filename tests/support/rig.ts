@@ -56,7 +56,7 @@ export async function startRig(settingValues: Partial<Settings> = {}) {
     const workspace = home.workspace(taskId);
     mkdirSync(workspace, { recursive: true });
     const notices: string[] = [];
-    const approvals = { cookies: false, rule: (_: Action): Ruling => 'allow' };
+    const approvals = { cookies: false, rule: (() => 'allow') as (action: Action) => Ruling };
     const actions: Action[] = [];
     const authority = { decide: (action: Action) => (actions.push(action), approvals.rule(action)) };
     const notice = (_: string, said: string) => void notices.push(said);
