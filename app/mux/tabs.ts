@@ -6,6 +6,7 @@ import type { Tenant } from './tenant.ts';
 
 export const MAX_TABS = 12;
 const CLOSE_WAIT_MS = 1500;
+const CLOSE_TRIES = 4;
 
 export interface TabHooks {
   /** Sets up a page, frame or worker before it runs. `tab` is undefined for a worker that no one tab owns. */
@@ -103,8 +104,11 @@ export class Tabs extends Ownership {
       removed = (target) => target.info.targetId === tab.id && resolve();
     });
     this.on('removed', removed);
-    await this.link.tell('Target.closeTarget', { targetId: tab.id });
-    if (this.targets.has(tab.id)) await within(CLOSE_WAIT_MS, gone);
+    // Chrome says yes and then forgets, if a navigation replaces the page meanwhile.
+    for (let tries = 0; tries < CLOSE_TRIES && this.targets.has(tab.id); tries++) {
+      await this.link.tell('Target.closeTarget', { targetId: tab.id });
+      if (this.targets.has(tab.id)) await within(CLOSE_WAIT_MS, gone);
+    }
     this.off('removed', removed);
   }
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { type Rig, startRig } from '../support/rig.ts';
 import { type Site, startSite } from '../support/site.ts';
@@ -106,4 +107,19 @@ it('says why a browser cannot start', async () => {
   );
   rig.settings.set('browser.path', '');
   expect(await (await rig.task('broken').connect()).send('Browser.getVersion')).toHaveProperty('product');
+});
+
+it('closes a task’s tab that is just leaving for another page', async () => {
+  const open = new Set<object>();
+  site.pages['/form'] =
+    '<form method="post"><button style="width: 99px; height: 99px">Save</button></form><script>fetch("/held?" + Math.random())</script>';
+  site.pages['/held'] = (_, response) => open.add(response.on('close', () => open.delete(response)));
+  await (await rig.task('leaving').connect()).open();
+  for (let delay = 0; delay < 60; delay += 5) {
+    const task = rig.task('leaving');
+    await (await (await task.connect()).open(site.url('/form'))).click(50, 50);
+    await sleep(delay);
+    await task.lease.end();
+  }
+  await expect.poll(() => open.size).toBe(0);
 });
