@@ -100,6 +100,9 @@ export class Station {
     this.watchdog = new Watchdog(link, tabs, this.router);
     watchSites(link, tabs, rules, (tab, url, status) => browserCommands.isApart(tab) || setup.pageSeen(url, status));
     if (browser.headed) yieldFocus(link, tabs);
+    // Where no person can open a tab, one without an owner is one that Chrome has brought back, and nothing would gate it.
+    else if (!browser.foreign)
+      tabs.on('added', ({ info, tab }) => info.type === 'page' && !tab.owner && tabs.close(tab));
     browser.onMessages((messages) => {
       for (const message of messages) {
         try {

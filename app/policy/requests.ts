@@ -92,6 +92,12 @@ export function declaresWrite({ method, fields }: SiteRequest): boolean {
   return /^(PUT|PATCH|DELETE)$/i.test(verb) || graphqlIn(fields).some((query) => /(^|[\n}])\s*mutation\b/.test(query));
 }
 
+export function isGraphqlQuery(request: SiteRequest): boolean {
+  return (
+    graphqlIn(request.fields).some((query) => /^\s*(query\b|\{\s*\w+\s*[({}\s])/.test(query)) && !declaresWrite(request)
+  );
+}
+
 /** Whether its address says so, whatever its method: `/items/7/delete`, `?action=remove`. */
 export function namesDeletion({ endpoint }: SiteRequest): boolean {
   return /[/#](delete|remove|destroy)(\.\w+|\/[\d-]*)?$/i.test(endpoint);

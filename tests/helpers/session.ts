@@ -43,7 +43,8 @@ export function useSession(account: Account = ACCOUNTS[0]) {
   beforeAll(async () => {
     session.server = await startTestServer();
     session.site = await startSite();
-    wrapper = (await session.server.practiceStore(account)).wrapper;
+    const { id } = await session.server.practiceStore(account);
+    ({ wrapper } = await session.server.client.editStore({ store: id, autonomy: 'trusted' }));
   });
   afterAll(async () => {
     session.site.close();

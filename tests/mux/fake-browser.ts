@@ -12,7 +12,7 @@ interface FakeSession {
  * some messages, at a time. Every message about a page carries that page's id.
  */
 export class FakeBrowser implements Browser {
-  readonly headed = false;
+  readonly headed = true;
   readonly scratch = '/nonexistent';
   readonly pages = new Map<string, string | undefined>();
   readonly sessions = new Map<string, FakeSession>();

@@ -14,7 +14,7 @@ const CONTROLS = {
   price: `<form id=f method=post action=/write/form target=sink><input name=price><input type=hidden name=csrf_token id=nonce></form>`,
   save: `<button id=save onclick="post('/write/save', { price: f.price.value })">Speichern</button>`,
   blur: `<input aria-label=Bid onchange="post('/write/blur', { id: 1234567890123456789n + '', bid: +value, nonce: Math.random() })">`,
-  toggle: `<input type=checkbox onchange="post('/write/toggle', { on: checked })">`,
+  toggle: `<input type=checkbox onchange="post('/write/toggle', { on: checked }); post('/own/graphql', { query: 'query Count { count }' })">`,
   put: `<button onclick="post('/write/put', {}, 'PUT')">Tidy up</button>`,
   mutation: `<button onclick="post('/write/graphql', { query: 'mutation Boost { boost }' })">Boost</button>`,
   confirm: `<button onclick="confirm('Delete all of it?') && post('/write/confirmed')">More</button>`,
@@ -87,7 +87,7 @@ it('raises nothing for beacons, searches, POST reads, exports and scripts that o
     await enter(tab, 'search', 'red shoes');
     await click(tab, 'next');
     await click(tab, 'exportForm');
-    await tab.js('post("/read/listed").then(() => {})');
+    await tab.js('navigator.sendBeacon("/read/metrics"); post("/read/listed").then(() => {})');
     await beats();
     expect(actions).toEqual([]);
     expect(
@@ -147,7 +147,7 @@ describe('refuses at the request', () => {
     ['a link that a script follows', 'GET /write/delete', script('document.links[0].click()')],
     ['form.submit()', 'POST /write/form', script('f.submit()')],
     ['a script’s own fetch', 'POST /write/own', script('fetch("/write/own", { method: "POST" }).catch(() => {})')],
-    ['a script’s beacon', 'POST /write/metrics', script('navigator.sendBeacon("/write/metrics")')],
+    ['a script’s beacon', 'POST /write/beaconed', script('navigator.sendBeacon("/write/beaconed")')],
     [
       'a script that waits, under the page’s name',
       'POST /write/late',

@@ -113,7 +113,8 @@ function splitMessages(listener: (messages: Buffer[]) => void): (chunk: Buffer) 
 export function launchChrome(launch: ChromeLaunch): Child {
   const hasDisplay = process.platform === 'darwin' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
   const headed = hasDisplay && !launch.offline;
-  rmSync(join(launch.profile, 'Default', 'Sessions'), { recursive: true, force: true });
+  for (const tabs of ['Sessions', 'Sessions_Encrypted'])
+    rmSync(join(launch.profile, 'Default', tabs), { recursive: true, force: true });
   rmSync(launch.scratch, { recursive: true, force: true });
   mkdirSync(launch.scratch, { recursive: true, mode: 0o700 });
   // Chrome takes a profile without this file for a new one, and drops its session cookies, as after an early crash.

@@ -4,6 +4,7 @@ import {
   carries,
   declaresWrite,
   decodeRequest,
+  isGraphqlQuery,
   looksLikeTelemetry,
   namesDeletion,
   shapeOf,
@@ -57,11 +58,13 @@ export class RequestGate {
     const isFormPost = event.resourceType === 'Document' && !isGet;
     const isWrite = isNamedWrite || isTyped || declares || (isFormPost && cause?.kind === 'replay');
     const judge = (isClients: boolean | undefined): boolean => {
+      // A beacon that a script has set off is dropped, which nobody needs to be asked about.
+      if (isClients && !isWrite && event.resourceType === 'Ping' && looksLikeTelemetry(request)) return false;
       if (isClients) return this.ask(request, tenant, tab, { scripted: true });
       // With no word of its author it fails, and is worth a card only if it is plainly a write.
       if (isClients === undefined && cause?.kind !== 'covered') return isWrite && this.ask(request, tenant, tab);
-      const isTelemetry = event.resourceType === 'Ping' || looksLikeTelemetry(request);
-      return this.judgePages(request, { isWrite, isTelemetry }, cause, tenant, tab);
+      const looksHarmless = event.resourceType === 'Ping' || looksLikeTelemetry(request) || isGraphqlQuery(request);
+      return this.judgePages(request, { isWrite, looksHarmless }, cause, tenant, tab);
     };
     const { touches, authorship } = this.station;
     if (touches.isUntouched(tab) && (isFormPost || !touches.hasJustLeft(tab))) return judge(false);
@@ -81,7 +84,7 @@ export class RequestGate {
 
   private judgePages(
     request: SiteRequest,
-    { isWrite, isTelemetry }: { isWrite: boolean; isTelemetry: boolean },
+    { isWrite, looksHarmless }: { isWrite: boolean; looksHarmless: boolean },
     cause: Cause | undefined,
     tenant: Tenant,
     tab: Tab,
@@ -90,7 +93,7 @@ export class RequestGate {
     const shape = shapeOf(request);
     if (cause?.kind === 'sign-in' && !trail.isEdited) return true;
     const mayHaveSaved = cause !== undefined && cause.kind !== 'harmless' && cause.kind !== 'replay';
-    if (isWrite || (mayHaveSaved && !trail.isFamiliar(shape) && !isTelemetry)) {
+    if (isWrite || (mayHaveSaved && !trail.isFamiliar(shape) && !looksHarmless)) {
       return this.ask(request, tenant, tab, { follows: cause?.kind === 'covered' ? (cause.key ?? null) : null });
     }
     if (!mayHaveSaved) trail.learn(shape);
