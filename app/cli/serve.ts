@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { messageOf } from '../contract/errors.ts';
 import { type ServerOptions, startServer } from '../main.ts';
 import { log } from '../platform/log.ts';
@@ -12,6 +13,8 @@ function report(message: ServeReport): void {
 
 /** Makes this process the server, until a signal ends it. Resolves once it is ready, with its first jobs. */
 export async function serve(options: ServerOptions): Promise<string[]> {
+  // Under steady work V8 would keep doubling its space for young objects, though ours are few and short-lived.
+  setFlagsFromString('--semi-space-growth-factor=1');
   process.on('unhandledRejection', (error) => log.error(error, 'A failure went unhandled'));
   const starting = startServer(options);
   // npm passes Ctrl-C on, so a signal may come twice.

@@ -44,6 +44,8 @@ export function openDatabase(path: string, migrationsFolder: string = assetPath(
     }
     database.pragma('journal_mode = WAL');
     database.pragma('secure_delete = FAST');
+    // 2 MB in place of 16: the system caches the file anyway.
+    database.pragma('cache_size = -2000');
     database.transaction(() => {
       for (const name of migrations.slice(version)) database.exec(readFileSync(join(migrationsFolder, name), 'utf8'));
       database.pragma(`user_version = ${migrations.length}`);
