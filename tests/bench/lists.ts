@@ -41,7 +41,7 @@ async function fleetOf(scale: number): Promise<Fleet> {
       const status: TaskStatus = round % 7 === 0 ? 'failed' : 'done';
       const goal = `${JOBS[(round + at) % JOBS.length]} for SKU-${100_000 + ids.length}`;
       const job = { stores: [], planFirst: false, limits: {} };
-      const by = { userId: 'owner', startedBy: 'owner', parent: null };
+      const by = { userId: 'owner', startedBy: 'owner', parent: null, batch: null };
       records.insert({ id, kind: 'agent', storeId, storeSlug, ...by, plan: 'none', marketplace: null, goal, job });
       records.update(id, {
         result: `Orders: ${round}. Nothing else needs attention.`,
