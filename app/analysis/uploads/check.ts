@@ -8,6 +8,7 @@ import type { Context } from '../context.ts';
 import type { CheckUpload } from '../inputs.ts';
 import { type Marketplace, marketplaceOf } from '../marketplaces.ts';
 import { BULK_COLUMNS, BULK_SHEET, checkBulkRows } from './bulk.ts';
+import { checkFeed } from './feed.ts';
 import { checkPriceRows, priceColumns } from './prices.ts';
 import { amazonOnly, Draft, problemsOf } from './rules.ts';
 
@@ -68,8 +69,15 @@ function bulkDrafts(
   });
 }
 
+function verdict(kind: string, { rowCount, problems, warnings }: ReturnType<typeof checkFeed>): object {
+  return { kind, valid: !problems.length, rowCount, problemCount: problems.length, problems, warnings };
+}
+
 export async function checkUpload(input: Input, context: Context): Promise<object> {
-  const grids = await openGrids(await context.read(input.file), input);
+  const bytes = await context.read(input.file);
+  if (input.file.toLowerCase().endsWith('.json'))
+    return verdict('listings feed', checkFeed(new TextDecoder().decode(bytes)));
+  const grids = await openGrids(bytes, input);
   const marketplace = marketplaceOf(input.marketplace);
   const isBulk = grids.some(hasEntities);
   const [general, warnings]: [string[], string[]] = [[], []];
@@ -79,12 +87,5 @@ export async function checkUpload(input: Input, context: Context): Promise<objec
   await (isBulk ? checkBulkRows : checkPriceRows)(drafts, input, context);
   if (!drafts.length) general.push('No row changes anything.');
   const problems = [...general, ...problemsOf(drafts)];
-  return {
-    kind: isBulk ? 'bulk sheet' : 'price and quantity',
-    valid: !problems.length,
-    rowCount: drafts.length,
-    problemCount: problems.length,
-    problems,
-    warnings,
-  };
+  return verdict(isBulk ? 'bulk sheet' : 'price and quantity', { rowCount: drafts.length, problems, warnings });
 }
