@@ -126,9 +126,9 @@ describe('a store with lists', () => {
     await expect(tab.js('1')).rejects.toThrow('paused');
     await expect
       .poll(async () => (await tab.cdp.send('Shopmux.takeNotices')).notices.join())
-      .toContain('the store is paused');
+      .toContain('/tick: the store is paused');
     await rig.setAccess('listed', LISTS);
-    expect(await tab.js('top.failed')).toBe(true);
+    await expect.poll(() => tab.js('top.failed')).toBe(true);
     await rig.setAccess('listed', { blockDomains: ['shop.localhost'] });
     await expect.poll(() => tab.js('location.href').catch(() => '')).toBe('about:blank');
     await rig.setAccess('listed', LISTS);
