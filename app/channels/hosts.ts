@@ -1,6 +1,4 @@
-export function isLoopback({ hostname }: URL): boolean {
-  return /^(localhost|127(\.\d{1,3}){3}|\[::1\])$/i.test(hostname);
-}
+import { isLoopback } from '../platform/outbound.ts';
 
 const PORTS: Record<string, number> = { 'imap:': 143, 'imaps:': 993, 'smtp:': 587, 'smtps:': 465 };
 
@@ -12,6 +10,6 @@ export function mailServerOf(address: string): { host: string; port?: number; se
     host: url.hostname.replace(/^\[|\]$/g, ''),
     port: Number(url.port) || PORTS[url.protocol],
     secure,
-    startTls: !secure && !isLoopback(url),
+    startTls: !secure && !isLoopback(url.hostname),
   };
 }

@@ -3,7 +3,7 @@ import ipaddr from 'ipaddr.js';
 import { OWNER } from '../contract/auth.ts';
 import type { Access, Connector, ConnectorEdit, ConnectorTool, NewConnector } from '../contract/connectors.ts';
 import { AppError } from '../contract/errors.ts';
-import { LOOPBACK } from '../providers/upstream.ts';
+import { isLoopback } from '../platform/outbound.ts';
 import type { Database } from '../storage/database.ts';
 import type { Vault } from '../storage/vault.ts';
 import type { Stores } from '../stores/stores.ts';
@@ -22,7 +22,7 @@ function requireProtected({ url }: Access): void {
   const { protocol, hostname, username, password } = new URL(url);
   if (username || password)
     throw new AppError('invalid', 'Give the user and password in an Authorization header, not in the address.');
-  const isLocal = LOOPBACK.test(hostname) || (ipaddr.isValid(hostname) && ipaddr.parse(hostname).range() === 'private');
+  const isLocal = isLoopback(hostname) || (ipaddr.isValid(hostname) && ipaddr.parse(hostname).range() === 'private');
   if (protocol === 'https:' || isLocal) return;
   throw new AppError('invalid', 'Use https. Plain http is only for this computer, or an address on a private network.');
 }
@@ -66,7 +66,7 @@ export class Connectors {
   ports(): number[] {
     const urls = this.list().map(({ origin }) => new URL(origin));
     return urls.flatMap(({ hostname, port, protocol }) =>
-      LOOPBACK.test(hostname) ? Number(port || (protocol === 'https:' ? 443 : 80)) : [],
+      isLoopback(hostname) ? Number(port || (protocol === 'https:' ? 443 : 80)) : [],
     );
   }
 

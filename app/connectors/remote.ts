@@ -4,7 +4,7 @@ import { fetch, type RequestInit as UndiciInit } from 'undici';
 import type { Access } from '../contract/connectors.ts';
 import { AppError, messageOf } from '../contract/errors.ts';
 import { redactorFor } from '../policy/redaction.ts';
-import { dispatcherFor } from '../providers/upstream.ts';
+import { dispatcherFor } from '../platform/outbound.ts';
 
 const MAX_REPLY_BYTES = 10 * 1024 * 1024;
 const MAX_TOOLS = 1000;

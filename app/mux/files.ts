@@ -1,11 +1,11 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { constants, createReadStream } from 'node:fs';
 import { copyFile, mkdir, realpath, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import type { Protocol } from 'devtools-protocol';
 import type { Foreign } from '../browsers/browser.ts';
 import { messageOf } from '../contract/errors.ts';
+import { sha256Of } from '../platform/files.ts';
 import { log } from '../platform/log.ts';
 import { openInside, saveInside } from '../platform/workspace.ts';
 import { sendFiles } from './foreign-upload.ts';
@@ -153,11 +153,10 @@ export class Files {
       if (!folder || !basename(folder).startsWith('playwright-artifacts-')) continue;
       await copyFile(saved, join(folder, basename(saved)), constants.COPYFILE_EXCL);
     }
-    const hash = createHash('sha256');
-    await pipeline(createReadStream(saved), hash);
+    const sha256 = await sha256Of(saved);
     const folder = tenant?.request.workspace ?? this.parts.personFolder;
     const path = await saveInside(folder, 'downloads', name, createReadStream(saved));
-    if (!tenant?.ended) tenant?.request.downloaded?.({ path, sha256: hash.digest('hex'), url: download.url, pristine });
+    if (!tenant?.ended) tenant?.request.downloaded?.({ path, sha256, url: download.url, pristine });
     return path;
   }
 

@@ -1,7 +1,8 @@
-import { Agent, type Dispatcher, EnvHttpProxyAgent, fetch, type Response } from 'undici';
+import { fetch, type Response } from 'undici';
 import { z } from 'zod';
 import { AppError, messageOf } from '../contract/errors.ts';
 import type { Price } from '../contract/providers.ts';
+import { dispatcherFor } from '../platform/outbound.ts';
 
 const AUTH_STYLES = ['x-api-key', 'bearer'] as const;
 export type AuthStyle = (typeof AUTH_STYLES)[number];
@@ -17,14 +18,6 @@ export interface Upstream {
 }
 
 const CHECK_SECONDS = 30;
-export const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
-const patience = { headersTimeout: 600_000, bodyTimeout: 600_000 };
-const direct = new Agent(patience);
-let proxied: EnvHttpProxyAgent | undefined;
-
-export function dispatcherFor(url: URL): Dispatcher {
-  return LOOPBACK.test(url.hostname) ? direct : (proxied ??= new EnvHttpProxyAgent(patience));
-}
 
 /** A redirect is not followed, since it would take the key along. */
 export function post(

@@ -1,7 +1,7 @@
-import { Agent, EnvHttpProxyAgent, fetch, type Response } from 'undici';
+import { fetch, type Response } from 'undici';
 import type { ChatService, Hook } from '../../contract/channels.ts';
 import { messageOf } from '../../contract/errors.ts';
-import { isLoopback } from '../hosts.ts';
+import { dispatcherFor } from '../../platform/outbound.ts';
 import { complaintOf } from '../text.ts';
 import { type Message, SERVICES } from './services.ts';
 
@@ -16,9 +16,6 @@ const TIMEOUT_MS = 20_000;
 const MAX_ANSWER_BYTES = 16 * 1024;
 const MAX_RETRY_AFTER_SECONDS = 3600;
 const SHORTEST_TOKEN = 8;
-
-const direct = new Agent();
-let proxied: EnvHttpProxyAgent | undefined;
 
 async function startOf(response: Response): Promise<string> {
   let answer = Buffer.alloc(0);
@@ -52,7 +49,7 @@ export async function post(
       body: JSON.stringify(body),
       redirect: 'manual',
       signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(stop ? [stop] : [])]),
-      dispatcher: isLoopback(url) ? direct : (proxied ??= new EnvHttpProxyAgent()),
+      dispatcher: dispatcherFor(url),
     });
     const { ok, status } = response;
     const answer = await startOf(response);

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type Chat, type ChatEdit, ChatTopic, type Hook, type NewChat } from '../../contract/channels.ts';
 import { AppError } from '../../contract/errors.ts';
-import { isLoopback } from '../hosts.ts';
+import { isLoopback } from '../../platform/outbound.ts';
 import type { ChannelDeps } from '../parts.ts';
 import { compose, type Notice } from './notice.ts';
 import { type Failure, post } from './post.ts';
@@ -16,7 +16,7 @@ const GAP_MS = 10_000;
 function checkHook({ service }: Target, { url: address, secret }: Hook): void {
   const { label, secret: need } = SERVICES[service];
   const url = URL.parse(address);
-  const isSafe = url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopback(url));
+  const isSafe = url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopback(url.hostname));
   if (!isSafe || url.username || url.password) {
     throw new AppError('invalid', 'Give the whole webhook URL. It starts with https://, and has no user name.');
   }

@@ -1,8 +1,6 @@
-import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
 import { basename } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import type { Action, Field, UploadedFile } from '../../contract/actions.ts';
+import { sha256Of } from '../../platform/files.ts';
 import { isParams, type Params } from '../protocol.ts';
 
 const SETTING = { kind: 'edit', summary: 'Set cookies' } as const;
@@ -28,11 +26,5 @@ export function cookiesIn(params: Params): Field[] {
 
 /** Of the private copies that the browser is given, which the task can no longer change. */
 export function fingerprintsOf(paths: string[]): Promise<UploadedFile[]> {
-  return Promise.all(
-    paths.map(async (path) => {
-      const hash = createHash('sha256');
-      await pipeline(createReadStream(path), hash);
-      return { name: basename(path), sha256: hash.digest('hex') };
-    }),
-  );
+  return Promise.all(paths.map(async (path) => ({ name: basename(path), sha256: await sha256Of(path) })));
 }
