@@ -1,0 +1,58 @@
+import type { IncomingMessage } from 'node:http';
+import { AppError } from '../contract/errors.ts';
+
+export interface JsonLimits {
+  bytes: number;
+  /** Parsed, the three bytes of `{},` take twenty times that, and a schema's complaint about them far more. */
+  values: number;
+  depth: number;
+}
+
+const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}');
+
+function sizeOf(bytes: number): string {
+  return bytes < 2 ** 20 ? `${bytes / 2 ** 10} KB` : `${bytes / 2 ** 20} MB`;
+}
+
+/** Why the JSON is too much to parse, if it is. Takes no memory. */
+export function excessIn(json: Buffer, limits: Omit<JsonLimits, 'bytes'>): string | undefined {
+  let [values, depth, inString] = [0, 0, false];
+  for (let at = 0; at < json.length; at++) {
+    const byte = json[at];
+    if (byte === QUOTE) inString = !inString;
+    else if (inString) at += byte === BACKSLASH ? 1 : 0;
+    else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) depth--;
+    else if (byte === COMMA || byte === OPEN_LIST || byte === OPEN_OBJECT) {
+      if (byte !== COMMA && ++depth > limits.depth) return `is nested more than ${limits.depth} deep`;
+      if (++values > limits.values) return `holds more than ${limits.values.toLocaleString('en')} values`;
+    }
+  }
+  return undefined;
+}
+
+/**
+ * Undefined for an empty body. Refuses as soon as a limit is passed, where `express.json` would wait for the end of a
+ * body that may have none.
+ */
+export async function readJson(request: IncomingMessage, limits: JsonLimits): Promise<unknown> {
+  const checkSize = (bytes: number): void => {
+    if (bytes > limits.bytes) throw new AppError('too_large', `The body is larger than ${sizeOf(limits.bytes)}.`);
+  };
+  checkSize(Number(request.headers['content-length']));
+  const chunks: Buffer[] = [];
+  let size = 0;
+  // The request must outlive a refusal, which is sent on its connection.
+  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+    checkSize((size += chunk.length));
+    chunks.push(chunk);
+  }
+  const json = Buffer.concat(chunks);
+  const excess = excessIn(json, limits);
+  if (excess) throw new AppError('too_large', `The body ${excess}.`);
+  try {
+    return size ? JSON.parse(new TextDecoder().decode(json)) : undefined;
+  } catch {
+    // The parser's own message would quote the body, which may hold a secret.
+    throw new AppError('invalid', 'The body is not valid JSON.');
+  }
+}
