@@ -3,7 +3,7 @@ import { type Caller, mayUse } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
 import type { InboxItem } from '../contract/inbox.ts';
 import { type Batch, type BatchDetail, RunStatus, type StoreRun } from '../contract/schedules.ts';
-import { SHORTEST_ID } from '../tasks/views.ts';
+import { SHORTEST_ID } from '../tasks/records/views.ts';
 import type { Parts } from './parts.ts';
 import { statusOf, summaryOf } from './summary.ts';
 

@@ -8,7 +8,7 @@ import type { NewVersion } from '../routines/versions.ts';
 import { toDistil } from '../routines/words.ts';
 import { createTask, type Launch, requireNoSecret } from './launch.ts';
 import type { Parts } from './parts.ts';
-import type { TaskRow } from './row.ts';
+import type { TaskRow } from './records/row.ts';
 
 const EVENTS_SHOWN = 200;
 const STEP_CHARACTERS = 6000;

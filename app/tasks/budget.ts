@@ -3,8 +3,8 @@ import type { TaskReason } from '../contract/events.ts';
 import type { CallUsage } from '../providers/meter.ts';
 import type { Upstream } from '../providers/upstream.ts';
 import type { Parts } from './parts.ts';
-import type { TaskRow } from './row.ts';
-import { addUsage, spentToday } from './usage.ts';
+import type { TaskRow } from './records/row.ts';
+import { addUsage, spentToday } from './records/usage.ts';
 
 type Asked = Pick<TaskRow, 'storeId' | 'job'>;
 

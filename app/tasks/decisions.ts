@@ -5,9 +5,9 @@ import type { InboxItem } from '../contract/inbox.ts';
 import type { Alert, Decision, Item } from '../inbox/inbox.ts';
 import { recordEnding } from './endings.ts';
 import type { Parts } from './parts.ts';
-import type { Queue } from './queue.ts';
-import { type Ending, maySee, scopesOf, type TaskRow } from './row.ts';
-import { SHORTEST_ID, type Views } from './views.ts';
+import type { Queue } from './queue/queue.ts';
+import { type Ending, maySee, scopesOf, type TaskRow } from './records/row.ts';
+import { SHORTEST_ID, type Views } from './records/views.ts';
 import { closeItem, wake } from './waiting.ts';
 
 type Choice = Exclude<Decision, 'withdrawn'>;

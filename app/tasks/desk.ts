@@ -6,10 +6,10 @@ import type { Autonomy } from '../contract/actions.ts';
 import { AppError } from '../contract/errors.ts';
 import type { Decisions } from './decisions.ts';
 import { createTask } from './launch.ts';
-import type { Leases } from './leases.ts';
+import type { Leases } from './queue/leases.ts';
 import type { Parts } from './parts.ts';
-import { maySee, type TaskRow } from './row.ts';
-import { programOf } from './program.ts';
+import { maySee, type TaskRow } from './records/row.ts';
+import { programOf } from './runs/program.ts';
 import { openItem, wake } from './waiting.ts';
 
 function autonomyOf({ plan, job }: TaskRow): Autonomy | undefined {

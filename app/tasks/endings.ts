@@ -1,6 +1,6 @@
 import type { Parts } from './parts.ts';
-import type { Ending, TaskRow } from './row.ts';
-import { forgetDownloads } from './sources.ts';
+import type { Ending, TaskRow } from './records/row.ts';
+import { forgetDownloads } from './files/sources.ts';
 import { openItem, wake, wakeAfterRepair, withdrawItems } from './waiting.ts';
 
 const SUMMARY_CHARACTERS = 8000;

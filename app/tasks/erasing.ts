@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { AppError } from '../contract/errors.ts';
 import type { Parts } from './parts.ts';
-import type { TaskRow } from './row.ts';
+import type { TaskRow } from './records/row.ts';
 import { withdrawItems } from './waiting.ts';
 
 /** Its line in the history stays, since usage, batches and the ledger refer to it. */

@@ -10,11 +10,11 @@ import { redactorFor } from '../policy/redaction.ts';
 import { callOf } from '../routines/call.ts';
 import { withPlainLines } from '../routines/header.ts';
 import { upstreamFor } from './budget.ts';
-import { type Attachment, attach, keepOriginals } from './files.ts';
+import { type Attachment, attach, keepOriginals } from './files/files.ts';
 import type { Parts } from './parts.ts';
-import type { NewRow } from './records.ts';
-import type { Job } from './row.ts';
-import { recordSource, type Source } from './sources.ts';
+import type { NewRow } from './records/records.ts';
+import type { Job } from './records/row.ts';
+import { recordSource, type Source } from './files/sources.ts';
 import { rest } from './waiting.ts';
 
 /** What the server's own parts can say about a launch, and the API cannot. */

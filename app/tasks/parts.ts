@@ -16,8 +16,8 @@ import type { SettingsFile } from '../storage/settings.ts';
 import type { Vault } from '../storage/vault.ts';
 import type { Secrets } from '../stores/secrets.ts';
 import type { Stores } from '../stores/stores.ts';
-import type { Mail } from './mail.ts';
-import type { Records } from './records.ts';
+import type { Mail } from './records/mail.ts';
+import type { Records } from './records/records.ts';
 
 export interface TaskDeps {
   home: Home;

@@ -1,5 +1,5 @@
 import type { Parts } from './parts.ts';
-import type { TaskRow } from './row.ts';
+import type { TaskRow } from './records/row.ts';
 
 /** The tasks of this one's batch that an agent has taken over, after the same version failed. */
 export function takeOversBeside({ records }: Parts, { batch, job }: TaskRow): TaskRow[] {

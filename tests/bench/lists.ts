@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 import type { Client } from '../../app/contract/client.ts';
 import type { TaskStatus } from '../../app/contract/events.ts';
-import { Records } from '../../app/tasks/records.ts';
-import { Redactors } from '../../app/tasks/redactors.ts';
-import { addUsage } from '../../app/tasks/usage.ts';
+import { Records } from '../../app/tasks/records/records.ts';
+import { Redactors } from '../../app/tasks/records/redactors.ts';
+import { addUsage } from '../../app/tasks/records/usage.ts';
 import { startTestServer, type TestServer } from '../support/server.ts';
 
 const ROUNDS = 100;

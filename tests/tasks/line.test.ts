@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { Line, type Queued } from '../../app/tasks/line.ts';
+import { Line, type Queued } from '../../app/tasks/queue/line.ts';
 
 const MINUTE = 60_000;
 

@@ -3,8 +3,8 @@ import { pipeline } from 'node:stream/promises';
 import { MAX_ATTACHMENT_BYTES, type taskRoutes } from '../../contract/tasks.ts';
 import { openInside } from '../../platform/workspace.ts';
 import type { Home } from '../../storage/home.ts';
-import { zipOutputs } from '../../tasks/archive.ts';
-import { tooLarge } from '../../tasks/files.ts';
+import { zipOutputs } from '../../tasks/files/archive.ts';
+import { tooLarge } from '../../tasks/files/files.ts';
 import type { Tasks } from '../../tasks/tasks.ts';
 import type { Handlers } from '../handlers.ts';
 

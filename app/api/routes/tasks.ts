@@ -2,7 +2,7 @@ import { OWNER } from '../../contract/auth.ts';
 import type { taskOperations } from '../../contract/tasks.ts';
 import { log } from '../../platform/log.ts';
 import type { Home } from '../../storage/home.ts';
-import { filesOf } from '../../tasks/files.ts';
+import { filesOf } from '../../tasks/files/files.ts';
 import type { Tasks } from '../../tasks/tasks.ts';
 import type { Gate } from '../gate.ts';
 import type { Handlers } from '../handlers.ts';

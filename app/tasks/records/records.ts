@@ -1,8 +1,8 @@
 import type { Statement } from 'better-sqlite3';
-import { type EventBody, hasEnded, type TaskReason, type TaskStatus } from '../contract/events.ts';
-import type { Feed } from '../platform/feed.ts';
-import type { Database } from '../storage/database.ts';
-import type { Queued } from './line.ts';
+import { type EventBody, hasEnded, type TaskReason, type TaskStatus } from '../../contract/events.ts';
+import type { Feed } from '../../platform/feed.ts';
+import type { Database } from '../../storage/database.ts';
+import type { Queued } from '../queue/line.ts';
 import { type Redact, type Redactors, redactStrings } from './redactors.ts';
 import { storesOf, type TaskRow } from './row.ts';
 import { indexTask } from './search.ts';

@@ -1,4 +1,4 @@
-import type { Records } from './records.ts';
+import type { Records } from '../records/records.ts';
 
 const ENTRY_CHARACTERS = 1500;
 const RECENT_ENTRIES = 40;

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
-import { timeReached } from './budget.ts';
+import { timeReached } from '../budget.ts';
 import type { Program } from './program.ts';
-import type { Ending } from './row.ts';
+import type { Ending } from '../records/row.ts';
 import type { Run } from './run.ts';
 
 const MAX_OUTPUT_CHARACTERS = 2_000_000;

@@ -4,12 +4,12 @@ import { link, mkdir, rm } from 'node:fs/promises';
 import { relative } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import type { Caller } from '../contract/auth.ts';
-import { AppError } from '../contract/errors.ts';
-import { MAX_ATTACHMENT_BYTES, type TaskFile } from '../contract/tasks.ts';
-import { listInside, saveInside } from '../platform/workspace.ts';
-import type { Home } from '../storage/home.ts';
-import type { Job } from './row.ts';
+import type { Caller } from '../../contract/auth.ts';
+import { AppError } from '../../contract/errors.ts';
+import { MAX_ATTACHMENT_BYTES, type TaskFile } from '../../contract/tasks.ts';
+import { listInside, saveInside } from '../../platform/workspace.ts';
+import type { Home } from '../../storage/home.ts';
+import type { Job } from '../records/row.ts';
 import { type Source, sha256Of } from './sources.ts';
 
 const ATTACHMENTS = 'attachments';

@@ -1,6 +1,6 @@
 import { Zip, ZipDeflate } from 'fflate';
-import { AppError } from '../contract/errors.ts';
-import { openInside, safeFileName } from '../platform/workspace.ts';
+import { AppError } from '../../contract/errors.ts';
+import { openInside, safeFileName } from '../../platform/workspace.ts';
 import { filesOf } from './files.ts';
 
 /** The zip format's own limit, less room for its headers. */

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Ending } from './row.ts';
+import type { Ending } from '../records/row.ts';
 import type { Run } from './run.ts';
 
 /** A change of the setting is noticed within this. */

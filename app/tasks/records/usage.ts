@@ -1,5 +1,5 @@
-import type { Overview } from '../contract/tasks.ts';
-import type { Database } from '../storage/database.ts';
+import type { Overview } from '../../contract/tasks.ts';
+import type { Database } from '../../storage/database.ts';
 
 type Usage = Omit<Overview['days'][number], 'day'>;
 

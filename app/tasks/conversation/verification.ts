@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { REVIEWER_BUILT_INS, REVIEWER_INSTRUCTIONS, verdictTool } from '../agent/reviewer.ts';
-import type { Delivery } from '../agent/tools/delivery.ts';
-import { messageOf } from '../contract/errors.ts';
-import { hasEnded } from '../contract/events.ts';
-import type { DoneRule } from '../contract/skills.ts';
-import type { Upstream } from '../providers/upstream.ts';
-import type { Snapshot } from '../skills/skills.ts';
+import { REVIEWER_BUILT_INS, REVIEWER_INSTRUCTIONS, verdictTool } from '../../agent/reviewer.ts';
+import type { Delivery } from '../../agent/tools/delivery.ts';
+import { messageOf } from '../../contract/errors.ts';
+import { hasEnded } from '../../contract/events.ts';
+import type { DoneRule } from '../../contract/skills.ts';
+import type { Upstream } from '../../providers/upstream.ts';
+import type { Snapshot } from '../../skills/skills.ts';
 import { checkEvidence } from './evidence.ts';
-import { outputsOf } from './files.ts';
-import type { Run } from './run.ts';
+import { outputsOf } from '../files/files.ts';
+import type { Run } from '../runs/run.ts';
 import { runTaskSession } from './sessions.ts';
 
 const REVIEW_MS = 10 * 60_000;

@@ -1,9 +1,9 @@
 import { dirname } from 'node:path';
-import { claudeExecutable } from '../agent/launch.ts';
-import { type Fault, runSession, type Session } from '../agent/session.ts';
-import type { Upstream } from '../providers/upstream.ts';
-import { charge, spendReached } from './budget.ts';
-import type { Run } from './run.ts';
+import { claudeExecutable } from '../../agent/launch.ts';
+import { type Fault, runSession, type Session } from '../../agent/session.ts';
+import type { Upstream } from '../../providers/upstream.ts';
+import { charge, spendReached } from '../budget.ts';
+import type { Run } from '../runs/run.ts';
 
 export interface TaskSession extends Omit<Session, 'cell' | 'workspace' | 'access' | 'callSeconds'> {
   upstream: Upstream;

@@ -1,8 +1,8 @@
-import type { Step, Supervisor } from '../agent/hooks.ts';
-import type { Tool } from '../agent/tool.ts';
-import { limitReached } from './budget.ts';
-import type { Run } from './run.ts';
-import { awaited } from './waiting.ts';
+import type { Step, Supervisor } from '../../agent/hooks.ts';
+import type { Tool } from '../../agent/tool.ts';
+import { limitReached } from '../budget.ts';
+import type { Run } from '../runs/run.ts';
+import { awaited } from '../waiting.ts';
 
 /** Counts, records and allows an agent's steps, and ends its session when anything needs to be decided. */
 export class TaskSupervisor implements Supervisor {

@@ -1,11 +1,11 @@
-import type { Delivery } from '../agent/tools/delivery.ts';
-import { describeInWorkspace } from '../analysis/calls.ts';
-import { findMarketplace } from '../analysis/marketplaces.ts';
-import { periodProblem } from '../analysis/period.ts';
-import { messageOf } from '../contract/errors.ts';
-import type { DoneRule } from '../contract/skills.ts';
-import type { Run } from './run.ts';
-import { isSource } from './sources.ts';
+import type { Delivery } from '../../agent/tools/delivery.ts';
+import { describeInWorkspace } from '../../analysis/calls.ts';
+import { findMarketplace } from '../../analysis/marketplaces.ts';
+import { periodProblem } from '../../analysis/period.ts';
+import { messageOf } from '../../contract/errors.ts';
+import type { DoneRule } from '../../contract/skills.ts';
+import type { Run } from '../runs/run.ts';
+import { isSource } from '../files/sources.ts';
 
 type Facts = Awaited<ReturnType<typeof describeInWorkspace>> & { path: string };
 

@@ -1,11 +1,11 @@
-import { OWNER } from '../contract/auth.ts';
-import { messageOf } from '../contract/errors.ts';
-import { callOf } from '../routines/call.ts';
-import { toTakeOver } from '../routines/words.ts';
-import { upstreamFor } from './budget.ts';
+import { OWNER } from '../../contract/auth.ts';
+import { messageOf } from '../../contract/errors.ts';
+import { callOf } from '../../routines/call.ts';
+import { toTakeOver } from '../../routines/words.ts';
+import { upstreamFor } from '../budget.ts';
 import { programOf } from './program.ts';
-import { awaitsRepair, takeOversBeside } from './repairs.ts';
-import type { Ending, RoutineRun } from './row.ts';
+import { awaitsRepair, takeOversBeside } from '../repairs.ts';
+import type { Ending, RoutineRun } from '../records/row.ts';
 import type { Run } from './run.ts';
 import { runScript } from './script-run.ts';
 

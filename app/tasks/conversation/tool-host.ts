@@ -1,12 +1,12 @@
-import type { Delivery } from '../agent/tools/delivery.ts';
-import type { ToolHost } from '../agent/tools/host.ts';
-import { ConnectorCalls } from '../connectors/calls.ts';
-import { AppError } from '../contract/errors.ts';
-import { saveAndReplay } from './authoring.ts';
-import { createTask } from './launch.ts';
-import { redactStrings } from './redactors.ts';
-import type { Run } from './run.ts';
-import { openItem } from './waiting.ts';
+import type { Delivery } from '../../agent/tools/delivery.ts';
+import type { ToolHost } from '../../agent/tools/host.ts';
+import { ConnectorCalls } from '../../connectors/calls.ts';
+import { AppError } from '../../contract/errors.ts';
+import { saveAndReplay } from '../authoring.ts';
+import { createTask } from '../launch.ts';
+import { redactStrings } from '../records/redactors.ts';
+import type { Run } from '../runs/run.ts';
+import { openItem } from '../waiting.ts';
 
 const SUBTASK_MINUTES = 15;
 

@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { AppError } from '../contract/errors.ts';
-import type { Store } from '../contract/stores.ts';
-import type { Cell, CellRequest } from '../engine/types.ts';
-import type { Lease } from '../mux/types.ts';
-import { writeAtomically } from '../platform/files.ts';
-import { whenThereIsRoom } from '../storage/database.ts';
-import { timeReached } from './budget.ts';
-import type { Leases } from './leases.ts';
-import type { Parts } from './parts.ts';
-import type { TaskRow } from './row.ts';
+import { AppError } from '../../contract/errors.ts';
+import type { Store } from '../../contract/stores.ts';
+import type { Cell, CellRequest } from '../../engine/types.ts';
+import type { Lease } from '../../mux/types.ts';
+import { writeAtomically } from '../../platform/files.ts';
+import { whenThereIsRoom } from '../../storage/database.ts';
+import { timeReached } from '../budget.ts';
+import type { Leases } from '../queue/leases.ts';
+import type { Parts } from '../parts.ts';
+import type { TaskRow } from '../records/row.ts';
 
 const TICK_MS = 500;
 

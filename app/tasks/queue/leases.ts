@@ -1,10 +1,10 @@
 import { relative } from 'node:path';
-import { log } from '../platform/log.ts';
-import type { Authority, Lease } from '../mux/types.ts';
-import { isDiskFull } from '../storage/database.ts';
-import type { Parts } from './parts.ts';
-import { recordSource } from './sources.ts';
-import { isApproved } from './waiting.ts';
+import { log } from '../../platform/log.ts';
+import type { Authority, Lease } from '../../mux/types.ts';
+import { isDiskFull } from '../../storage/database.ts';
+import type { Parts } from '../parts.ts';
+import { recordSource } from '../files/sources.ts';
+import { isApproved } from '../waiting.ts';
 
 const COOKIE_REQUEST =
   'The task asks to read the **values** of the browser’s cookies. Whoever has them can sign in as this store. ' +

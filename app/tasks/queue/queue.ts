@@ -1,21 +1,21 @@
-import { AppError, messageOf } from '../contract/errors.ts';
-import type { TaskReason } from '../contract/events.ts';
-import { log } from '../platform/log.ts';
-import { isDiskFull, ROOM_MS, whenThereIsRoom } from '../storage/database.ts';
-import { AgentRun } from './agent-run.ts';
-import { holdForClient } from './client-run.ts';
-import { recordEnding, reopen } from './endings.ts';
-import { outputsOf } from './files.ts';
+import { AppError, messageOf } from '../../contract/errors.ts';
+import type { TaskReason } from '../../contract/events.ts';
+import { log } from '../../platform/log.ts';
+import { isDiskFull, ROOM_MS, whenThereIsRoom } from '../../storage/database.ts';
+import { AgentRun } from '../conversation/agent-run.ts';
+import { holdForClient } from '../runs/client-run.ts';
+import { recordEnding, reopen } from '../endings.ts';
+import { outputsOf } from '../files/files.ts';
 import type { Leases } from './leases.ts';
 import { Line, type Queued } from './line.ts';
-import type { Parts } from './parts.ts';
-import { programOf } from './program.ts';
-import { runRoutine } from './routine-run.ts';
-import type { Ending, TaskRow } from './row.ts';
-import { Run } from './run.ts';
-import { runScript } from './script-run.ts';
+import type { Parts } from '../parts.ts';
+import { programOf } from '../runs/program.ts';
+import { runRoutine } from '../runs/routine-run.ts';
+import type { Ending, TaskRow } from '../records/row.ts';
+import { Run } from '../runs/run.ts';
+import { runScript } from '../runs/script-run.ts';
 import { mustTakeTurns } from './turns.ts';
-import { rest } from './waiting.ts';
+import { rest } from '../waiting.ts';
 
 interface Active {
   row: TaskRow;

@@ -1,5 +1,5 @@
-import type { Parts } from './parts.ts';
-import type { TaskRow } from './row.ts';
+import type { Parts } from '../parts.ts';
+import type { TaskRow } from '../records/row.ts';
 
 export interface Program {
   code: string;

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { relative, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { openInside } from '../platform/workspace.ts';
-import type { Parts } from './parts.ts';
+import { openInside } from '../../platform/workspace.ts';
+import type { Parts } from '../parts.ts';
 
 /** A file as it came into the workspace from a person or from the browser. Its name counts too: it can state a period. */
 export interface Source {

@@ -1,7 +1,7 @@
-import { abandonSteps, recordEnding } from './endings.ts';
-import type { Parts } from './parts.ts';
-import type { TaskRow } from './row.ts';
-import { rest, wakeAfterRepair } from './waiting.ts';
+import { abandonSteps, recordEnding } from '../endings.ts';
+import type { Parts } from '../parts.ts';
+import type { TaskRow } from '../records/row.ts';
+import { rest, wakeAfterRepair } from '../waiting.ts';
 
 function resumeAgent(parts: Parts, { id }: TaskRow): void {
   const cutOff = abandonSteps(parts, id).map(

@@ -1,4 +1,4 @@
-import type { TaskRow } from './row.ts';
+import type { TaskRow } from '../records/row.ts';
 
 export type Queued = Pick<TaskRow, 'id' | 'storeId' | 'marketplace' | 'batch' | 'reason' | 'createdAt'>;
 

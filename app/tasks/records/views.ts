@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import type { z } from 'zod';
-import type { Caller } from '../contract/auth.ts';
-import { AppError } from '../contract/errors.ts';
-import type { TaskEvent } from '../contract/events.ts';
-import { type Overview, Task, type taskOperations } from '../contract/tasks.ts';
-import type { Parts } from './parts.ts';
+import type { Caller } from '../../contract/auth.ts';
+import { AppError } from '../../contract/errors.ts';
+import type { TaskEvent } from '../../contract/events.ts';
+import { type Overview, Task, type taskOperations } from '../../contract/tasks.ts';
+import type { Parts } from '../parts.ts';
 import { maySee, scopesOf, type TaskRow } from './row.ts';
 import { searchQuery } from './search.ts';
 import { overviewOf } from './usage.ts';

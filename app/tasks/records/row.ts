@@ -1,9 +1,9 @@
-import type { Autonomy } from '../contract/actions.ts';
-import type { Caller } from '../contract/auth.ts';
-import type { TaskReason, TaskStatus } from '../contract/events.ts';
-import type { Limits } from '../contract/limits.ts';
-import type { Task, TaskKind } from '../contract/tasks.ts';
-import type { Call } from '../routines/call.ts';
+import type { Autonomy } from '../../contract/actions.ts';
+import type { Caller } from '../../contract/auth.ts';
+import type { TaskReason, TaskStatus } from '../../contract/events.ts';
+import type { Limits } from '../../contract/limits.ts';
+import type { Task, TaskKind } from '../../contract/tasks.ts';
+import type { Call } from '../../routines/call.ts';
 
 export interface RoutineRun extends Call {
   /** It tries out a version that is not accepted. */
