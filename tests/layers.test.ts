@@ -5,6 +5,8 @@ import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { productRoot } from '../app/platform/paths.ts';
 
+const CONFIG = '.oxlint.config.mjs';
+
 it('fails an import that points up, sideways, in a circle, or from the mux to the database', () => {
   const bad = {
     'app/mux/up.ts': '../tasks/x.ts',
@@ -16,12 +18,12 @@ it('fails an import that points up, sideways, in a circle, or from the mux to th
     'app/policy/b.ts': './a.ts',
   };
   const folder = mkdtempSync(join(tmpdir(), 'shopmux-test-'));
-  cpSync(join(productRoot, '.oxlintrc.json'), join(folder, '.oxlintrc.json'));
+  cpSync(join(productRoot, CONFIG), join(folder, CONFIG));
   for (const [file, from] of Object.entries({ ...bad, 'app/mux/down.ts': '../policy/x.ts' })) {
     mkdirSync(dirname(join(folder, file)), { recursive: true });
     writeFileSync(join(folder, file), `import { x } from '${from}';\nexport const y = x;\n`);
   }
-  const { stdout } = spawnSync(join(productRoot, 'node_modules/.bin/oxlint'), ['-f', 'unix'], {
+  const { stdout } = spawnSync(join(productRoot, 'node_modules/.bin/oxlint'), ['-c', CONFIG, '-f', 'unix'], {
     cwd: folder,
     encoding: 'utf8',
   });
