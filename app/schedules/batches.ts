@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { type Caller, mayUse, OWNER } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
-import type { BatchDetail, Target, Work } from '../contract/schedules.ts';
+import type { BatchDetail, StoreRun, Target, Work } from '../contract/schedules.ts';
 import type { Store } from '../contract/stores.ts';
-import { BatchViews, RUNS, UNENDED } from './batch-views.ts';
+import type { Task } from '../contract/tasks.ts';
+import { type BatchRow, BatchViews, RUNS, UNENDED } from './batch-views.ts';
 import { type Assignment, Launcher } from './launcher.ts';
 import { announce, type Parts } from './parts.ts';
 import type { State } from './state.ts';
@@ -53,9 +54,12 @@ export class Batches {
     database.transaction(() => {
       const sealed = vault.seal(JSON.stringify(assignment));
       database
-        .prepare('INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)')
+        .prepare(
+          `INSERT INTO batches (id, name, schedule, dueAt, userId, startedBy, assignment, problem, createdAt)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+        )
         .run(id, name, schedule, dueAt, by.id, by.name, sealed, problem, new Date().toISOString());
-      const insert = database.prepare('INSERT INTO batch_runs VALUES (?, ?, ?, ?, 1, NULL, ?, ?)');
+      const insert = database.prepare('INSERT INTO batch_runs (batch, storeId, store, userId, status, detail) VALUES (?, ?, ?, ?, ?, ?)');
       for (const store of stores) {
         const outcome = busy.has(store.id) ? ['skipped', 'Its run before this one has not ended.'] : ['queued', null];
         insert.run(id, store.id, store.slug, by.id, ...outcome);
@@ -81,31 +85,27 @@ export class Batches {
   }
 
   async retry(caller: Caller, reference: string): Promise<BatchDetail> {
-    const { database, stores, tasks } = this.parts;
-    const { id, schedule } = this.views.row(caller, reference);
-    const busy = this.unendedRuns(schedule);
-    const failures = this.views.runs(id).filter(({ status }) => status === 'failed' || status === 'partial');
+    const batch = this.views.row(caller, reference);
+    const failures = this.views.runs(batch.id).filter(({ status }) => status === 'failed' || status === 'partial');
     if (!failures.length) throw new AppError('conflict', 'No store of this batch has failed, so none was retried.');
-    const again = failures.filter(
-      ({ storeId }) => mayUse(caller, storeId) && stores.find(storeId)?.paused === false && !busy.has(storeId),
-    );
-    if (!again.length) {
-      throw new AppError('conflict', 'Each store that failed is paused, busy with a later run, or no longer yours.');
+    await this.runAgain(caller, batch, failures);
+    return this.views.detail(caller, batch.id);
+  }
+
+  /** A batch's task is retried in its batch: outside, it would lack the schedule's state, and the batch would repeat it. */
+  async retryTask(caller: Caller, reference: string): Promise<Task> {
+    const { tasks } = this.parts;
+    const { id, batch, storeId, endedAt } = tasks.get(caller, reference);
+    if (!batch || !endedAt) return tasks.retry(caller, id);
+    const runOfStore = (): StoreRun => this.views.runs(batch).find((run) => run.storeId === storeId)!;
+    const run = runOfStore();
+    if (run.task !== id) {
+      throw new AppError('conflict', `Its batch has run this store again. See \`shopmux batch show ${batch.slice(0, 8)}\`.`);
     }
-    const requeue = database.prepare(
-      `UPDATE batch_runs SET task = NULL, status = 'queued', detail = NULL, attempt = attempt + 1, userId = ?
-       WHERE batch = ? AND storeId = ?`,
-    );
-    database.transaction(() => {
-      for (const { storeId } of again) requeue.run(caller.id, id, storeId);
-      this.review(id);
-    })();
-    const notices = again.flatMap(({ task }) => (task ? tasks.decisions.list(caller, task) : []));
-    const dismissed = notices.flatMap(({ id, kind }) =>
-      kind === 'failure' ? tasks.decisions.decide(caller, id, 'approved') : [],
-    );
-    await Promise.all(dismissed);
-    return this.launched(caller, id);
+    await this.runAgain(caller, this.views.row(OWNER, batch), [run]);
+    const { task, detail } = runOfStore();
+    if (!task) throw new AppError('conflict', detail ?? 'The batch was stopped.');
+    return tasks.get(caller, task);
   }
 
   async stop(caller: Caller, reference: string): Promise<BatchDetail> {
@@ -132,6 +132,31 @@ export class Batches {
   recover(): Promise<void> {
     for (const { id } of this.views.select('WHERE endedAt IS NULL')) this.review(id);
     return this.launcher.launchAll();
+  }
+
+  private async runAgain(caller: Caller, { id, schedule }: BatchRow, runs: StoreRun[]): Promise<void> {
+    const { database, stores, tasks } = this.parts;
+    const busy = this.unendedRuns(schedule);
+    const again = runs.filter(
+      ({ storeId }) => mayUse(caller, storeId) && stores.find(storeId)?.paused === false && !busy.has(storeId),
+    );
+    if (!again.length) {
+      throw new AppError('conflict', 'Each store to retry is paused, busy with a later run, or no longer yours.');
+    }
+    const requeue = database.prepare(
+      `UPDATE batch_runs SET task = NULL, status = 'queued', detail = NULL, attempt = attempt + 1, userId = ?
+       WHERE batch = ? AND storeId = ?`,
+    );
+    database.transaction(() => {
+      for (const { storeId } of again) requeue.run(caller.id, id, storeId);
+      this.review(id);
+    })();
+    const notices = again.flatMap(({ task }) => (task ? tasks.decisions.list(caller, task) : []));
+    const dismissed = notices.flatMap(({ id, kind }) =>
+      kind === 'failure' ? tasks.decisions.decide(caller, id, 'approved') : [],
+    );
+    await Promise.all(dismissed);
+    await this.launcher.launchAll();
   }
 
   /** The one place where a batch ends, or opens again. */

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import type { InputOf } from '../../app/contract/client.ts';
 import type { Task } from '../../app/contract/tasks.ts';
-import { finish } from '../support/model.ts';
+import { call, finish } from '../support/model.ts';
 import { Rig } from '../tasks/rig.ts';
 
 const rig = new Rig();
@@ -116,6 +116,22 @@ check(False, "the page is as it was")`;
     expect(tasks.filter(({ kind }) => kind === 'routine')).toMatchObject([
       { reason: 'check_failed', detail: expect.stringContaining('3 other stores') },
     ]);
+  });
+
+  it('shows a batch its repair, and fails the stores that wait when that is rejected', async () => {
+    await ship('moved', routine('check(False, "the report is there")'));
+    const repair = call('save_routine', { code: prints('found'), note: 'It has moved.' });
+    const agent = rig.model.script('The routine "moved" stopped', repair, finish('found'));
+    const { id, runs } = await rig.client.startBatch({ target: { tag: 'four' }, work: { routine: 'moved' } });
+    const batch = () => rig.client.getBatch({ id });
+    await expect.poll(batch, { timeout: 60_000 }).toMatchObject({ counts: { done: 1, waiting: 3 } });
+    const { inbox } = await batch();
+    expect(inbox).toMatchObject([{ subject: 'routine:moved:2' }]);
+    await rig.client.deny({ id: inbox[0]!.id });
+    const tasks = await Promise.all(runs.map(({ task }) => rig.ended(task!)));
+    const failed = { reason: 'check_failed', detail: expect.stringContaining('rejected the repair') };
+    expect(tasks.filter(({ status }) => status === 'failed')).toMatchObject([failed, failed, failed]);
+    expect(agent.requests).toHaveLength(2);
   });
 
   it('fails clearly with no provider, and is retried with the version that is then accepted', async () => {

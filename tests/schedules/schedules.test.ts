@@ -83,6 +83,21 @@ describe('a schedule', () => {
     expect(state).toMatchObject([{ storeId: rig.berlin.id, key: 'seen', value: 2 }]);
   });
 
+  it('retries one task inside its batch, with the store’s cursor, and only once', async () => {
+    const site = rig.server.practice.url;
+    const script = `seen = load_state("seen", 0)\nsave_state("seen", seen + 1)\ngoto_url("${site}/ap/signin")\nprint(seen)`;
+    const schedule = await rig.schedule({ work: { script } });
+    await rig.fired(schedule, '09:00');
+    await rig.client.editStore({ store: rig.berlin.id, blockIpAddresses: true });
+    const failed = await rig.fired(schedule, '10:00');
+    await rig.client.editStore({ store: rig.berlin.id, blockIpAddresses: false });
+    const first = { id: failed.runs[0]!.task! };
+    const { id } = await rig.client.retryTask(first);
+    expect(await rig.over(failed)).toMatchObject({ status: 'done', runs: [{ task: id, attempt: 2, result: '1' }] });
+    expect(await rig.client.listScheduleState({ schedule: schedule.id })).toMatchObject([{ value: 2 }]);
+    await expect(rig.client.retryTask(first)).rejects.toThrow('has run this store again');
+  });
+
   it('runs with its owner’s present rights, and is hidden from other members', async () => {
     const [mei, other] = [await rig.server.member('Mei', ['berlin', rig.paris.id]), await rig.server.member('Bo', [])];
     await expect(rig.schedule({ target: { stores: [rig.store.id] } }, mei.client)).rejects.toThrow('no store');

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { connect } from '../../app/cli/connection.ts';
@@ -45,3 +45,26 @@ it('after kill -9 leaves no agent, daemon, browser or tab, and touches nothing e
   expect(site.got('/page-').length).toBe(CRASHES);
   expect([bystander.exitCode, bystander.signalCode, readdirSync(home.run('browsers'))]).toEqual([null, null, []]);
 }, 600_000);
+
+it('gives each store of a batch exactly one task, though the server is killed as it launches them', async () => {
+  const home = new Home(temporaryFolder());
+  onTestFinished(async () => {
+    await runCli(home, ['stop']);
+    rmSync(home.root, { recursive: true, force: true });
+  });
+  await json(home, ['config', 'set', 'skills.sync', 'false']);
+  const { pid } = await json(home, ['start', '--port', '0']);
+  const before = (await connect(home)).client;
+  const stores = await Promise.all(Array.from({ length: 40 }, (_, at) => before.addStore({ name: `Store ${at}` })));
+  mkdirSync(home.path('tasks'), { recursive: true });
+  const watcher = watch(home.path('tasks'), () => {
+    watcher.close();
+    process.kill(pid, 'SIGKILL');
+  });
+  await expect(before.startBatch({ target: { all: true }, work: { script: 'import time; time.sleep(600)' } })).rejects.toThrow();
+
+  await json(home, ['start', '--port', '0']);
+  const { client } = await connect(home);
+  const launched = async () => (await client.listTasks({})).map(({ storeId }) => storeId!).sort();
+  await expect.poll(launched).toEqual(stores.map(({ id }) => id).sort());
+});

@@ -1,6 +1,7 @@
 import { OWNER } from '../../contract/auth.ts';
 import type { taskOperations } from '../../contract/tasks.ts';
 import { log } from '../../platform/log.ts';
+import type { Schedules } from '../../schedules/schedules.ts';
 import type { Home } from '../../storage/home.ts';
 import { filesOf } from '../../tasks/files/files.ts';
 import type { Tasks } from '../../tasks/tasks.ts';
@@ -9,11 +10,12 @@ import type { Handlers } from '../handlers.ts';
 
 interface Parts {
   tasks: Tasks;
+  schedules: Schedules;
   home: Home;
   gate: Gate;
 }
 
-export function taskHandlers({ tasks, home, gate }: Parts): Handlers<typeof taskOperations> {
+export function taskHandlers({ tasks, schedules, home, gate }: Parts): Handlers<typeof taskOperations> {
   return {
     launchTask: (input, caller) => tasks.launch(caller, input),
     async connect({ store }, caller, { request }) {
@@ -31,7 +33,7 @@ export function taskHandlers({ tasks, home, gate }: Parts): Handlers<typeof task
     stopTask: ({ id }, caller) => tasks.stop(caller, id),
     replyToTask: ({ id, text, uploads }, caller) => tasks.reply(caller, id, text, uploads),
     continueTask: ({ id }, caller) => tasks.continue(caller, id),
-    retryTask: ({ id }, caller) => tasks.retry(caller, id),
+    retryTask: ({ id }, caller) => schedules.batches.retryTask(caller, id),
     eraseTask: ({ id }, caller) => tasks.erase(caller, id),
     listFiles: ({ id }, caller) => filesOf(home.workspace(tasks.get(caller, id).id)),
     getOverview: ({ days }, caller) => tasks.views.overview(caller, days),
