@@ -4,16 +4,16 @@ import { marketplaceOf } from '../analysis/marketplaces.ts';
 import { parseInput } from '../analysis/operations.ts';
 import { AppError } from '../contract/errors.ts';
 import { deedOf } from '../policy/controls.ts';
-import { hold } from './applying.ts';
-import { checkExport, checkPage, lookAtTab } from './checking.ts';
-import { finderIn } from './lines.ts';
+import { hold } from './sets/applying.ts';
+import { checkExport, checkPage, lookAtTab } from './evidence/checking.ts';
+import { finderIn } from './evidence/lines.ts';
 import type { Parts } from './parts.ts';
-import { Proposal } from './proposal.ts';
-import { propose } from './proposing.ts';
-import type { StoredSet } from './sets.ts';
-import { writeSheet } from './sheets.ts';
-import { canonical } from './values.ts';
-import { summaryOf } from './views.ts';
+import { Proposal } from './sets/proposal.ts';
+import { propose } from './sets/proposing.ts';
+import type { StoredSet } from './sets/sets.ts';
+import { writeSheet } from './sets/sheets.ts';
+import { canonical } from './evidence/values.ts';
+import { summaryOf } from './sets/views.ts';
 
 export const OfSet = z.object({ id: z.string().max(200).describe('The change set’s id') });
 export const Check = OfSet.extend({

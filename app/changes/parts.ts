@@ -5,11 +5,11 @@ import type { Database } from '../storage/database.ts';
 import type { Home } from '../storage/home.ts';
 import type { Stores } from '../stores/stores.ts';
 import { lowerOf } from './autonomy.ts';
-import type { Cards } from './cards.ts';
+import type { Cards } from './ruling/cards.ts';
 import type { TaskDesk, TaskFacts } from './desk.ts';
 import type { Ledger } from './ledger.ts';
-import type { Sets } from './sets.ts';
-import type { Witness } from './witness.ts';
+import type { Sets } from './sets/sets.ts';
+import type { Witness } from './evidence/witness.ts';
 
 export interface ChangeDeps {
   database: Database;

@@ -59,7 +59,9 @@ export class Batches {
            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
         )
         .run(id, name, schedule, dueAt, by.id, by.name, sealed, problem, new Date().toISOString());
-      const insert = database.prepare('INSERT INTO batch_runs (batch, storeId, store, userId, status, detail) VALUES (?, ?, ?, ?, ?, ?)');
+      const insert = database.prepare(
+        'INSERT INTO batch_runs (batch, storeId, store, userId, status, detail) VALUES (?, ?, ?, ?, ?, ?)',
+      );
       for (const store of stores) {
         const outcome = busy.has(store.id) ? ['skipped', 'Its run before this one has not ended.'] : ['queued', null];
         insert.run(id, store.id, store.slug, by.id, ...outcome);
@@ -100,7 +102,10 @@ export class Batches {
     const runOfStore = (): StoreRun => this.views.runs(batch).find((run) => run.storeId === storeId)!;
     const run = runOfStore();
     if (run.task !== id) {
-      throw new AppError('conflict', `Its batch has run this store again. See \`shopmux batch show ${batch.slice(0, 8)}\`.`);
+      throw new AppError(
+        'conflict',
+        `Its batch has run this store again. See \`shopmux batch show ${batch.slice(0, 8)}\`.`,
+      );
     }
     await this.runAgain(caller, this.views.row(OWNER, batch), [run]);
     const { task, detail } = runOfStore();

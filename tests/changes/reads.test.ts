@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import type { ChangeDeps } from '../../app/changes/parts.ts';
-import { Reads } from '../../app/changes/reads.ts';
+import { Reads } from '../../app/changes/ruling/reads.ts';
 import { Feed } from '../../app/platform/feed.ts';
 import { openDatabase } from '../../app/storage/database.ts';
 

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { marketplaceOf } from '../../app/analysis/marketplaces.ts';
-import { type Candidate, matchRequest } from '../../app/changes/matching.ts';
-import { Proposal, rowsOf } from '../../app/changes/proposal.ts';
-import type { StoredRow, StoredSet } from '../../app/changes/sets.ts';
+import { type Candidate, matchRequest } from '../../app/changes/ruling/matching.ts';
+import { Proposal, rowsOf } from '../../app/changes/sets/proposal.ts';
+import type { StoredRow, StoredSet } from '../../app/changes/sets/sets.ts';
 import { decodeRequest } from '../../app/policy/requests.ts';
 
 const SITE = 'https://shop.example';

@@ -61,7 +61,9 @@ it('gives each store of a batch exactly one task, though the server is killed as
     watcher.close();
     process.kill(pid, 'SIGKILL');
   });
-  await expect(before.startBatch({ target: { all: true }, work: { script: 'import time; time.sleep(600)' } })).rejects.toThrow();
+  await expect(
+    before.startBatch({ target: { all: true }, work: { script: 'import time; time.sleep(600)' } }),
+  ).rejects.toThrow();
 
   await json(home, ['start', '--port', '0']);
   const { client } = await connect(home);

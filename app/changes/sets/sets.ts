@@ -1,8 +1,8 @@
-import { type Caller, mayUse } from '../contract/auth.ts';
-import type { ChangeRow, LedgerEntry, RowStatus } from '../contract/changes.ts';
-import { AppError } from '../contract/errors.ts';
-import type { Ledger } from './ledger.ts';
-import type { ChangeDeps } from './parts.ts';
+import { type Caller, mayUse } from '../../contract/auth.ts';
+import type { ChangeRow, LedgerEntry, RowStatus } from '../../contract/changes.ts';
+import { AppError } from '../../contract/errors.ts';
+import type { Ledger } from '../ledger.ts';
+import type { ChangeDeps } from '../parts.ts';
 import type { NewRow } from './proposal.ts';
 
 export interface NewSet {

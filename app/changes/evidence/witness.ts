@@ -1,9 +1,9 @@
-import { findMarketplace, marketplaceOf } from '../analysis/marketplaces.ts';
-import type { Field } from '../contract/actions.ts';
-import type { SiteStatus } from '../contract/sites.ts';
-import type { ChangeDeps } from './parts.ts';
-import { subjectOf } from './proposal.ts';
-import type { Held, StoredSet } from './sets.ts';
+import { findMarketplace, marketplaceOf } from '../../analysis/marketplaces.ts';
+import type { Field } from '../../contract/actions.ts';
+import type { SiteStatus } from '../../contract/sites.ts';
+import type { ChangeDeps } from '../parts.ts';
+import { subjectOf } from '../sets/proposal.ts';
+import type { Held, StoredSet } from '../sets/sets.ts';
 
 /** Where something happens, as the page's site rule reads it. */
 export interface Place {

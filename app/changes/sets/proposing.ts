@@ -1,12 +1,12 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { findMarketplace, type Marketplace, marketplaceOf } from '../analysis/marketplaces.ts';
-import { AppError } from '../contract/errors.ts';
-import { lookAtTab } from './checking.ts';
-import { autonomyOf, type Parts } from './parts.ts';
+import { findMarketplace, type Marketplace, marketplaceOf } from '../../analysis/marketplaces.ts';
+import { AppError } from '../../contract/errors.ts';
+import { lookAtTab } from '../evidence/checking.ts';
+import { autonomyOf, type Parts } from '../parts.ts';
 import { type Proposal, rowsOf } from './proposal.ts';
 import type { StoredSet } from './sets.ts';
 import { approvalOf, viewOf, warningsIn } from './views.ts';
-import { showsMarketplace } from './witness.ts';
+import { showsMarketplace } from '../evidence/witness.ts';
 
 const MAX_WAITING = 20;
 

@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import type { Marketplace } from '../analysis/marketplaces.ts';
-import { decimalsOf, exact } from '../analysis/money.ts';
-import { type ChangeRow, MAX_CHANGE_ROWS } from '../contract/changes.ts';
-import { AppError } from '../contract/errors.ts';
-import { quoted } from '../tables/grid.ts';
-import { fieldNamed, isFigure, kindOf, wordsOf } from './fields.ts';
-import { firstOf } from './text.ts';
-import { canonical, STATE_NAMES } from './values.ts';
+import type { Marketplace } from '../../analysis/marketplaces.ts';
+import { decimalsOf, exact } from '../../analysis/money.ts';
+import { type ChangeRow, MAX_CHANGE_ROWS } from '../../contract/changes.ts';
+import { AppError } from '../../contract/errors.ts';
+import { quoted } from '../../tables/grid.ts';
+import { fieldNamed, isFigure, kindOf, wordsOf } from '../evidence/fields.ts';
+import { firstOf } from '../text.ts';
+import { canonical, STATE_NAMES } from '../evidence/values.ts';
 
 const Text = (most: number): z.ZodString => z.string().trim().min(1).max(most);
 const Value = z.union([z.string().max(5000), z.number()]);

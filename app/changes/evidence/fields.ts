@@ -1,6 +1,6 @@
-import { nameKey } from '../analysis/fields.ts';
-import type { ChangeRow } from '../contract/changes.ts';
-import { keyOf } from '../tables/headers.ts';
+import { nameKey } from '../../analysis/fields.ts';
+import type { ChangeRow } from '../../contract/changes.ts';
+import { keyOf } from '../../tables/headers.ts';
 
 export type Kind = 'money' | 'count' | 'state' | 'addition' | 'text';
 export type Target = Pick<ChangeRow, 'entity' | 'id' | 'field' | 'column'>;

@@ -1,6 +1,6 @@
-import type { Action } from '../contract/actions.ts';
+import type { Action } from '../../contract/actions.ts';
 import { type Candidate, objectionTo } from './matching.ts';
-import type { Parts } from './parts.ts';
+import type { Parts } from '../parts.ts';
 
 function filesOf({ files }: Action): string {
   return files.map(({ sha256 }) => sha256).join();

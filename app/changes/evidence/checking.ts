@@ -1,16 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { linesInWorkspace } from '../analysis/calls.ts';
-import { marketplaceOf } from '../analysis/marketplaces.ts';
-import { AppError } from '../contract/errors.ts';
-import type { Reading } from '../mux/types.ts';
-import { assetPath } from '../platform/paths.ts';
+import { linesInWorkspace } from '../../analysis/calls.ts';
+import { marketplaceOf } from '../../analysis/marketplaces.ts';
+import { AppError } from '../../contract/errors.ts';
+import type { Reading } from '../../mux/types.ts';
+import { assetPath } from '../../platform/paths.ts';
 import { finderIn, type Line } from './lines.ts';
-import type { Parts } from './parts.ts';
-import type { StoredRow, StoredSet } from './sets.ts';
+import type { Parts } from '../parts.ts';
+import type { StoredRow, StoredSet } from '../sets/sets.ts';
 import { misplaced, oldestProof, type Place, type Proof } from './witness.ts';
 
-const LOOK = readFileSync(assetPath('changes/look.js'), 'utf8');
+const LOOK = readFileSync(assetPath('changes/evidence/look.js'), 'utf8');
 
 export function lookAtTab(
   parts: Parts,

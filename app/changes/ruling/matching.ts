@@ -1,13 +1,13 @@
-import { marketplaceOf } from '../analysis/marketplaces.ts';
-import type { SiteRequest } from '../contract/actions.ts';
-import { carries } from '../policy/requests.ts';
-import { quoted } from '../tables/grid.ts';
+import { marketplaceOf } from '../../analysis/marketplaces.ts';
+import type { SiteRequest } from '../../contract/actions.ts';
+import { carries } from '../../policy/requests.ts';
+import { quoted } from '../../tables/grid.ts';
 import { type Claim, claimsOn, leafOf, type Part, partsOf, valueIn } from './claims.ts';
-import { fieldNamed, namesSetting, wordsOf } from './fields.ts';
-import { cellsFor } from './lines.ts';
-import { describeRow, type Held } from './sets.ts';
-import { canonical } from './values.ts';
-import type { Proof } from './witness.ts';
+import { fieldNamed, namesSetting, wordsOf } from '../evidence/fields.ts';
+import { cellsFor } from '../evidence/lines.ts';
+import { describeRow, type Held } from '../sets/sets.ts';
+import { canonical } from '../evidence/values.ts';
+import type { Proof } from '../evidence/witness.ts';
 
 export interface Candidate extends Held {
   proof: Proof | undefined;

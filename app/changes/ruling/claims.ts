@@ -1,8 +1,8 @@
-import { decimalsOf, exact } from '../analysis/money.ts';
-import type { Field, SiteRequest } from '../contract/actions.ts';
-import { fieldNamed, identifies, kindOf, namesField, namesSetting, wordsOf } from './fields.ts';
-import type { NewRow } from './proposal.ts';
-import { canonical } from './values.ts';
+import { decimalsOf, exact } from '../../analysis/money.ts';
+import type { Field, SiteRequest } from '../../contract/actions.ts';
+import { fieldNamed, identifies, kindOf, namesField, namesSetting, wordsOf } from '../evidence/fields.ts';
+import type { NewRow } from '../sets/proposal.ts';
+import { canonical } from '../evidence/values.ts';
 
 /** A value of a request. `home` is the path of the record that it is in. */
 export interface Part extends Field {

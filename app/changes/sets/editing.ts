@@ -1,7 +1,7 @@
-import { marketplaceOf } from '../analysis/marketplaces.ts';
-import type { RowEdit } from '../contract/changes.ts';
-import { AppError } from '../contract/errors.ts';
-import type { Parts } from './parts.ts';
+import { marketplaceOf } from '../../analysis/marketplaces.ts';
+import type { RowEdit } from '../../contract/changes.ts';
+import { AppError } from '../../contract/errors.ts';
+import type { Parts } from '../parts.ts';
 import { allOrNone, checkedAfter } from './proposal.ts';
 import type { StoredSet } from './sets.ts';
 

@@ -1,8 +1,8 @@
-import { marketplaceOf } from '../analysis/marketplaces.ts';
-import type { Action, Field } from '../contract/actions.ts';
-import { isFigure, namesField } from './fields.ts';
+import { marketplaceOf } from '../../analysis/marketplaces.ts';
+import type { Action, Field } from '../../contract/actions.ts';
+import { isFigure, namesField } from '../evidence/fields.ts';
 import { type Candidate, wrongValue } from './matching.ts';
-import { canonical } from './values.ts';
+import { canonical } from '../evidence/values.ts';
 
 function holds(values: Field[], { set, row }: Candidate): boolean {
   const { currency } = marketplaceOf(set.marketplace);

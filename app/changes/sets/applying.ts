@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import type { Caller } from '../contract/auth.ts';
-import { AppError } from '../contract/errors.ts';
-import type { Parts } from './parts.ts';
+import type { Caller } from '../../contract/auth.ts';
+import { AppError } from '../../contract/errors.ts';
+import type { Parts } from '../parts.ts';
 import type { NewRow } from './proposal.ts';
 import { submit } from './proposing.ts';
 import { describeRow, type NewSet, type StoredRow, type StoredSet } from './sets.ts';
-import { shortId } from './text.ts';
+import { shortId } from '../text.ts';
 
 type Person = Pick<Caller, 'id' | 'name'>;
 

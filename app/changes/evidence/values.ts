@@ -1,7 +1,7 @@
-import { currenciesOfSign } from '../analysis/marketplaces.ts';
-import { type Amount, decimalsOf, exact, money } from '../analysis/money.ts';
-import { keyOf } from '../tables/headers.ts';
-import { readNumber } from '../tables/numbers.ts';
+import { currenciesOfSign } from '../../analysis/marketplaces.ts';
+import { type Amount, decimalsOf, exact, money } from '../../analysis/money.ts';
+import { keyOf } from '../../tables/headers.ts';
+import { readNumber } from '../../tables/numbers.ts';
 import { kindOf } from './fields.ts';
 
 const STATES: Record<string, RegExp> = {

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import type { Action } from '../contract/actions.ts';
-import type { Caller } from '../contract/auth.ts';
-import type { Card } from '../contract/changes.ts';
-import { AppError } from '../contract/errors.ts';
-import type { Picture } from '../mux/types.ts';
-import { writeAtomically } from '../platform/files.ts';
-import { log } from '../platform/log.ts';
-import type { TaskFacts } from './desk.ts';
-import type { ChangeDeps } from './parts.ts';
-import { firstOf, oneLine, valuesOf, verbatim } from './text.ts';
+import type { Action } from '../../contract/actions.ts';
+import type { Caller } from '../../contract/auth.ts';
+import type { Card } from '../../contract/changes.ts';
+import { AppError } from '../../contract/errors.ts';
+import type { Picture } from '../../mux/types.ts';
+import { writeAtomically } from '../../platform/files.ts';
+import { log } from '../../platform/log.ts';
+import type { TaskFacts } from '../desk.ts';
+import type { ChangeDeps } from '../parts.ts';
+import { firstOf, oneLine, valuesOf, verbatim } from '../text.ts';
 
 export type TakePicture = () => Promise<Picture | undefined>;
 

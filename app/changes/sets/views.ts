@@ -1,12 +1,12 @@
-import { marketplaceOf } from '../analysis/marketplaces.ts';
-import { decimalsOf, exact, groupBy, sum } from '../analysis/money.ts';
-import type { ChangeSet, ChangeSetSummary } from '../contract/changes.ts';
-import type { Approval } from './desk.ts';
-import { isFigure, kindOf } from './fields.ts';
+import { marketplaceOf } from '../../analysis/marketplaces.ts';
+import { decimalsOf, exact, groupBy, sum } from '../../analysis/money.ts';
+import type { ChangeSet, ChangeSetSummary } from '../../contract/changes.ts';
+import type { Approval } from '../desk.ts';
+import { isFigure, kindOf } from '../evidence/fields.ts';
 import { dailyWarnings, rowWarner } from './limits.ts';
-import type { Parts } from './parts.ts';
+import type { Parts } from '../parts.ts';
 import { describeRow, type StoredSet } from './sets.ts';
-import { firstOf, shortId, verbatim } from './text.ts';
+import { firstOf, shortId, verbatim } from '../text.ts';
 
 const ROWS_IN_TEXT = 10;
 

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import type { SiteRequest } from '../contract/actions.ts';
-import type { SiteRead } from '../contract/changes.ts';
-import { AppError } from '../contract/errors.ts';
-import type { SiteRule } from '../contract/sites.ts';
-import type { ChangeDeps } from './parts.ts';
+import type { SiteRequest } from '../../contract/actions.ts';
+import type { SiteRead } from '../../contract/changes.ts';
+import { AppError } from '../../contract/errors.ts';
+import type { SiteRule } from '../../contract/sites.ts';
+import type { ChangeDeps } from '../parts.ts';
 
 /** A read is known by its sites too, so that widening them makes a new one. */
 function readOf(endpoint: string, match: string[], source: SiteRead['source']): SiteRead {

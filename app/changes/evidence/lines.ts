@@ -1,8 +1,8 @@
-import { groupBy } from '../analysis/money.ts';
-import type { Field } from '../contract/actions.ts';
-import { keyOf } from '../tables/headers.ts';
+import { groupBy } from '../../analysis/money.ts';
+import type { Field } from '../../contract/actions.ts';
+import { keyOf } from '../../tables/headers.ts';
 import { identifies, kindOf, namesField, type Target, wordsOf } from './fields.ts';
-import type { NewRow } from './proposal.ts';
+import type { NewRow } from '../sets/proposal.ts';
 import { canonical } from './values.ts';
 
 export interface Shown extends Field {

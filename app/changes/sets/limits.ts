@@ -1,8 +1,8 @@
-import { marketplaceOf } from '../analysis/marketplaces.ts';
-import { type Amount, exact, money, percent, sum, ZERO } from '../analysis/money.ts';
-import type { ChangeLimits } from '../contract/changes.ts';
-import { kindOf } from './fields.ts';
-import type { Parts } from './parts.ts';
+import { marketplaceOf } from '../../analysis/marketplaces.ts';
+import { type Amount, exact, money, percent, sum, ZERO } from '../../analysis/money.ts';
+import type { ChangeLimits } from '../../contract/changes.ts';
+import { kindOf } from '../evidence/fields.ts';
+import type { Parts } from '../parts.ts';
 import type { NewRow } from './proposal.ts';
 import type { StoredRow, StoredSet } from './sets.ts';
 
