@@ -4,11 +4,11 @@ import { log } from '../platform/log.ts';
 
 function explained(error: unknown): AppError {
   if (error instanceof AppError) return error;
-  // Express marks what it could not read with a status. A JSON error's message would quote the body.
+  // Express marks an address that it could not read, or a file that it could not send, with a status.
   if (error instanceof Error && 'status' in error && Number(error.status) < 500) {
-    if (error.status === 413) return new AppError('too_large', 'The body is larger than 8 MB (16 KB for signing in).');
-    if (error.status === 404) return new AppError('not_found', 'There is no such file.');
-    return new AppError('invalid', error instanceof SyntaxError ? 'The body is not a JSON object.' : error.message);
+    return error.status === 404
+      ? new AppError('not_found', 'There is no such file.')
+      : new AppError('invalid', error.message);
   }
   log.error(error, 'A request failed');
   return new AppError('internal', 'Something went wrong in the server. Its log has the cause.');

@@ -1,3 +1,4 @@
+import type { EventEmitter } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { isDeepStrictEqual } from 'node:util';
 import { type Auth, type Presented, sessionValue } from '../auth/auth.ts';
@@ -5,7 +6,9 @@ import type { Caller } from '../contract/auth.ts';
 import { DELEGATED_ROUTES } from '../contract/delegation.ts';
 import { AppError } from '../contract/errors.ts';
 import type { Route } from '../contract/operation.ts';
+import { Allowance } from './allowance.ts';
 
+const MAX_STREAMS = 200;
 const NOBODY: Caller = { id: '', name: '', role: 'member', stores: [] };
 
 export function queryOf(request: IncomingMessage): URLSearchParams {
@@ -15,6 +18,10 @@ export function queryOf(request: IncomingMessage): URLSearchParams {
 /** Decides who a request is from and whether it may come in, for routes, streams and sockets alike. */
 export class Gate {
   private readonly held = new Set<() => void>();
+  private readonly streams = new Allowance(
+    MAX_STREAMS,
+    `You have ${MAX_STREAMS} streams, sockets and file transfers open. Close some.`,
+  );
 
   constructor(
     private readonly auth: Auth,
@@ -69,6 +76,12 @@ export class Gate {
     };
     this.held.add(check);
     return () => this.held.delete(check);
+  }
+
+  /** Counts a stream or a socket against its caller, and holds it until it closes. */
+  keepOpen(request: IncomingMessage, caller: Caller, connection: EventEmitter, cut: () => void): void {
+    this.streams.take(caller, connection);
+    connection.once('close', this.hold(request, caller, cut));
   }
 
   recheck(): void {

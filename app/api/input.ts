@@ -1,19 +1,42 @@
 import type { IncomingMessage } from 'node:http';
+import type { Request, RequestHandler } from 'express';
 import type { z } from 'zod';
 import { AppError } from '../contract/errors.ts';
-import { queryOf } from './gate.ts';
+import type { Route } from '../contract/operation.ts';
+import { type JsonLimits, readJson } from '../platform/json.ts';
+import { Allowance } from './allowance.ts';
+import { type Gate, queryOf } from './gate.ts';
 
-const MAX_DEPTH = 64;
+const BODY: JsonLimits = { bytes: 8 * 2 ** 20, values: 50_000, depth: 64 };
+const PUBLIC_BODY: JsonLimits = { ...BODY, bytes: 16 * 2 ** 10 };
+const MEGABYTES_AT_ONCE = 32;
 
-function isTooDeep(value: unknown, depth = 0): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return depth >= MAX_DEPTH || Object.values(value).some((each) => isTooDeep(each, depth + 1));
+/** One that states no length may be as long as any. */
+function lengthOf({ headers }: Request): number {
+  return headers['transfer-encoding'] ? BODY.bytes : Math.min(Number(headers['content-length'] ?? 0), BODY.bytes);
+}
+
+/** Gives each route the step that fills `request.body`, for a caller whom the gate lets in. */
+export function bodyReader(gate: Gate): (route: Route) => RequestHandler {
+  const refusal = `Your requests in progress hold ${MEGABYTES_AT_ONCE} MB. Send this one when they have been answered.`;
+  const bodies = new Allowance(MEGABYTES_AT_ONCE * 2 ** 20, refusal);
+  return (route) => async (request, response, next) => {
+    const [caller, length] = [gate.admit(request, route), lengthOf(request)];
+    if (length && !request.is('json')) {
+      throw new AppError('invalid', 'Send the body with `Content-Type: application/json`.');
+    }
+    const isPublic = route.access === 'public';
+    if (!isPublic && length > PUBLIC_BODY.bytes) bodies.take(caller, response, length);
+    request.body = await readJson(request, isPublic ? PUBLIC_BODY : BODY);
+    next();
+  };
 }
 
 /** A field that the route does not know is an error: a misspelt limit must not pass for no limit. */
-export function parseInput(schema: z.ZodObject, request: IncomingMessage, params: object, body: object = {}): object {
-  if (Array.isArray(body)) throw new AppError('invalid', 'The body must be a JSON object.');
-  if (isTooDeep(body)) throw new AppError('too_large', `The body is nested more than ${MAX_DEPTH} deep.`);
+export function parseInput(schema: z.ZodObject, request: IncomingMessage, params: object, body: unknown = {}): object {
+  if (typeof body !== 'object' || !body || Array.isArray(body)) {
+    throw new AppError('invalid', 'The body must be a JSON object.');
+  }
   const { proof: _, ...query } = Object.fromEntries(queryOf(request));
   const parsed = schema.strict().safeParse({ ...query, ...body, ...params });
   if (parsed.success) return parsed.data;

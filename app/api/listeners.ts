@@ -11,6 +11,7 @@ import type { SettingsFile } from '../storage/settings.ts';
 import type { Sockets } from './sockets.ts';
 
 const LOOPBACK_NAMES = ['127.0.0.1', 'localhost', '[::1]'];
+const MAX_CONNECTIONS = 2000;
 
 function asInUrl(host: string): string {
   return isIPv6(host) ? `[${host}]` : host.toLowerCase();
@@ -39,7 +40,10 @@ export class Listeners {
     readonly port: number,
     readonly ownerPort: number,
   ) {
-    for (const server of servers) server.on('request', (request, response) => this.handle(request, response));
+    for (const server of servers) {
+      server.maxConnections = MAX_CONNECTIONS;
+      server.on('request', (request, response) => this.handle(request, response));
+    }
   }
 
   static async open(host: string, wantedPort: number, settings: SettingsFile): Promise<Listeners> {

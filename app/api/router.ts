@@ -1,12 +1,12 @@
-import express, { type Request, type RequestHandler, Router } from 'express';
+import { type Request, type RequestHandler, Router } from 'express';
 import type { Caller } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
 import { type Operations, operations, type StreamRoutes, streamRoutes } from '../contract/index.ts';
 import type { liveRoutes } from '../contract/live.ts';
-import type { Operation, Route, StreamRoute } from '../contract/operation.ts';
+import type { Operation, StreamRoute } from '../contract/operation.ts';
 import type { Gate } from './gate.ts';
 import type { Exchange, Handlers } from './handlers.ts';
-import { parseInput } from './input.ts';
+import { bodyReader, parseInput } from './input.ts';
 import { describeApi } from './openapi.ts';
 import { passwordLimits } from './sign-in-limits.ts';
 
@@ -30,27 +30,17 @@ function serveStream(route: StreamRoute, handler: AnyHandler, gate: Gate): Reque
   return async (request, response) => {
     const caller = gate.admit(request, route);
     if (route.carries === 'socket') throw new AppError('invalid', 'This route is a WebSocket.');
-    response.on(
-      'close',
-      gate.hold(request, caller, () => response.destroy()),
-    );
+    gate.keepOpen(request, caller, response, () => response.destroy());
     await handler(parseInput(route.input, request, request.params), caller, { request, response });
   };
-}
-
-function readBody(route: Route, gate: Gate): RequestHandler[] {
-  const admit: RequestHandler = (request, _response, next) => {
-    gate.admit(request, route);
-    const isOther = request.is('json') === false && request.headers['content-length'] !== '0';
-    next(isOther ? new AppError('invalid', 'Send the body with `Content-Type: application/json`.') : undefined);
-  };
-  return [admit, express.json({ limit: route.access === 'public' ? '16kb' : '8mb' })];
 }
 
 /** Every route of the contract, each behind the gate. */
 export function apiRouter(handlers: ApiHandlers, gate: Gate, version: string): Router {
   const router = Router();
   const byName = handlers as unknown as Record<string, AnyHandler>;
+  const readBody = bodyReader(gate);
+  let description: object | undefined;
   const limits: Record<string, RequestHandler[]> = {
     signIn: passwordLimits((request: Request) => request.body?.name),
     changePassword: passwordLimits((request) => gate.callerOf(request).name),
@@ -60,10 +50,12 @@ export function apiRouter(handlers: ApiHandlers, gate: Gate, version: string): R
     response.set({ 'cache-control': 'no-store', 'content-security-policy': "sandbox; default-src 'none'" });
     next();
   });
-  router.get('/openapi.json', (_request, response) => response.json(describeApi(version, gate.cookieName)));
+  router.get('/openapi.json', (_request, response) =>
+    response.json((description ??= describeApi(version, gate.cookieName))),
+  );
   for (const [name, route] of Object.entries<Operation>(operations)) {
     const serve = serveOperation(route, byName[name] as AnyHandler, gate);
-    router[VERBS[route.method]](route.path, readBody(route, gate), limits[name] ?? [], serve);
+    router[VERBS[route.method]](route.path, readBody(route), limits[name] ?? [], serve);
   }
   for (const [name, route] of Object.entries<StreamRoute>(streamRoutes)) {
     router[VERBS[route.method]](route.path, serveStream(route, byName[name] as AnyHandler, gate));

@@ -15,6 +15,10 @@ type AnyHandler = (input: object, caller: Caller) => (socket: WebSocket) => void
 
 const PING_MS = 30_000;
 const MAX_MESSAGE_BYTES = 1024 * 1024;
+/** What a short message counts as. */
+const LEAST_MESSAGE_BYTES = 1024;
+const MAX_BYTES_A_SECOND = 4 * 1024 * 1024;
+const MAX_UNREAD_BYTES = 8 * 1024 * 1024;
 
 /** Hands over each message that fits the schema. One that does not closes the socket. */
 export function onMessage<T>(socket: WebSocket, schema: z.ZodType<T>, take: (message: T) => void): void {
@@ -38,6 +42,18 @@ function dropWhenSilent(socket: WebSocket): void {
   socket.on('pong', () => (answered = true)).on('close', () => clearInterval(timer));
 }
 
+/** Input waits for the browser, and answers wait for a client that does not read: neither may pile up. */
+function dropWhenFlooding(socket: WebSocket): void {
+  let [second, bytes] = [0, 0];
+  const count = (data: Buffer): void => {
+    const now = Math.floor(performance.now() / 1000);
+    bytes = (now === second ? bytes : 0) + Math.max(data.length, LEAST_MESSAGE_BYTES);
+    second = now;
+    if (bytes > MAX_BYTES_A_SECOND || socket.bufferedAmount > MAX_UNREAD_BYTES) socket.terminate();
+  };
+  socket.on('message', count).on('ping', count);
+}
+
 /** The contract's WebSocket routes, behind the same gate as the rest. */
 export class Sockets {
   private readonly server = new WebSocketServer({ noServer: true, maxPayload: MAX_MESSAGE_BYTES });
@@ -51,9 +67,12 @@ export class Sockets {
     stream.on('error', () => stream.destroy());
     try {
       const { caller, take } = this.route(request);
+      let open: WebSocket | undefined;
+      const cut = (): void => open?.removeAllListeners('message').terminate();
+      this.gate.keepOpen(request, caller, stream, cut);
       this.server.handleUpgrade(request, stream, head, async (socket) => {
-        const cut = (): void => socket.removeAllListeners('message').terminate();
-        socket.on('error', cut).on('close', this.gate.hold(request, caller, cut));
+        open = socket.on('error', cut);
+        dropWhenFlooding(socket);
         dropWhenSilent(socket);
         try {
           await take(socket);

@@ -157,7 +157,8 @@ describe('every route', () => {
 
   it.each([
     ['{"name":"A","blockDomain":["x.example"]}', 400, /blockDomain/],
-    ['{"name":', 400, /not a JSON object/],
+    ['{"name":', 400, /not valid JSON/],
+    ['null', 400, /must be a JSON object/],
     [`{"tags":${'['.repeat(5000)}${']'.repeat(5000)}}`, 413, /nested/],
     [JSON.stringify({ name: 'x'.repeat(9_000_000) }), 413, /8 MB/],
   ])('names what is wrong with bad body %#', async (body, status, cause) => {
