@@ -3,12 +3,7 @@ import { gunzipSync } from 'node:zlib';
 import { type Entry, fromBufferPromise } from 'yauzl';
 import { AppError, messageOf } from '../contract/errors.ts';
 import { hasCode } from '../platform/files.ts';
-import { checkBytes, MAX_BYTES, MAX_ENTRIES, tooLarge } from './limits.ts';
-
-/** The bytes unzipped so far, over an archive and the workbooks in it. */
-export interface Budget {
-  used: number;
-}
+import { type Budget, checkBytes, MAX_BYTES, MAX_ENTRIES, tooLarge } from './limits.ts';
 
 function damaged(error: unknown): AppError {
   if (error instanceof AppError) return error;
@@ -25,8 +20,7 @@ export async function unzip(bytes: Buffer, budget: Budget): Promise<Map<string, 
     if (zip.entryCount > MAX_ENTRIES) throw tooLarge(`The zip holds more than ${MAX_ENTRIES} files.`);
     const entries: Entry[] = [];
     for await (const entry of zip.eachEntry()) {
-      budget.used += entry.uncompressedSize;
-      checkBytes(budget.used);
+      budget.unzips(entry.uncompressedSize);
       entries.push(entry);
     }
     const files = new Map<string, Buffer>();

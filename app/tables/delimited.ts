@@ -4,7 +4,7 @@ import type { ReadOptions } from '../contract/tables.ts';
 import { decode } from './decode.ts';
 import { type Grid, type Raw, tidy } from './grid.ts';
 import { isHeaderLike } from './headers.ts';
-import { checkShape } from './limits.ts';
+import { type Budget, MAX_CELLS, MAX_ROWS } from './limits.ts';
 
 const DELIMITERS = { tab: '\t', semicolon: ';', comma: ',', pipe: '|' };
 const QUOTED = '"[^"]*(?:""[^"]*)*"';
@@ -69,13 +69,14 @@ function delimiterOf(text: string): string {
   return best.delimiter;
 }
 
-function countLines(text: string): number {
-  let lines = 0;
-  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) lines++;
-  return lines;
+/** Stops once it is past `most`. */
+function countOf(mark: string, text: string, most: number): number {
+  let count = 0;
+  for (let at = text.indexOf(mark); at >= 0 && count <= most; at = text.indexOf(mark, at + 1)) count++;
+  return count;
 }
 
-export function readDelimited(name: string, bytes: Buffer, options: ReadOptions): Grid {
+export function readDelimited(name: string, bytes: Buffer, options: ReadOptions, budget: Budget): Grid {
   const { text: decoded, warnings } = decode(bytes, options.encoding);
   if (/^\s*<(!doctype|html|\?xml|table|head|body)/i.test(decoded)) {
     throw new AppError(
@@ -85,19 +86,19 @@ export function readDelimited(name: string, bytes: Buffer, options: ReadOptions)
   }
   if (/^\s*(\[\s*)?\{\s*"/.test(decoded)) throw new AppError('invalid', 'The file is JSON, not a table.');
   const stated = /^"?sep=([\t;,|])"?(?=[\r\n])/i.exec(decoded);
-  const text = decoded.slice(stated?.[0].length).replace(/\r*\n|\r/g, '\n');
-  checkShape(countLines(text), 1);
-  const { rows, unclosedRow } = parse(
-    text,
-    options.delimiter ? DELIMITERS[options.delimiter] : (stated?.[1] ?? delimiterOf(text)),
-  );
+  const lines = Math.max(countOf('\n', decoded, MAX_ROWS), countOf('\r', decoded, MAX_ROWS * 2) / 2);
+  budget.expects(lines, 0);
+  const text = decoded.slice(stated?.[0].length).replace(/\r{0,2}\n|\r/g, '\n');
+  const delimiter = options.delimiter ? DELIMITERS[options.delimiter] : (stated?.[1] ?? delimiterOf(text));
+  budget.expects(lines, countOf(delimiter, text, MAX_CELLS));
+  const { rows, unclosedRow } = parse(text, delimiter);
   if (unclosedRow) {
     throw new AppError(
       'invalid',
       `Row ${unclosedRow} opens a quote that it does not close. Mend that row, or download the file again if it was cut short.`,
     );
   }
-  checkShape(
+  budget.holds(
     rows.length,
     rows.reduce((most, row) => Math.max(most, row.length), 0),
   );

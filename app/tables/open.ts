@@ -1,10 +1,10 @@
 import type { FileHandle } from 'node:fs/promises';
 import { AppError } from '../contract/errors.ts';
 import type { ReadOptions } from '../contract/tables.ts';
-import { type Budget, gunzip, unzip } from './archive.ts';
+import { gunzip, unzip } from './archive.ts';
 import { readDelimited } from './delimited.ts';
 import { type Grid, listed } from './grid.ts';
-import { checkBytes } from './limits.ts';
+import { Budget, checkBytes, MAX_BYTES } from './limits.ts';
 import { readWorkbook } from './workbook.ts';
 
 const [ZIP, GZIP, OLD_OFFICE] = ['504b0304', '1f8b', 'd0cf11e0'];
@@ -14,7 +14,10 @@ const MEMBER = /^(?!__MACOSX\/)(.*\/)?(?!\.|~\$)[^/]+\.(csv|tsv|txt|xls[xm]?)$/i
 export async function bytesOf(file: FileHandle): Promise<Buffer> {
   try {
     checkBytes((await file.stat()).size);
-    return await file.readFile();
+    // A pipe has no size, and perhaps no end.
+    const bytes = Buffer.concat(await file.createReadStream({ end: MAX_BYTES, autoClose: false }).toArray());
+    checkBytes(bytes.length);
+    return bytes;
   } finally {
     await file.close();
   }
@@ -31,10 +34,12 @@ async function gridsIn(member: string, bytes: Buffer, options: ReadOptions, budg
       'The file is an old .xls workbook, or has a password. Save it as xlsx or CSV, without one.',
     );
   }
-  if (!startsWith(bytes, ZIP)) return [readDelimited(member, bytes, options)];
+  if (!startsWith(bytes, ZIP)) return [readDelimited(member, bytes, options, budget)];
   const files = await unzip(bytes, budget);
   if (files.has('xl/workbook.xml')) {
-    return (await readWorkbook(files)).map((grid) => (member ? { ...grid, name: `${member}/${grid.name}` } : grid));
+    return (await readWorkbook(files, budget)).map((grid) =>
+      member ? { ...grid, name: `${member}/${grid.name}` } : grid,
+    );
   }
   const members = member ? [] : [...files].filter(([name]) => MEMBER.test(name));
   if (!members.length) {
@@ -49,5 +54,5 @@ async function gridsIn(member: string, bytes: Buffer, options: ReadOptions, budg
 export async function openGrids(bytes: Buffer, options: ReadOptions): Promise<Grid[]> {
   checkBytes(bytes.length);
   if (!bytes.length) throw new AppError('invalid', 'The file is empty. Download it again.');
-  return gridsIn('', startsWith(bytes, GZIP) ? gunzip(bytes) : bytes, options, { used: 0 });
+  return gridsIn('', startsWith(bytes, GZIP) ? gunzip(bytes) : bytes, options, new Budget());
 }

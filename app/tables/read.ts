@@ -16,7 +16,13 @@ export interface Reading extends Pick<Table, 'sheet' | 'notes' | 'tables' | 'war
 }
 
 /** In Amazon's workbooks these are the point, though a sheet of valid values or search terms may be larger. */
-const MAIN_SHEETS = ['sponsored products campaigns', '商品推广活动', 'template'];
+const MAIN_SHEETS = [
+  'sponsored products campaigns',
+  '商品推广活动',
+  'sponsored products kampagnen',
+  'スポンサープロダクト広告キャンペーン',
+  'template',
+];
 
 export function findSheet(grids: Grid[], name: string): Grid | undefined {
   return (
@@ -47,7 +53,7 @@ export function chooseSheet(grids: Grid[], name?: string): Grid {
 }
 
 /** The one table that a file is about, with a warning if other sheets have rows too. */
-export function mainTable(grids: Grid[], options: TableOptions): Table {
+function mainTable(grids: Grid[], options: TableOptions): Table {
   const grid = chooseSheet(grids, options.sheet);
   const table = tableOf(grid, options);
   const others = grids.filter((each) => each !== grid && !each.hidden && each.rows.length > 1);

@@ -2,20 +2,23 @@ import { zipSync } from 'fflate';
 import readXlsxFile from 'read-excel-file/universal';
 import { AppError, messageOf } from '../contract/errors.ts';
 import { type Grid, type Raw, tidy } from './grid.ts';
-import { checkShape } from './limits.ts';
+import { type Budget, checkBytes } from './limits.ts';
 
-const FILLED_CELL = /<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!\/)>/g;
-const realNow = Date.now;
+const PLACE = /<(?:\w+:)?(?:c|row)\s(?:[^<>]*?\s)?r\s*=\s*["']([^"'\d]*)([^"']*)["'][^<>]*?(\/?)>/g;
 const UNCALCULATED = /<\/f>(?:<v ?\/>|<v><\/v>)?<\/c>/;
+const realNow = Date.now;
 
-/** The library pads every row to the farthest cell, so one stray cell can ask for billions. */
-function checkReach(xml: string): void {
-  let [rows, letters] = [0, ''];
-  for (const [, column = '', row] of xml.matchAll(FILLED_CELL)) {
-    rows = Math.max(rows, Number(row));
+/** The library makes every row up to the last, and pads each to the farthest cell: one stray cell can ask for billions. */
+function countReach(xml: string, budget: Budget): void {
+  let [lastRow, rows, letters] = [0, 0, ''];
+  for (const [, column = '', row, isEmpty] of xml.matchAll(PLACE)) {
+    lastRow = Math.max(lastRow, Number(row) || 0);
+    if (!column || isEmpty) continue;
+    rows = lastRow;
     if (column.length > letters.length || (column.length === letters.length && column > letters)) letters = column;
   }
-  checkShape(
+  budget.holds(lastRow - rows, 1);
+  budget.holds(
     rows,
     Array.from(letters).reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0),
   );
@@ -76,7 +79,7 @@ async function withClockStopped<T>(read: () => Promise<T>): Promise<T> {
   }
 }
 
-export async function readWorkbook(parts: Map<string, Buffer>): Promise<Grid[]> {
+export async function readWorkbook(parts: Map<string, Buffer>, budget: Budget): Promise<Grid[]> {
   const book = String(parts.get('xl/workbook.xml')).replace('date1904="true"', 'date1904="1"');
   const hidden = (book.match(/<(?:\w+:)?sheet\s[^>]*>/g) ?? []).map((tag) => /state="(very)?hidden"/i.test(tag));
   const files = Object.fromEntries([...parts].filter(([name]) => /\.(xml|rels)$/.test(name)));
@@ -85,7 +88,7 @@ export async function readWorkbook(parts: Map<string, Buffer>): Promise<Grid[]> 
   for (const [name, content] of Object.entries(files)) {
     if (!content.includes('sheetData')) continue;
     const xml = content.toString('latin1');
-    checkReach(xml);
+    countReach(xml, budget);
     const shown = showZeros(showErrors(xml), paddings);
     if (shown !== xml) files[name] = Buffer.from(shown, 'latin1');
   }
@@ -93,6 +96,11 @@ export async function readWorkbook(parts: Map<string, Buffer>): Promise<Grid[]> 
   const sheets = await withClockStopped(() => readXlsxFile(buffer, { parseNumber })).catch((error: unknown) => {
     throw new AppError('invalid', `The workbook cannot be read (${messageOf(error)}). Save it again as xlsx or CSV.`);
   });
+  // A workbook stores a text once, however many cells show it.
+  let characters = 0;
+  for (const row of sheets.flatMap(({ data }) => data)) {
+    for (const cell of row) if (typeof cell === 'string') checkBytes((characters += cell.length));
+  }
   return sheets.map(({ sheet, data }, at) => ({
     name: sheet,
     rows: data.map((row) => row.map(rawOf)),
