@@ -3,15 +3,23 @@ import { type Jobs, jobs } from './jobs.ts';
 
 export type Reply = { result: unknown } | { code: ErrorCode; message: string };
 
+/** The server holds a reply whole. */
+const MAX_REPLY_MB = 64;
+
+async function replyTo(job: keyof Jobs, input: never): Promise<Reply> {
+  try {
+    const result = await jobs[job](input);
+    if (JSON.stringify(result).length <= MAX_REPLY_MB * 2 ** 20) return { result };
+    return { code: 'too_large', message: `The result is larger than ${MAX_REPLY_MB} MB. Split the file.` };
+  } catch (error) {
+    if (error instanceof AppError) return { code: error.code, message: error.message };
+    // A string or a buffer that could not be made.
+    if (error instanceof RangeError) return { code: 'too_large', message: `The file is too large: ${error.message}.` };
+    return { code: 'internal', message: messageOf(error) };
+  }
+}
+
 process.once('disconnect', () => process.exit());
 process.once('message', ({ job, input }: { job: keyof Jobs; input: never }) => {
-  void jobs[job](input)
-    .then(
-      (result): Reply => ({ result }),
-      (error: unknown): Reply => ({
-        code: error instanceof AppError ? error.code : 'internal',
-        message: messageOf(error),
-      }),
-    )
-    .then((reply) => process.send?.(reply));
+  void replyTo(job, input).then((reply) => process.send?.(reply));
 });

@@ -2,11 +2,11 @@ import { resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import { z } from 'zod';
 import { AppError } from '../contract/errors.ts';
-import type { ReadOptions, TablePreview, Thresholds } from '../contract/tables.ts';
+import type { Cell, ReadOptions, TablePreview, Thresholds } from '../contract/tables.ts';
 import { openInside, saveInside } from '../platform/workspace.ts';
 import { extentOf, textOf } from '../tables/grid.ts';
 import { bytesOf, openGrids } from '../tables/open.ts';
-import { chooseSheet, readTable } from '../tables/read.ts';
+import { chooseSheet, readTable, type Row } from '../tables/read.ts';
 import type { Combination } from './combine.ts';
 import type { Context } from './context.ts';
 import type { FileFacts, Named } from './describe.ts';
@@ -15,12 +15,27 @@ import type { Lines, WantedLines } from './lines.ts';
 import { parseInput, type SellerOperation, sellerOperations } from './operations.ts';
 
 const PREVIEW_ROWS = 200;
+const PREVIEW_CELLS = 20_000;
 const PREVIEW_CHARACTERS = 1000;
 
 /** What seller_files.py sends. Relative paths start from the script's folder. */
 const Call = z.object({ cwd: z.string().default('.'), arguments: z.unknown() });
 
-export interface CallJob {
+interface InWorkspace {
+  workspace: string;
+  path: string;
+}
+
+interface CellsJob {
+  /** The file, in base64. */
+  content: string;
+  options: ReadOptions;
+  maxCells: number;
+}
+
+type Description = FileFacts & { ids: Named[] | null };
+
+interface CallJob {
   name: string;
   input: unknown;
   workspace: string;
@@ -35,6 +50,12 @@ function contextOf(workspace: string, cwd = '.'): Context {
     thresholds: {},
     chromeSetting: '',
   };
+}
+
+function shortened(row: Row): Row {
+  const short = (cell: Cell): Cell =>
+    typeof cell === 'string' && cell.length > PREVIEW_CHARACTERS ? `${cell.slice(0, PREVIEW_CHARACTERS)}…` : cell;
+  return Object.fromEntries(Object.entries(row).map(([name, cell]) => [name, short(cell)]));
 }
 
 /** All the rows go to a hidden file, which the script reads and removes: they never pass through the server's own thread. */
@@ -59,39 +80,18 @@ export const jobs = {
     return operation.run(call.arguments, context);
   },
 
-  async lines({ workspace, ...wanted }: WantedLines & { workspace: string }): Promise<Lines> {
+  async lines({ workspace, ...wanted }: WantedLines & InWorkspace): Promise<Lines> {
     return (await import('./lines.ts')).linesWith(wanted, contextOf(workspace));
   },
 
-  async preview({
-    workspace,
-    path,
-    options,
-  }: {
-    workspace: string;
-    path: string;
-    options: ReadOptions;
-  }): Promise<TablePreview> {
+  async preview({ workspace, path, options }: InWorkspace & { options: ReadOptions }): Promise<TablePreview> {
     const { columns, rows, sheet, sheets, warnings } = await readTable(await contextOf(workspace).read(path), options);
-    const shown = rows.slice(0, PREVIEW_ROWS);
-    for (const row of shown) {
-      for (const [name, cell] of Object.entries(row))
-        if (typeof cell === 'string' && cell.length > PREVIEW_CHARACTERS)
-          row[name] = `${cell.slice(0, PREVIEW_CHARACTERS)}…`;
-    }
+    const shown = rows.slice(0, Math.min(PREVIEW_ROWS, PREVIEW_CELLS / columns.length)).map(shortened);
     return { columns, rows: shown, rowCount: rows.length, sheet, sheets, warnings };
   },
 
   /** The filled rows of a short list, as text and with their numbers: nothing is taken for a figure or a total. */
-  async cells({
-    content,
-    options,
-    maxCells,
-  }: {
-    content: string;
-    options: ReadOptions;
-    maxCells: number;
-  }): Promise<[number, string[]][]> {
+  async cells({ content, options, maxCells }: CellsJob): Promise<[number, string[]][]> {
     const grids = await openGrids(Buffer.from(content, 'base64'), options);
     const { rows } = (!options.sheet && grids.find(({ hidden }) => !hidden)) || chooseSheet(grids, options.sheet);
     const filled = [...rows.entries()].filter(([, row]) => extentOf(row));
@@ -105,15 +105,7 @@ export const jobs = {
     return (await (await import('./combine.ts')).combine(combination)).toString('base64');
   },
 
-  async describe({
-    workspace,
-    path,
-    covers,
-  }: {
-    workspace: string;
-    path: string;
-    covers: string;
-  }): Promise<FileFacts & { ids: Named[] | null }> {
+  async describe({ workspace, path, covers }: InWorkspace & { covers: string }): Promise<Description> {
     const [{ Source }, { factsOf, idsIn }] = await Promise.all([import('./source.ts'), import('./describe.ts')]);
     const source = await Source.open(contextOf(workspace), path, {});
     return { ...factsOf(source), ids: idsIn(source, covers) };

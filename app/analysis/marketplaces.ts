@@ -79,14 +79,15 @@ const ALSO_KNOWN_AS: Record<string, string[]> = {
   SA: ['KSA'],
   CN: ['qianniu', 'taobao', 'tmall'],
 };
-const REGIONS = new Intl.DisplayNames('en', { type: 'region' });
+const REGIONS = ['en', 'zh', 'de', 'ja'].map((language) => new Intl.DisplayNames(language, { type: 'region' }));
 
 function squeeze(name: string): string {
-  return name.toLowerCase().replace(/^www\.|[^a-z\d]/g, '');
+  return name.toLowerCase().replace(/^www\.|[^\p{L}\d]/gu, '');
 }
 
 const NAMES = MARKETPLACES.map((each) => {
-  const countries = [each.country, REGIONS.of(each.country) ?? '', ...(ALSO_KNOWN_AS[each.country] ?? [])];
+  const regions = REGIONS.flatMap((language) => language.of(each.country) ?? []);
+  const countries = [each.country, ...regions, ...(ALSO_KNOWN_AS[each.country] ?? [])];
   const names = [...countries, ...countries.map((name) => each.platform + name), each.id, each.host];
   return { marketplace: each, names: new Set(names.flatMap((name) => (name ? [squeeze(name)] : []))) };
 });

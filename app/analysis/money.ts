@@ -30,14 +30,3 @@ export function ratio(part: Amount, whole: Amount): string | null {
 export function percent(fraction: Decimal.Value): string {
   return `${exact(fraction).times(100).toDecimalPlaces(1).toString()}%`;
 }
-
-export function groupBy<T, K>(items: T[], keyOf: (item: T) => K): Map<K, [T, ...T[]]> {
-  const groups = new Map<K, [T, ...T[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}

@@ -1,9 +1,11 @@
 import type { z } from 'zod';
 import { AppError } from '../contract/errors.ts';
+import { groupBy } from '../platform/group-by.ts';
 import { listed } from '../tables/grid.ts';
 import type { Context } from './context.ts';
+import type { Field } from './fields.ts';
 import type { Reconcile } from './inputs.ts';
-import { type Amount, exact, groupBy, money, sum } from './money.ts';
+import { type Amount, exact, money, sum } from './money.ts';
 import { describeSpan } from './period.ts';
 import type { Records } from './records.ts';
 import { publish, section } from './reports/publish.ts';
@@ -24,6 +26,10 @@ interface Statement {
 
 const PAYOUT = /^(transfer|übertrag|transfert|transferir|trasferimento|振込み|payment|balance_transfer)$/i;
 
+function labelOf(records: Records, row: number, ...fields: Field[]): string {
+  return fields.flatMap((field) => records.text(row, field) || []).join(': ');
+}
+
 /** A settlement's first row states the total of the others. Its `Transfer` rows are reserves, not payouts. */
 function settlements(source: Source, usual: string | null): Statement[] {
   const { records } = source;
@@ -39,10 +45,13 @@ function settlements(source: Source, usual: string | null): Statement[] {
       );
     }
     const rows = all.filter((row) => row !== summaries[0] || records.text(row, 'amount'));
-    const parts = [...groupBy(rows, (row) => records.text(row, 'description'))].map(([part, own]) => ({
-      part,
-      amount: sum(own, amountOf),
-    }));
+    // A sale, its refund and its promotion are all described as `Principal`.
+    const parts = [...groupBy(rows, (row) => labelOf(records, row, 'type', 'amountType', 'description'))].map(
+      ([part, own]) => ({
+        part,
+        amount: sum(own, amountOf),
+      }),
+    );
     return {
       settlement,
       currency: currencies[0] ?? usual,
@@ -118,9 +127,7 @@ function summarize(
       .filter(({ amount }) => !amount.isZero())
       .map(({ part, amount }) => ({ name: part, amount: money(amount, currency) })),
     bySku: split(withSku, (row) => records.sku(row)).sort((a, b) => exact(b.amount).cmp(a.amount)),
-    noSku: split(withoutSku, (row) =>
-      [records.text(row, 'type'), records.text(row, 'description')].filter(Boolean).join(': '),
-    ),
+    noSku: split(withoutSku, (row) => labelOf(records, row, 'type', 'description')),
   };
 }
 

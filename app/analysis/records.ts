@@ -62,6 +62,11 @@ export class Records {
     return '';
   }
 
+  /** From every column that has the field, where `text` takes the best. */
+  texts(row: number, field: Field): string[] {
+    return (this.positions.get(field) ?? []).map((x) => String(this.table.rows[row]?.[x] ?? ''));
+  }
+
   sku(row: number): string {
     return this.text(row, this.has('partnerSku') ? 'partnerSku' : 'sku');
   }

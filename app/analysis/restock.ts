@@ -1,11 +1,12 @@
 import { Decimal } from 'decimal.js';
 import type { z } from 'zod';
 import { AppError } from '../contract/errors.ts';
+import { groupBy } from '../platform/group-by.ts';
 import { listed } from '../tables/grid.ts';
 import type { Context } from './context.ts';
 import type { Field } from './fields.ts';
 import { type PlanRestock, thresholdsOf } from './inputs.ts';
-import { type Amount, exact, groupBy, sum, ZERO } from './money.ts';
+import { type Amount, exact, sum, ZERO } from './money.ts';
 import { daysIn, describeSpan } from './period.ts';
 import { publish, section } from './reports/publish.ts';
 import { isSold, unitsOf } from './sales.ts';

@@ -1,8 +1,9 @@
 import type { z } from 'zod';
 import { AppError } from '../contract/errors.ts';
+import { groupBy } from '../platform/group-by.ts';
 import type { Context } from './context.ts';
 import type { SummarizeSales } from './inputs.ts';
-import { type Amount, exact, groupBy, money, sum } from './money.ts';
+import { type Amount, exact, money, sum } from './money.ts';
 import { describeSpan, periodProblem, wantedSpan } from './period.ts';
 import type { Records } from './records.ts';
 import { publish, section } from './reports/publish.ts';
@@ -12,7 +13,7 @@ const NOT_SOLD = /^(cancell?ed|could not be delivered|storniert|annulée?|交易
 
 /** Cancelled, undelivered and unpaid orders stay in the reports, but are not sales. */
 export function isSold(records: Records, row: number): boolean {
-  return !NOT_SOLD.test(records.text(row, 'status').replaceAll('_', ' '));
+  return !records.texts(row, 'status').some((status) => NOT_SOLD.test(status.replaceAll('_', ' ')));
 }
 
 /** Noon's sales export has a row for each unit, and no quantity. */
@@ -36,7 +37,8 @@ export async function summarizeSales(input: z.output<typeof SummarizeSales>, con
   const marketplace = input.marketplace ? source.marketplace(input.marketplace) : undefined;
   const [period, wanted] = [source.period(), wantedSpan(input)];
   const dated = records.has('date');
-  const inPeriod = source.rowsOf(marketplace).filter((row) => {
+  const ours = source.rowsOf(marketplace);
+  const inPeriod = ours.filter((row) => {
     const day = dated && wanted && records.day(row, 'date');
     return !day || (day >= wanted.start && day <= wanted.end);
   });
@@ -57,6 +59,11 @@ export async function summarizeSales(input: z.output<typeof SummarizeSales>, con
   if (wanted && span && (span.start !== wanted.start || span.end !== wanted.end)) {
     warnings.push(
       `${describeSpan(wanted)} was asked for, but the rows reach only from ${describeSpan(span)}. Check the export's range.`,
+    );
+  }
+  if (inPeriod.length < ours.length) {
+    warnings.push(
+      `${ours.length - inPeriod.length} rows are dated outside those days, and were left out. A day is as the file writes it, often in UTC, while a site filters by local time.`,
     );
   }
 
@@ -100,6 +107,7 @@ export async function summarizeSales(input: z.output<typeof SummarizeSales>, con
     title: 'Sales summary',
     facts: [
       `${source.name}: ${span ? describeSpan(span) : 'period not stated'}. ${inPeriod.length - sold.length} cancelled or undelivered rows are left out.`,
+      'Sales are item amounts as the file gives them: no refund, promotion or fee is taken off.',
       ...totals.map(
         ({ currency, sales, units, orders }) =>
           [

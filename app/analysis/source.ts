@@ -5,8 +5,9 @@ import { type Grid, listed, quoted } from '../tables/grid.ts';
 import { openGrids } from '../tables/open.ts';
 import { chooseSheet, findSheet } from '../tables/read.ts';
 import { tableOf } from '../tables/table.ts';
+import { inEnglish } from './ads/languages.ts';
 import type { Context } from './context.ts';
-import { nameKey } from './fields.ts';
+import { type Field, nameKey, namesOf } from './fields.ts';
 import {
   currenciesOfSign,
   findMarketplace,
@@ -36,7 +37,10 @@ export class Source {
   private readonly found = new Map<string, Marketplace | undefined>();
 
   static async open(context: Context, path: string, options: SourceOptions): Promise<Source> {
-    return new Source(basename(path), await openGrids(await context.read(path), options), options);
+    const given = await openGrids(await context.read(path), options);
+    const grids = inEnglish(given);
+    const sheet = options.sheet && grids[given.indexOf(chooseSheet(given, options.sheet))]?.name;
+    return new Source(basename(path), grids, { ...options, sheet });
   }
 
   private constructor(
@@ -72,8 +76,21 @@ export class Source {
   /** Another sheet of the workbook, if it is there and has rows. */
   sheet(name: string): Records | undefined {
     const grid = findSheet(this.grids, name);
+    return grid && this.recordsOf(grid);
+  }
+
+  /** The workbook's other sheets that have rows, and all these fields. */
+  sheetsWith(...fields: Field[]): Records[] {
+    const fits = ({ name, hidden, rows: [header = []] }: Grid): boolean =>
+      !hidden &&
+      name !== this.records.table.sheet &&
+      fields.every((field) => header.some((cell) => namesOf(field).includes(nameKey(String(cell)))));
+    return this.grids.filter(fits).flatMap((grid) => this.recordsOf(grid) ?? []);
+  }
+
+  private recordsOf(grid: Grid): Records | undefined {
     const { decimal, dates } = this.options;
-    return grid && grid.rows.length > 1 ? new Records(tableOf(grid, { decimal, dates })) : undefined;
+    return grid.rows.length > 1 ? new Records(tableOf(grid, { decimal, dates })) : undefined;
   }
 
   period(): Period | null {

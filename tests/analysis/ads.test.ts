@@ -157,6 +157,63 @@ it('marks the audit partial when campaigns are missing from the export', async (
   expect((await auditBulk(await bulkDesk(keywords))).complete).toBeNull();
 });
 
+describe('an export in another language', () => {
+  // Synthetic. The Japanese word for paused is one that the glossary lacks.
+  const LANGUAGES = {
+    Chinese: [
+      '商品推广活动,品牌推广多个广告组广告活动,商品推广搜索词报告',
+      '实体层级,广告活动编号,广告组编号,关键词编号,广告活动名称（仅供参考）,状态,关键词文本,匹配类型,竞价,点击量,花费,销量,订单数量,顾客搜索词',
+      '广告活动,广告组,关键词,已启用,已暂停,广泛',
+    ],
+    German: [
+      'Sponsored Products-Kampagnen,SB Anzeigengruppe Kampagnen,SP Bericht „Suchbegriff“',
+      'Entität,Kampagnen-ID,Anzeigengruppen-ID,Keyword-ID,Kampagnenname (Nur zu Informationszwecken),Zustand,Keyword-Text,Übereinstimmungstyp,Gebot,Klicks,Ausgaben,Verkäufe,Bestellungen,Suchbegriff eines Kunden',
+      'Kampagne,Anzeigengruppe,Keyword,Aktiviert,Angehalten,Weitgehend',
+    ],
+    Japanese: [
+      'スポンサープロダクト広告キャンペーン,スポンサーブランド広告キャンペーン,SP検索ワードレポート',
+      'エンティティ,キャンペーンID,広告グループID,キーワードID,キャンペーン名（情報提供のみ）,ステータス,キーワードテキスト,マッチタイプ,入札額,クリック数,支出,売上,注文,カスタマー検索用語',
+      'キャンペーン,広告グループ,キーワード,有効,一時停止,完全一致',
+    ],
+  };
+
+  it.for(Object.entries(LANGUAGES))('is audited, and checks an English upload: %s', async ([, words]) => {
+    const [[main, brands, terms], names, [campaign, group, keyword, on, off, match]] = words.map((each) =>
+      each.split(','),
+    ) as any;
+    const header = names.slice(0, -1);
+    const sheets = {
+      [main]: [
+        header,
+        [campaign, '1', null, null, 'Mugs', on, null, null, null, 60, 63, 0, 0],
+        [group, '1', '2', null, 'Mugs', on],
+        [keyword, '1', '2', '100', 'Mugs', on, 'dead', match, 1.3, 30, 33, 0, 0],
+        [keyword, '1', '2', '101', 'Mugs', off, 'resting', match, 1, 30, 30, 0, 0],
+      ],
+      [brands]: [header, [campaign, '7', null, null, 'Brand', on, null, null, null, 5, 2.5, 20, 1]],
+      [terms]: [names.slice(1), ['1', '2', '100', 'Mugs', on, 'dead', match, 1.3, 30, 33, 0, 0, 'free mug']],
+    };
+    const desk = new Desk({
+      [BULK]: await writeWorkbook(Object.entries(sheets).map(([name, rows]) => ({ name, rows }))),
+    });
+    const result = await auditBulk(desk);
+    expect(result).toMatchObject({ campaignCount: 2, totals: { spend: '65.50', sales: '20.00', orders: 1 } });
+    expect(changes(result)).toEqual(['bid dead 0.98', 'negate free mug']);
+    const rows = result.proposals.map(({ row }: any) => row);
+    expect(await desk.run('writeBulkSheet', { marketplace: 'US', rows, current: BULK })).toMatchObject({ rowCount: 2 });
+  });
+
+  it('keeps countries apart that share a currency', async () => {
+    const text =
+      '货币,广告活动名称,国家/地区,点击量,花费,7天总销售额,7天总订单数(#)\nEUR,A,德国,1,0.10,9.00,1\nEUR,A,法国,1,0.20,0,0';
+    expect((await audit(text, { marketplace: 'DE' })).totals).toMatchObject({
+      spend: '0.10',
+      sales: '9.00',
+      orders: 1,
+    });
+  });
+});
+
 describe('proposals', () => {
   const KEYWORDS = [
     ['dead', 1.3, 30, 33, 0, 0],

@@ -13,3 +13,7 @@ it('names what a feed’s message lacks', () => {
   const { problems } = checkFeed(JSON.stringify({ header: { sellerId: 'S', version: '2.0' }, messages }));
   expect(problems).toEqual([expect.stringContaining('messages.0.productType')]);
 });
+
+it('finds fault with JSON that is no feed at all', () => {
+  expect(checkFeed('null')).toMatchObject({ rowCount: 0, problems: [expect.stringContaining('expected object')] });
+});

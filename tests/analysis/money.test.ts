@@ -40,6 +40,13 @@ describe('a sales summary', () => {
     );
   });
 
+  it('says how many rows the days left out, and believes either status that says cancelled', async () => {
+    const { warnings } = await run('summarizeSales', ORDERS, { start: '2026-03-01', end: '2026-03-29' });
+    expect(warnings).toContainEqual(expect.stringContaining('1 rows are dated outside'));
+    const text = 'order-status,item-status,quantity,item-price\nCancelled,Unshipped,1,5.00\nShipped,Shipped,1,2.00';
+    expect((await run('summarizeSales', text)).totals).toMatchObject([{ sales: '2.00', units: 1 }]);
+  });
+
   it('reads Noon’s row per unit, a Japanese business report and the real dashboard', async (context) => {
     const noon =
       'country_code,item_nr,partner_sku,sku,status,gmv_lcy,currency_code\nSA,N1-1,A,Z1,Shipped,10.50,SAR\nSA,N1-2,A,Z1,Shipped,10.50,SAR\nSA,N2-1,A,Z1,Could not be delivered,10.50,SAR';
@@ -70,6 +77,21 @@ describe('reconciling', () => {
       balanced: false,
       statements: [{ difference: '64.28' }],
     });
+  });
+
+  it('shows a sale, its promotion and its refund gross, though all are called Principal', async () => {
+    const text = tabbed(
+      'settlement-id|total-amount|currency|transaction-type|amount-type|amount-description|amount',
+      '1|60.00|USD||||',
+      '1|||Order|ItemPrice|Principal|100.00',
+      '1|||Order|Promotion|Principal|-10.00',
+      '1|||Refund|ItemPrice|Principal|-30.00',
+    );
+    expect((await run('reconcile', text)).statements[0].byPart).toEqual([
+      { name: 'Order: ItemPrice: Principal', amount: '100.00' },
+      { name: 'Order: Promotion: Principal', amount: '-10.00' },
+      { name: 'Refund: ItemPrice: Principal', amount: '-30.00' },
+    ]);
   });
 
   it('adds up a German transaction report, with payouts and rows that have no SKU apart', async () => {

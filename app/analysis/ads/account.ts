@@ -1,10 +1,12 @@
 import type { Cell } from '../../contract/tables.ts';
+import { groupBy } from '../../platform/group-by.ts';
 import { keyOf } from '../../tables/headers.ts';
 import type { Field } from '../fields.ts';
-import { type Amount, exact, groupBy, sum } from '../money.ts';
+import { type Amount, exact, sum } from '../money.ts';
 import type { Records } from '../records.ts';
 import type { Source } from '../source.ts';
 import { campaignKey, entityRows } from './campaigns.ts';
+import { matchTypeInEnglish, stateInEnglish } from './languages.ts';
 
 export type Metrics = Record<'impressions' | 'clicks' | 'spend' | 'sales' | 'orders', Amount>;
 
@@ -56,7 +58,8 @@ function linesOf(
   describe: (row: number) => Partial<Line>,
 ): Line[] {
   const adGroupKey = (row: number): string => records.text(row, 'adGroupId') || records.text(row, 'adGroup');
-  const matchOf = (row: number): string => (field === 'target' ? keyOf(records.text(row, 'matchType')) : '');
+  const matchOf = (row: number): string =>
+    field === 'target' ? keyOf(matchTypeInEnglish(records.text(row, 'matchType'))) : '';
   const groups = groupBy(
     rows.filter((row) => records.text(row, field)),
     (row) =>
@@ -75,7 +78,7 @@ function linesOf(
       text: records.text(row, field),
       matchType: matchOf(row),
       bid: bids.every((bid) => bid.eq(bids[0] ?? 0)) ? (bids[0] ?? null) : null,
-      frozen: /paused|archived/i.test(records.text(row, 'state') || records.text(row, 'status'))
+      frozen: /paused|archived/i.test(stateInEnglish(records.text(row, 'state') || records.text(row, 'status')))
         ? 'it is not running'
         : undefined,
       started: '',
@@ -96,7 +99,8 @@ function readBulkExport(source: Source): Account {
     index('adGroupId', 'ad group'),
     index('adGroupId', 'product ad'),
   ];
-  const stopped = (row: number): boolean => /paused|archived/i.test(text(row, 'state'));
+  // A state that is not understood must not be overwritten with `enabled`.
+  const stopped = (row: number): boolean => !/^(enabled)?$/i.test(text(row, 'state'));
 
   const placeOf = (sheet: Records, row: number, own: number[] = []): Partial<Line> => {
     const [campaignId, adGroupId] = [sheet.text(row, 'campaignId'), sheet.text(row, 'adGroupId')];

@@ -81,7 +81,7 @@ export async function auditAds(input: Input, context: Context): Promise<object> 
   if (records.has('entity') && rows.length && !campaigns.length) {
     throw new AppError(
       'invalid',
-      'The bulk sheet has no rows whose Entity is "Campaign". Export it in English, with its campaigns.',
+      'The bulk sheet has no rows whose Entity is "Campaign". Export it with its campaigns, in English, Chinese, German or Japanese.',
     );
   }
   const total = (key: keyof Metrics): Amount => sum(campaigns, (each) => each[key]);

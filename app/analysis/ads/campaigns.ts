@@ -1,5 +1,5 @@
+import { groupBy } from '../../platform/group-by.ts';
 import { keyOf } from '../../tables/headers.ts';
-import { groupBy } from '../money.ts';
 import type { Records } from '../records.ts';
 import type { Source } from '../source.ts';
 
@@ -10,13 +10,6 @@ export interface Campaign {
   /** The rows that together are the campaign, at one level only. */
   rows: [number, ...number[]];
 }
-
-const OTHER_SHEETS = [
-  'Sponsored Brands Campaigns',
-  'SB Multi Ad Group Campaigns',
-  'Sponsored Display Campaigns',
-  'RAS Campaigns',
-];
 
 export function campaignKey(records: Records, row: number): string {
   return records.text(row, 'campaignId') || records.text(row, 'campaign');
@@ -38,7 +31,7 @@ function campaignsIn(records: Records, rows: number[]): Campaign[] {
 /** A bulk export repeats the same spend at every entity level, and lists some Sponsored Brands campaigns on two sheets. */
 export function readCampaigns(source: Source, rows: number[] = source.records.rows): Campaign[] {
   if (!source.records.has('entity')) return campaignsIn(source.records, rows);
-  const sheets = [source.records, ...OTHER_SHEETS.flatMap((name) => source.sheet(name) ?? [])];
+  const sheets = [source.records, ...source.sheetsWith('entity', 'campaignId', 'spend')];
   const all = sheets.flatMap((records) => campaignsIn(records, entityRows(records, 'campaign')));
   return [...groupBy(all, ({ id }) => id).values()].map(([first]) => first);
 }

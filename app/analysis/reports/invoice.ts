@@ -1,9 +1,10 @@
 import type { z } from 'zod';
 import { AppError } from '../../contract/errors.ts';
+import { groupBy } from '../../platform/group-by.ts';
 import type { Context } from '../context.ts';
 import type { WriteInvoice } from '../inputs.ts';
 import { marketplaceOf } from '../marketplaces.ts';
-import { type Amount, decimalsOf, exact, groupBy, money, sum } from '../money.ts';
+import { type Amount, decimalsOf, exact, money, sum } from '../money.ts';
 import { escapeHtml } from './chart.ts';
 import { printPdf } from './pdf.ts';
 

@@ -18,7 +18,7 @@ const Feed = z.object({
 
 /** Checks the outline of Amazon's JSON listings feed. */
 export function checkFeed(text: string): { rowCount: number; problems: string[]; warnings: string[] } {
-  let json: { messages?: unknown };
+  let json: { messages?: unknown } | null;
   try {
     json = JSON.parse(text);
   } catch (error) {
@@ -29,7 +29,7 @@ export function checkFeed(text: string): { rowCount: number; problems: string[];
   const ids = parsed.data?.messages.map(({ messageId }) => messageId) ?? [];
   if (new Set(ids).size < ids.length) problems.push('Two messages have one messageId.');
   return {
-    rowCount: Array.isArray(json.messages) ? json.messages.length : 0,
+    rowCount: Array.isArray(json?.messages) ? json.messages.length : 0,
     problems,
     warnings: ['Attributes were not checked: their rules depend on the product type.'],
   };

@@ -1,10 +1,11 @@
 import { AppError } from '../../contract/errors.ts';
 import type { Cell } from '../../contract/tables.ts';
+import { groupBy } from '../../platform/group-by.ts';
 import { listed, quoted } from '../../tables/grid.ts';
 import { keyOf } from '../../tables/headers.ts';
 import type { Row } from '../../tables/read.ts';
 import type { Marketplace } from '../marketplaces.ts';
-import { type Amount, decimalsOf, exact, groupBy } from '../money.ts';
+import { type Amount, decimalsOf, exact } from '../money.ts';
 
 const PLACEHOLDER = /^\s*(\[[^\]]*\]|<[^>]*>|\{[^}]*\})\s*$|^(YOUR|REPLACE|INSERT)_|^(TBD|TODO)$/;
 const LARGE_CHANGE = 3;

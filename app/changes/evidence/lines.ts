@@ -1,5 +1,5 @@
-import { groupBy } from '../../analysis/money.ts';
 import type { Field } from '../../contract/actions.ts';
+import { groupBy } from '../../platform/group-by.ts';
 import { keyOf } from '../../tables/headers.ts';
 import { identifies, kindOf, namesField, type Target, wordsOf } from './fields.ts';
 import type { NewRow } from '../sets/proposal.ts';

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { Readable } from 'node:stream';
 import type { Context } from '../../analysis/context.ts';
-import { groupBy } from '../../analysis/money.ts';
 import { sellerOperations } from '../../analysis/operations.ts';
 import type { Field } from '../../contract/actions.ts';
 import { AppError } from '../../contract/errors.ts';
+import { groupBy } from '../../platform/group-by.ts';
 import { saveInside } from '../../platform/workspace.ts';
 import { cellOf, IN_BULK, negativeEntityOf } from '../evidence/lines.ts';
 import type { Parts } from '../parts.ts';

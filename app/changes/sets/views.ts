@@ -1,6 +1,7 @@
 import { marketplaceOf } from '../../analysis/marketplaces.ts';
-import { decimalsOf, exact, groupBy, sum } from '../../analysis/money.ts';
+import { decimalsOf, exact, sum } from '../../analysis/money.ts';
 import type { ChangeSet, ChangeSetSummary } from '../../contract/changes.ts';
+import { groupBy } from '../../platform/group-by.ts';
 import type { Approval } from '../desk.ts';
 import { isFigure, kindOf } from '../evidence/fields.ts';
 import { dailyWarnings, rowWarner } from './limits.ts';
