@@ -35,6 +35,13 @@ function seedMarket(account: Account, country: Country, today: string): Market {
   return { ...market, reports: seedHistory({ ...market, reports: [] }) };
 }
 
+/** Orders go on coming in while the server runs. */
+function catchUp(market: Market, today: string): void {
+  const orders = seedOrders(market.account, market.country, today, market.products);
+  market.orders.unshift(...orders.filter(({ purchasedAt }) => purchasedAt >= market.today));
+  market.today = today;
+}
+
 /** What is true in the marketplace. It lives in memory, and starts afresh with the server. */
 export class State {
   readonly requests: SeenRequest[] = [];
@@ -42,15 +49,16 @@ export class State {
   /** Gives the report form other words, as a marketplace does overnight. */
   redesigned = false;
   readonly #markets = new Map<string, Market>();
-  readonly #today = new Date().toISOString().slice(0, 10);
 
   constructor(readonly queueMs: number) {}
 
   market(accountId: string, country: Country = 'US'): Market {
     const key = `${accountId}/${country}`;
     const account = ACCOUNTS.find(({ id }) => id === accountId);
-    const market = this.#markets.get(key) ?? seedMarket(found(account, 'account'), country, this.#today);
+    const today = new Date().toISOString().slice(0, 10);
+    const market = this.#markets.get(key) ?? seedMarket(found(account, 'account'), country, today);
     this.#markets.set(key, market);
+    if (market.today < today) catchUp(market, today);
     return market;
   }
 

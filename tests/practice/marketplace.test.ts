@@ -1,5 +1,6 @@
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { ACCOUNTS, type Practice, salesTotals, startPractice } from '../../app/practice/index.ts';
+import { State } from '../../app/practice/state.ts';
 import { type Line, Seller } from '../support/seller.ts';
 
 const [harbor, lotus, , vault] = ACCOUNTS;
@@ -30,6 +31,15 @@ describe('the practice marketplace', () => {
     expect(await visitor.page('/home')).toContain(lotus.name);
     visitor.cookie = visitor.cookie.replace(lotus.id, harbor.id);
     expect(await reaches()).toBe(false);
+  });
+
+  it('goes on taking orders while it runs', () => {
+    const [running, restarted] = [new State(0), new State(0)];
+    const before = salesTotals(running.market(harbor.id));
+    vi.setSystemTime(Date.now() + 7 * 86_400_000);
+    onTestFinished(() => void vi.useRealTimers());
+    expect(salesTotals(running.market(harbor.id))).toEqual(salesTotals(restarted.market(harbor.id)));
+    expect(salesTotals(running.market(harbor.id))).not.toEqual(before);
   });
 
   it('keeps sessions and figures across a restart, and holds a report until it is ready', async () => {
