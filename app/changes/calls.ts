@@ -15,7 +15,7 @@ import { writeSheet } from './sets/sheets.ts';
 import { canonical } from './evidence/values.ts';
 import { summaryOf } from './sets/views.ts';
 
-export const OfSet = z.object({ id: z.string().max(200).describe('The change set’s id') });
+const OfSet = z.object({ id: z.string().max(200).describe('The change set’s id') });
 export const Check = OfSet.extend({
   file: z.string().max(4000).nullish().describe('An export that the browser has just downloaded; else the open page'),
 });

@@ -79,7 +79,7 @@ export interface Keyword extends Metrics {
   bid: number;
 }
 
-export interface NegativeKeyword {
+interface NegativeKeyword {
   id: string;
   campaignId: string;
   level: 'campaign' | 'ad group';

@@ -99,7 +99,7 @@ export function valuesOf(
     if (value !== undefined) return [name, valueOf(name, param, value, today)];
     if (param.optional) return [name, null];
     const orStore = param.fromStore ? `, or add the line "${name}: …" to the context of ${store.name}` : '';
-    return refuse(`The routine needs the parameter ${name} (${param.type}). Give --param ${name}=…${orStore}.`);
+    return refuse(`The routine needs the parameter ${name} (${param.type}). Give it a value${orStore}.`);
   });
   return Object.fromEntries(entries);
 }

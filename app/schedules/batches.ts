@@ -133,10 +133,8 @@ export class Batches {
     if (batch) this.review(batch);
   }
 
-  /** At boot: ends the batches whose last task ended unnoticed, and launches what was left unlaunched. */
-  recover(): Promise<void> {
+  reviewUnended(): void {
     for (const { id } of this.views.select('WHERE endedAt IS NULL')) this.review(id);
-    return this.launcher.launchAll();
   }
 
   private async runAgain(caller: Caller, { id, schedule }: BatchRow, runs: StoreRun[]): Promise<void> {

@@ -2,6 +2,7 @@ import { mayUse } from '../contract/auth.ts';
 import { AppError, messageOf } from '../contract/errors.ts';
 import type { Work } from '../contract/schedules.ts';
 import { log } from '../platform/log.ts';
+import { isDiskFull } from '../storage/database.ts';
 import type { Parts } from './parts.ts';
 import type { State } from './state.ts';
 import { taskOf } from './work.ts';
@@ -58,6 +59,8 @@ export class Launcher {
     try {
       await this.launch(run);
     } catch (error) {
+      // The run stays as it is, for the next tick.
+      if (isDiskFull(error)) throw error;
       if (!(error instanceof AppError)) log.error({ err: error, batch: run.batch }, 'A store’s run was not launched');
       this.forgo(run, 'failed', messageOf(error));
     }
@@ -85,9 +88,12 @@ export class Launcher {
   }
 
   private forgo({ batch, storeId }: Unlaunched, status: 'failed' | 'skipped', detail: string): void {
-    this.parts.database
-      .prepare(`UPDATE batch_runs SET status = :status, detail = :detail WHERE ${STILL_UNLAUNCHED}`)
-      .run({ batch, storeId, status, detail });
-    this.changed(batch);
+    const { database } = this.parts;
+    database.transaction(() => {
+      database
+        .prepare(`UPDATE batch_runs SET status = :status, detail = :detail WHERE ${STILL_UNLAUNCHED}`)
+        .run({ batch, storeId, status, detail });
+      this.changed(batch);
+    })();
   }
 }

@@ -5,6 +5,7 @@ import { AppError } from '../contract/errors.ts';
 import { looseName } from '../contract/names.ts';
 import type { BatchDetail, Definition, Schedule, StoreState } from '../contract/schedules.ts';
 import { log } from '../platform/log.ts';
+import { alertOnUnlaunched } from './alerting.ts';
 import { Batches } from './batches.ts';
 import { Firing, ownerOf } from './firing.ts';
 import { announce, type Parts } from './parts.ts';
@@ -26,6 +27,8 @@ export class Schedules {
   private readonly records: Records;
   private readonly plans: Plans;
   private readonly firing: Firing;
+  /** At boot, and after a write has failed, a task may have ended unnoticed. */
+  private isBehind = true;
   private stopWatching = (): void => {};
 
   constructor(
@@ -33,6 +36,7 @@ export class Schedules {
     readonly state: State,
   ) {
     this.batches = new Batches(parts, state);
+    this.batches.onEnd((batch) => alertOnUnlaunched(parts, this.batches.views, batch));
     this.records = new Records(parts);
     this.plans = new Plans(parts, this.records);
     this.firing = new Firing(parts, this.records, this.plans, this.batches);
@@ -40,12 +44,18 @@ export class Schedules {
 
   /** After the tasks have recovered. It looks at the clock each second, since a long timer stands still in sleep. */
   start(): void {
-    const guarded = (work: () => unknown): void =>
-      void (async () => work())().catch((error: unknown) => log.error({ err: error }, 'Schedules could not go on'));
-    const timer = setInterval(() => guarded(() => this.tick()), TICK_MS);
+    const guarded = async (work: () => unknown): Promise<void> => {
+      try {
+        await work();
+      } catch (error) {
+        this.isBehind = true;
+        log.error({ err: error }, 'Schedules could not go on');
+      }
+    };
+    const timer = setInterval(() => void guarded(() => this.tick()), TICK_MS);
     const unsubscribe = this.parts.feed.subscribe(({ topic, taskId }) => {
       if (topic !== 'task' || !taskId) return;
-      guarded(() => {
+      void guarded(() => {
         this.plans.adoptApproved();
         this.batches.taskChanged(taskId);
       });
@@ -54,8 +64,7 @@ export class Schedules {
       clearInterval(timer);
       unsubscribe();
     };
-    this.plans.adoptApproved();
-    guarded(() => this.batches.recover());
+    void guarded(() => this.tick());
   }
 
   close(): Promise<void> {
@@ -65,6 +74,11 @@ export class Schedules {
 
   /** Resolves once all that was due has its tasks. */
   tick(): Promise<void> {
+    if (this.isBehind) {
+      this.plans.adoptApproved();
+      this.batches.reviewUnended();
+      this.isBehind = false;
+    }
     this.firing.fireDue(this.now());
     return this.batches.launcher.launchAll();
   }

@@ -63,7 +63,7 @@ function* calendarTimes(interval: Interval, start: number, from: number): Genera
 }
 
 /** The fire times after an instant, in order. They follow from the timing alone, which `settle` has passed. */
-export function* fireTimes(timing: Timing, after: number): Generator<number, undefined> {
+function* fireTimes(timing: Timing, after: number): Generator<number, undefined> {
   const zone = new Zone(timing.zone);
   const interval = timing as Interval;
   const start = Date.parse(timing.start ?? '');

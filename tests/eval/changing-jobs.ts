@@ -3,11 +3,11 @@ import type { Keyword, Market, Product } from '../../app/practice/model.ts';
 import { decimal } from '../../app/practice/money.ts';
 import { type Job, list } from './job.ts';
 
-export function catalogKeywords({ campaigns, keywords }: Market): Keyword[] {
+function catalogKeywords({ campaigns, keywords }: Market): Keyword[] {
   return keywords.filter(({ campaignId }) => campaignId === campaigns[0]!.id);
 }
 
-export function catalogKeyword(market: Market, text: string, matchType: string): Keyword {
+function catalogKeyword(market: Market, text: string, matchType: string): Keyword {
   return catalogKeywords(market).find((keyword) => keyword.text === text && keyword.matchType === matchType)!;
 }
 

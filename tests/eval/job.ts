@@ -3,7 +3,7 @@ import type { Country, Market } from '../../app/practice/model.ts';
 import type { State, Write } from '../../app/practice/state.ts';
 
 /** A change that the job asks for. `after` is the new value, or a test of it. */
-export interface Wanted extends Pick<Write, 'entity' | 'field'> {
+interface Wanted extends Pick<Write, 'entity' | 'field'> {
   /** Left out for something that the job creates. */
   id?: string;
   after: unknown;

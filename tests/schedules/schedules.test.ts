@@ -237,6 +237,31 @@ print("Sold 5")`;
     expect(await sheetOf(file, 'Notes')).toMatchObject([{ File: 'broken.xlsx' }, { File: 'broken.xlsx' }]);
   });
 
+  it('ends though the write that would end it fails at first', async () => {
+    const { database } = rig.server.app;
+    const release = await rig.holdQueue();
+    const batch = await rig.client.startBatch({ target: { stores: [rig.berlin.id] }, work: { script: 'print(1)' } });
+    database.exec("CREATE TEMP TRIGGER full BEFORE UPDATE ON batches BEGIN SELECT raise(ABORT, 'No room'); END");
+    release();
+    await rig.ended(batch.runs[0]!.task!);
+    database.exec('DROP TRIGGER full');
+    expect(await rig.over(batch)).toMatchObject({ status: 'done' });
+  });
+
+  it('tells the inbox, once for a schedule, of a store that fails before it has a task', async () => {
+    const code = '# ---\n# description: Greet.\n# params: {who: {type: text, fromStore: true}}\n# ---\nprint(1)';
+    rig.server.app.skills.saveFile('skills/practice-marketplace/routines/greet.py', code);
+    await rig.client.editStore({ store: rig.berlin.id, context: 'who: Ada' });
+    const schedule = await rig.schedule({ target: { tag: 'eu' }, work: { routine: 'greet' } });
+    const alerts = async () => (await rig.client.listInbox({})).filter(({ goal }) => goal === schedule.name);
+    await rig.fired(schedule, '09:00');
+    const { id } = await rig.fired(schedule, '10:00');
+    expect(await alerts()).toMatchObject([{ subject: `batch:${id}`, text: expect.stringContaining('=Paris: failed') }]);
+    await rig.client.editStore({ store: rig.paris.id, context: 'who: Eve' });
+    await rig.over(await rig.client.retryBatch({ id }));
+    expect(await alerts()).toEqual([]);
+  });
+
   it('lets a person’s own task go first, and can be stopped whole', async () => {
     const release = await rig.holdQueue();
     await rig.client.setSetting({ key: 'tasks.concurrency', value: 1 });

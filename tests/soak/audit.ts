@@ -44,6 +44,11 @@ export class Audit {
     return this.read((database) => database.prepare<[], StoredTask>(`SELECT ${columns} FROM tasks`).all()) ?? [];
   }
 
+  unendedBatches(): string[] {
+    const query = "SELECT 'batch ' || id FROM batches WHERE endedAt IS NULL";
+    return this.read((database) => database.prepare<[], string>(query).pluck().all()) ?? [];
+  }
+
   /** A confirmed task is on record and has ended, and if it is `done` then the shop has seen its job. */
   checkTasks(confirmed: Map<string, Job>, visited: Set<number>): void {
     const stored = new Map(this.tasks().map((task) => [task.id, task]));

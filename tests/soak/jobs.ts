@@ -3,7 +3,7 @@ import type { Dice } from '../../app/practice/seed/dice.ts';
 export interface Job {
   n: number;
   store: number;
-  by: 'agent' | 'script' | 'routine' | 'cdp' | 'wrapper';
+  by: 'agent' | 'script' | 'routine' | 'batch' | 'cdp' | 'wrapper';
   /** `click` and `post` write: by the page's button, and by a script's request. */
   does: 'read' | 'download' | 'click' | 'post' | 'hang';
   /** Whether the person approves its first card. They deny any other. */
@@ -27,7 +27,8 @@ const KINDS: Kind[] = [
   [3, 'script', 'post'],
   [8, 'cdp', 'click'],
   [14, 'cdp', 'read'],
-  [14, 'script', 'read'],
+  [8, 'script', 'read'],
+  [6, 'batch', 'read'],
 ];
 const WEIGHTED = KINDS.flatMap((kind) => Array<Kind>(kind[0]).fill(kind));
 const ONE_OF_EACH = 8;

@@ -27,7 +27,7 @@ export interface Surroundings {
   faults: Tally;
 }
 
-export function slugOf(store: number): string {
+function slugOf(store: number): string {
   return `store-${store}`;
 }
 
@@ -59,6 +59,7 @@ export class Person {
       await (job.by === 'cdp' ? this.drive(job, page) : this.callWrapper(job, page));
       return undefined;
     }
+    if (job.by === 'batch') return this.runBatch(job, page);
     const work = {
       agent: () => ({ goal: this.scriptAgent(job, page) }),
       script: () => ({ script: pythonFor(job, page) }),
@@ -122,6 +123,15 @@ export class Person {
     }
     this.around.findings.add('tasks stuck', id);
     return undefined;
+  }
+
+  /** The audit counts a batch that never ends. */
+  private async runBatch(job: Job, page: string): Promise<Task | undefined> {
+    const given = { target: { stores: [slugOf(job.store)] }, work: { routine: 'orders', params: { page } } };
+    const task = (await this.ask((client) => client.startBatch(given))).runs[0]?.task;
+    if (!task) return undefined;
+    this.tasks.set(task, job);
+    return this.ended(task);
   }
 
   private scriptAgent(job: Job, page: string): string {

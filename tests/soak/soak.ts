@@ -138,6 +138,7 @@ export class Soak {
       await this.person.decideAll();
       return this.audit.tasks().flatMap(({ id, endedAt }) => (endedAt ? [] : id));
     });
+    this.findings.add('tasks stuck', ...(await lasting(LINGER_MS, () => this.audit.unendedBatches())));
     this.audit.checkTasks(this.person.tasks, this.shop.visited);
     this.audit.checkDatabase();
     this.findings.add('tabs left', ...(await lasting(LINGER_MS, () => this.shop.openTabs())));

@@ -41,7 +41,7 @@ function takeOver(parts: Parts, set: StoredSet, taskId: string): void {
   parts.sets.handOver(set, taskId);
 }
 
-export function requireApproved({ id, decision }: StoredSet): void {
+function requireApproved({ id, decision }: StoredSet): void {
   if (decision === 'approved') return;
   const state = decision ? `was ${decision}` : 'waits for approval in the inbox';
   throw new AppError('conflict', `Change set ${shortId(id)} ${state}, so none of it can be applied.`);
