@@ -36,7 +36,7 @@ function settlements(source: Source, usual: string | null): Statement[] {
   const amountOf = (row: number): Amount => records.amount(row, 'amount');
   return [...groupBy(records.rows, (row) => records.text(row, 'settlement'))].map(([settlement, all]) => {
     const summaries = all.filter((row) => records.text(row, 'statedTotal'));
-    const currencies = [...new Set(all.flatMap((row) => records.text(row, 'currency') || []))];
+    const currencies = [...new Set(all.flatMap((row) => records.text(row, 'currency').toUpperCase() || []))];
     if (summaries[0] === undefined || summaries.length > 1 || currencies.length > 1) {
       const found = `${summaries.length} rows with a total-amount and ${currencies.length} currencies`;
       throw new AppError(
@@ -136,6 +136,9 @@ export async function reconcile(input: z.output<typeof Reconcile>, context: Cont
   const { records, warnings } = source;
   const isSettlement = records.require('Reconciling', 'total', 'statedTotal') === 'statedTotal';
   records.require('Reconciling', isSettlement ? 'amount' : 'type');
+  if (isSettlement && !records.rows.length) {
+    throw new AppError('invalid', 'The settlement has no rows, not even that of its total. Download it again.');
+  }
   const marketplace = input.marketplace ? source.marketplace(input.marketplace) : undefined;
   const rows = source.rowsOf(marketplace);
   if (isSettlement && rows.length < records.rows.length) {

@@ -5,7 +5,7 @@ import { quoted, type Raw, textOf } from './grid.ts';
 import { isPlaceholder, type Role, roleOf } from './headers.ts';
 import { type DecimalMark, readNumber } from './numbers.ts';
 
-export type Kind = 'text' | 'number' | 'date';
+type Kind = 'text' | 'number' | 'date';
 
 export interface Column {
   name: string;

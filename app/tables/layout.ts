@@ -29,7 +29,7 @@ function figureNamesIn(row: Raw[]): number {
 class Splitter {
   readonly blocks: Block[] = [];
   private readonly extents: number[];
-  /** Rows of one cell, which are data or titles depending on what follows. */
+  /** Rows of one cell, or a title and a remark, which are data or titles depending on what follows. */
   private lone: number[] = [];
 
   constructor(private readonly rows: Raw[][]) {
@@ -42,7 +42,7 @@ class Splitter {
       const block = this.blocks.at(-1);
       if (block?.header === at - 1 && isUnitsRow(row) && this.row(at + 1).some((cell, x) => row[x] && isValue(cell)))
         continue;
-      if (row.findIndex((cell) => cell !== null) === this.extent(at) - 1) this.lone.push(at);
+      if (row.findIndex((cell) => cell !== null) === this.extent(at) - 1 || this.isTitle(block, at)) this.lone.push(at);
       else if (block && this.repeatsHeader(block, at) && !this.lone.length) continue;
       else if (!block || this.startsTable(block, at)) {
         this.endBlock(at);
@@ -77,6 +77,18 @@ class Splitter {
     return this.row(at).filter((cell, x) => isWord(cell) && above.some((row) => isValue(row[x]))).length;
   }
 
+  /** A title with a remark typed beside it: two cells over a fuller header, which do not go on with the figures above. */
+  private isTitle(block: Block | undefined, at: number): boolean {
+    const [row, next] = [this.row(at), this.row(at + 1)];
+    if (!block || filledOf(row).length !== 2 || filledOf(next).length < 3 || !isHeaderLike(next)) return false;
+    if (!this.hasFigures(block) || !this.conflicts(block, at + 1)) return false;
+    return this.conflicts(block, at) > 0 || !row.some(isValue);
+  }
+
+  private hasFigures({ body }: Block): boolean {
+    return body.slice(-LOOK_BACK).some((each) => this.row(each).some(isValue));
+  }
+
   private startsTable(block: Block, at: number): boolean {
     const [row, header] = [this.row(at), this.row(block.header)];
     const [extent, headerExtent] = [this.extent(at), this.extent(block.header)];
@@ -99,8 +111,7 @@ class Splitter {
     if (headsFigures && distinctIn(row) === extent && this.conflicts(block, at) >= 2 && figureNamesIn(row) > 0)
       return true;
     if (apart) {
-      const hasFigures = block.body.slice(-LOOK_BACK).some((each) => this.row(each).some(isValue));
-      if (!hasFigures) return headsFigures || (afterGap && this.lone.length > 0);
+      if (!this.hasFigures(block)) return headsFigures || (afterGap && this.lone.length > 0);
       return this.conflicts(block, at) >= (afterGap || extent !== headerExtent ? 1 : 2);
     }
     if (!headsFigures || !isHeaderLike(header)) return headsFigures && this.isPreamble(block);

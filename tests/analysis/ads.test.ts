@@ -138,6 +138,11 @@ describe('numbers are not misread', () => {
     );
   });
 
+  it('says so when a row has clicks but no figure for its spend', async () => {
+    const { warnings } = await audit('Campaign,Clicks,Spend,Sales\nA,3,n/a,0\nB,0,,0', { marketplace: 'US' });
+    expect(warnings).toContainEqual(expect.stringContaining('Row 2: clicks but no figure for spend'));
+  });
+
   it('stops at a cell that is not a number', async () => {
     await expect(audit('Campaign,Clicks,Spend,Sales\nA,1,#REF!,0', { marketplace: 'US' })).rejects.toThrow(
       'Row 2 of column "Spend" is "#REF!"',

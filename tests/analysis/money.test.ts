@@ -85,13 +85,14 @@ describe('reconciling', () => {
       '1|60.00|USD||||',
       '1|||Order|ItemPrice|Principal|100.00',
       '1|||Order|Promotion|Principal|-10.00',
-      '1|||Refund|ItemPrice|Principal|-30.00',
+      '1||usd|Refund|ItemPrice|Principal|-30.00',
     );
     expect((await run('reconcile', text)).statements[0].byPart).toEqual([
       { name: 'Order: ItemPrice: Principal', amount: '100.00' },
       { name: 'Order: Promotion: Principal', amount: '-10.00' },
       { name: 'Refund: ItemPrice: Principal', amount: '-30.00' },
     ]);
+    await expect(run('reconcile', text.split('\n')[0]!)).rejects.toThrow('has no rows');
   });
 
   it('adds up a German transaction report, with payouts and rows that have no SKU apart', async () => {

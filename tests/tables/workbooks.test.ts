@@ -95,6 +95,18 @@ it('refuses what is too large before unpacking it, even when the zip lies', asyn
   await expect(readTable(Buffer.from('a\n'.repeat(2_100_000)))).rejects.toMatchObject({ code: 'too_large' });
 });
 
+it('counts cells however they are written, and over all the sheets of a file', async () => {
+  const sparse = await workbookOf(['a'], '<row r="1900"><c r="EWV1900"><v>1</v></c></row>');
+  const sheet = unzipSync(sparse)['xl/worksheets/sheet1.xml']!;
+  const copies = Object.fromEntries([2, 3, 4, 5].map((n) => [`xl/worksheets/sheet${n}.xml`, sheet]));
+  const files = {
+    columns: await workbookOf(['a'], `<row r="2"><c t="n" r='ZZZZZZ2'><v>1</v></c></row>`),
+    rows: await workbookOf(['a'], '<row r="4000000000"/>'),
+    cells: zip({ ...unzipSync(sparse), ...copies }),
+  };
+  for (const [noun, bytes] of Object.entries(files)) await expect(readTable(bytes)).rejects.toThrow(`000 ${noun}`);
+});
+
 it.for<[string, Buffer]>([
   ['empty', Buffer.alloc(0)],
   ['no rows', Buffer.from('\n \n')],

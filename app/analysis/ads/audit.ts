@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { AppError } from '../../contract/errors.ts';
+import { listed } from '../../tables/grid.ts';
 import { findSheet } from '../../tables/read.ts';
 import type { Context } from '../context.ts';
 import { type AuditAds, thresholdsOf } from '../inputs.ts';
@@ -51,6 +52,15 @@ function checkCoverage(source: Source, found: number, expected: number | undefin
   return failed || differs ? false : expected === undefined ? null : true;
 }
 
+/** An empty cell counts as zero, which is wrong where the cell beside it shows that there was something. */
+function checkGaps({ records, warnings }: Source, rows: number[]): void {
+  for (const [count, amount] of [['clicks', 'spend'], ['orders', 'sales']] as const) {
+    const gaps = rows.filter((row) => !records.text(row, amount) && records.amount(row, count).gt(0));
+    const places = listed(gaps.map((row) => records.table.rowNumbers[row] ?? 0));
+    if (gaps.length) warnings.push(`Row ${places}: ${count} but no figure for ${amount}, so the total is too low.`);
+  }
+}
+
 export async function auditAds(input: Input, context: Context): Promise<object> {
   const source = await Source.open(context, input.file, input);
   const { records, warnings } = source;
@@ -63,6 +73,7 @@ export async function auditAds(input: Input, context: Context): Promise<object> 
       `${source.name} does not show one marketplace, and bids and currencies depend on it. Name it with --marketplace.`,
     );
   const rows = source.rowsOf(marketplace);
+  checkGaps(source, rows);
 
   const [period, wanted] = [source.period(), wantedSpan(input)];
   const problem = wanted && periodProblem(period, wanted);
