@@ -16,7 +16,17 @@ const NONE: Usage = {
 /** The scope under which each day's total over all the others is kept. */
 const ALL = '*';
 const COLUMNS = Object.keys(NONE);
-const SUMS = COLUMNS.map((name) => `sum(${name}) AS ${name}`).join(', ');
+const SUMS = COLUMNS.map((name) => `total(${name}) AS ${name}`).join(', ');
+const SCOPES = '(SELECT value FROM json_each(:scopes))';
+const BY_DAY = `SELECT day, ${SUMS} FROM usage_days WHERE scope IN ${SCOPES} AND day >= :since GROUP BY day`;
+const BY_STORE = `
+  WITH busy AS (
+    SELECT scope AS id, sum(status = 'queued') AS queued, sum(status = 'running') AS running,
+      sum(status = 'waiting') AS waiting
+    FROM tasks INDEXED BY tasks_by_status WHERE status IN ('queued', 'running', 'waiting') GROUP BY scope)
+  SELECT id AS storeId, ${SUMS}, ifnull(queued, 0) AS queued, ifnull(running, 0) AS running, ifnull(waiting, 0) AS waiting
+  FROM stores LEFT JOIN busy USING (id) LEFT JOIN usage_days ON scope = id AND day >= :since
+  WHERE :all OR id IN ${SCOPES} GROUP BY stores.rowid`;
 
 /** A day is the server's local one. */
 function dayOf(at: Date): string {
@@ -38,35 +48,20 @@ export function spentToday(database: Database): number {
   return total.get(ALL, dayOf(new Date())) ?? 0;
 }
 
-/** With scopes, the days count only those. */
+/** With scopes, it counts only those. */
 export function overviewOf(
   database: Database,
-  { dayCount, storeIds, scopes }: { dayCount: number; storeIds: string[]; scopes: string[] | undefined },
+  dayCount: number,
+  scopes: string[] | undefined,
 ): Omit<Overview, 'dailyCapUsd'> {
   const now = new Date();
   const days = Array.from({ length: dayCount }, (_, at) =>
     dayOf(new Date(now.getFullYear(), now.getMonth(), now.getDate() - dayCount + 1 + at, 12)),
   );
-  const keyed = <T>(sql: string, ...values: unknown[]): Map<string, T> => {
-    const rows = database.prepare<unknown[], T & { key: string }>(sql).all(...values);
-    return new Map(rows.map(({ key, ...rest }) => [key, rest as T]));
-  };
-  const sumsBy = (column: string, within: string[]): Map<string, Usage> =>
-    keyed(
-      `SELECT ${column} AS key, ${SUMS} FROM usage_days
-       WHERE scope IN (SELECT value FROM json_each(?)) AND day >= ? GROUP BY ${column}`,
-      JSON.stringify(within),
-      days[0],
-    );
-  const [byDay, byScope] = [sumsBy('day', scopes ?? [ALL]), sumsBy('scope', storeIds)];
-  const idle = { queued: 0, running: 0, waiting: 0 };
-  const busy = keyed<typeof idle>(
-    `SELECT scope AS key, sum(status = 'queued') AS queued, sum(status = 'running') AS running,
-       sum(status = 'waiting') AS waiting
-     FROM tasks INDEXED BY tasks_by_status WHERE status IN ('queued', 'running', 'waiting') GROUP BY scope`,
-  );
+  const values = { since: days[0], scopes: JSON.stringify(scopes ?? [ALL]) };
+  const used = database.prepare<[object], Overview['days'][number]>(BY_DAY).all(values);
   return {
-    days: days.map((day) => ({ day, ...(byDay.get(day) ?? NONE) })),
-    stores: storeIds.map((storeId) => ({ storeId, ...(byScope.get(storeId) ?? NONE), ...(busy.get(storeId) ?? idle) })),
+    days: days.map((day) => used.find((each) => each.day === day) ?? { day, ...NONE }),
+    stores: database.prepare<[object], Overview['stores'][number]>(BY_STORE).all({ ...values, all: Number(!scopes) }),
   };
 }

@@ -86,9 +86,8 @@ export class Views {
   }
 
   overview(caller: Caller, dayCount: number): Overview {
-    const { database, stores, settings } = this.parts;
-    const storeIds = stores.list(caller).map(({ id }) => id);
-    const usage = overviewOf(database, { dayCount, storeIds, scopes: scopesOf(caller) });
+    const { database, settings } = this.parts;
+    const usage = overviewOf(database, dayCount, scopesOf(caller));
     return { ...usage, dailyCapUsd: settings.get('spend.dailyCapUsd') };
   }
 }
