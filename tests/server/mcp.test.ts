@@ -49,7 +49,7 @@ it('hands a store a goal, leaves its question to a person, and fetches the resul
   const { goal } = model.script(
     'Count the orders',
     call('ask', { question: 'Which month?' }),
-    bash("printf '订单 7' > count.txt; printf '\\0\\1' > raw.bin"),
+    bash("printf '订单 7' > count.txt; printf '\\0\\1' | tee raw.bin > raw.png"),
     finish('7 orders'),
   );
   const { id } = await use('run_task', { store: 'shenzhen-a-dian', goal });
@@ -60,8 +60,21 @@ it('hands a store a goal, leaves its question to a person, and fetches the resul
   await expect.poll(() => use('get_task', { id })).toMatchObject({ status: 'done', result: '7 orders' });
   expect(await text('read_file', { id, path: 'count.txt' })).toBe('订单 7');
   expect(await text('read_file', { id, path: 'raw.bin' })).toBe('AAE=');
+  expect((await mcp.callTool({ name: 'read_file', arguments: { id, path: 'raw.png' } })).content).toEqual([
+    { type: 'image', mimeType: 'image/png', data: 'AAE=' },
+  ]);
   await expect(text('read_file', { id, path: '../../../vault.key' })).rejects.toThrow(/not a file in this task/);
   expect((await server.client.getTask({ id })).startedBy).toBe('mcp (for admin)');
+});
+
+it('cuts a result that would make the client hang up', async () => {
+  const { id } = await server.client.launchTask({
+    store: '深圳A店',
+    goal: 'Print',
+    script: 'print("\\x01" * 1_900_000)',
+  });
+  await server.app.tasks.ended(id);
+  expect((await use('get_task', { id })).result).toMatch(/\[1700000 characters left out]$/);
 });
 
 it('runs a routine with its parameters', async () => {

@@ -2,6 +2,7 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { readBuild } from '../../skills/build-record.ts';
 import { Home } from '../../storage/home.ts';
+import { note } from '../io.ts';
 import { Delegate } from './delegate.ts';
 import { TOOLS } from './tools.ts';
 
@@ -25,6 +26,10 @@ export async function serveMcp(stores: string[] | undefined): Promise<void> {
       .catch(() => {})
       .finally(() => process.exit());
   process.stdin.once('end', leave);
+  process.stdout.on('error', leave);
+  server.server.onerror = (error) => note(`shopmux mcp: ${error.message}`);
+  // The SDK closes the transport at a line of over 10 MB.
+  server.server.onclose = leave;
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, leave);
   await server.connect(new StdioServerTransport());
 }

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ContentBlock } from '@modelcontextprotocol/sdk/types.js';
+import { lookup } from 'mime-types';
 import { z } from 'zod';
 import { errorFrom, pathOf } from '../../contract/client.ts';
 import { AppError } from '../../contract/errors.ts';
@@ -22,9 +23,22 @@ const POLL_MS = 500;
 const MAX_WAIT_SECONDS = 50;
 const MAX_TEXT_BYTES = 100_000;
 const MAX_BINARY_BYTES = 5 * 1024 * 1024;
+const MAX_STRING_CHARACTERS = 200_000;
+/** Escaped once more on the wire, it stays under the 10 MB at which the official client hangs up. */
+const MAX_ANSWER_BYTES = 4 * 1024 * 1024;
 
 const tool = <I extends z.ZodObject>(spec: Tool<I>): Tool<I> => spec;
-const json = (value: unknown): ContentBlock => ({ type: 'text', text: JSON.stringify(value) });
+
+function shortened(_: string, value: unknown): unknown {
+  if (typeof value !== 'string' || value.length <= MAX_STRING_CHARACTERS) return value;
+  return `${value.slice(0, MAX_STRING_CHARACTERS)}\n[${value.length - MAX_STRING_CHARACTERS} characters left out]`;
+}
+
+function json(value: unknown): ContentBlock {
+  const text = JSON.stringify(value, shortened);
+  if (Buffer.byteLength(text) <= MAX_ANSWER_BYTES) return { type: 'text', text };
+  throw new AppError('too_large', 'The answer is over 4 MB. Ask for less, such as with a smaller `limit`.');
+}
 
 /** A tool that is one operation of the contract, with its summary and its input. */
 function plain<I extends z.ZodObject>(
@@ -72,8 +86,11 @@ async function readFile(file: { id: string; path: string }, { transport }: Conne
     if (size > MAX_TEXT_BYTES) throw tooLarge;
     return { type: 'text', text: bytes.toString() };
   }
+  const mimeType = lookup(file.path) || 'application/octet-stream';
+  const data = bytes.toString('base64');
+  if (/^image\/(png|jpeg|gif|webp)$/.test(mimeType)) return { type: 'image', mimeType, data };
   const uri = `shopmux://tasks/${encodeURIComponent(file.id)}/${encodeURIComponent(file.path)}`;
-  return { type: 'resource', resource: { uri, mimeType: 'application/octet-stream', blob: bytes.toString('base64') } };
+  return { type: 'resource', resource: { uri, mimeType, blob: data } };
 }
 
 const { launchTask, getTask } = operations;
