@@ -7,7 +7,7 @@ import { isLoopback } from '../platform/outbound.ts';
 import type { Database } from '../storage/database.ts';
 import type { Vault } from '../storage/vault.ts';
 import type { Stores } from '../stores/stores.ts';
-import { toolsOf, withoutKeys, withRemote } from './remote.ts';
+import { keyRemover, toolsOf, withRemote } from './remote.ts';
 
 interface ConnectorDeps {
   database: Database;
@@ -73,9 +73,10 @@ export class Connectors {
   async tools(reference: string): Promise<ConnectorTool[]> {
     const connector = this.find(reference);
     const access = this.accessOf(connector);
+    const withoutKeys = keyRemover(access);
     return (await withRemote(connector.name, access, toolsOf)).map(({ name, description = '', annotations }) => ({
       name,
-      description: withoutKeys(access, description).slice(0, 1000),
+      description: withoutKeys(description).slice(0, 1000),
       claimsToRead: annotations?.readOnlyHint === true,
       isRead: connector.reads.includes(name),
     }));

@@ -1,5 +1,5 @@
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import type { Tool } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
 import { fetch, type RequestInit as UndiciInit } from 'undici';
 import type { Access } from '../contract/connectors.ts';
 import { AppError, messageOf } from '../contract/errors.ts';
@@ -12,8 +12,14 @@ const MAX_PAGES = 50;
 const SECONDS = 60;
 /** Anything shorter is a setting, such as a version, and would be found in ordinary text. */
 const SHORTEST_KEY = 8;
+const ADVICE: Record<number, string> = {
+  401: 'Check the key. Signing in by OAuth is not supported.',
+  404: 'Check the address.',
+  405: 'Give its Streamable HTTP address, which often ends in /mcp, and not its SSE one.',
+};
 
-export function withoutKeys({ url, headers }: Access, text: string): string {
+/** Gives a function that takes the connector's keys out of a text. */
+export function keyRemover({ url, headers }: Access): (text: string) => string {
   const { pathname, searchParams } = new URL(url);
   const inPath = pathname.split('/').filter((segment) => segment.length >= 2 * SHORTEST_KEY);
   const parts = [
@@ -21,14 +27,12 @@ export function withoutKeys({ url, headers }: Access, text: string): string {
     ...searchParams.values(),
     ...inPath,
   ];
-  return redactorFor(parts.filter(({ length }) => length >= SHORTEST_KEY).map((value) => ({ name: 'key', value })))(
-    text,
-  );
+  return redactorFor(parts.filter(({ length }) => length >= SHORTEST_KEY).map((value) => ({ name: 'key', value })));
 }
 
-/** A redirect is not followed, since it would take the key along. */
+/** Redirects are left to the SDK, which follows only those within the origin, so that the key goes nowhere else. */
 async function boundedFetch(url: string | URL, init: RequestInit | undefined, tooLarge: () => void): Promise<Response> {
-  const options = { ...(init as UndiciInit), redirect: 'error' as const, dispatcher: dispatcherFor(new URL(url)) };
+  const options = { ...(init as UndiciInit), redirect: 'manual' as const, dispatcher: dispatcherFor(new URL(url)) };
   const { body, status, statusText, headers } = await fetch(url, options);
   let bytes = 0;
   const counter = new TransformStream<Uint8Array, Uint8Array>({
@@ -47,7 +51,7 @@ async function boundedFetch(url: string | URL, init: RequestInit | undefined, to
 
 /** One MCP session, from this process: the keys never enter a jail. Errors name the server, and hold no key. */
 export async function withRemote<T>(name: string, access: Access, work: (client: Client) => Promise<T>): Promise<T> {
-  const [{ Client }, { StreamableHTTPClientTransport }] = await Promise.all([
+  const [{ Client }, { StreamableHTTPClientTransport, StreamableHTTPError }] = await Promise.all([
     import('@modelcontextprotocol/sdk/client/index.js'),
     import('@modelcontextprotocol/sdk/client/streamableHttp.js'),
   ]);
@@ -68,7 +72,12 @@ export async function withRemote<T>(name: string, access: Access, work: (client:
   } catch (error) {
     if (error instanceof AppError) throw error;
     const said = cause ?? messageOf((error instanceof Error && error.cause) || error);
-    throw new AppError('unavailable', `The MCP server ${name} failed: ${withoutKeys(access, said).slice(0, 500)}`);
+    const status = error instanceof StreamableHTTPError ? (error.code ?? 0) : 0;
+    const failed = status > 0 ? `answered ${status}. ${ADVICE[status] ?? ''}` : 'failed:';
+    throw new AppError(
+      'unavailable',
+      `The MCP server ${name} ${failed.trim()} ${keyRemover(access)(said).slice(0, 500)}`,
+    );
   } finally {
     await transport.terminateSession().catch(() => undefined);
     clearTimeout(timer);
@@ -77,13 +86,34 @@ export async function withRemote<T>(name: string, access: Access, work: (client:
 }
 
 export async function toolsOf(client: Client): Promise<Tool[]> {
+  const { ListToolsResultSchema } = await import('@modelcontextprotocol/sdk/types.js');
   const tools: Tool[] = [];
   let cursor: string | undefined;
   for (let page = 0; page < MAX_PAGES && tools.length <= MAX_TOOLS; page++) {
-    const listed = await client.listTools({ cursor });
+    // `listTools` compiles each output schema, so that one bad schema would hide all the tools.
+    const listed = await client.request({ method: 'tools/list', params: { cursor } }, ListToolsResultSchema);
     tools.push(...listed.tools.slice(0, MAX_TOOLS + 1));
     cursor = listed.nextCursor;
     if (!cursor && tools.length <= MAX_TOOLS) return tools;
   }
   throw new Error(`it lists more than ${MAX_TOOLS} tools, or ${MAX_PAGES} pages of them`);
+}
+
+/** A call that the server refuses as malformed has not run, so it is a failed result and not an unknown one. */
+export async function callTool(
+  client: Client,
+  params: { name: string; arguments: Record<string, unknown> },
+  signal: AbortSignal,
+): Promise<CallToolResult> {
+  const { CallToolResultSchema, ErrorCode, McpError } = await import('@modelcontextprotocol/sdk/types.js');
+  const refusals: number[] = [ErrorCode.InvalidParams, ErrorCode.MethodNotFound];
+  try {
+    // The SDK never takes its listener off a signal, so it gets one that ends with the call.
+    return await client.request({ method: 'tools/call', params }, CallToolResultSchema, {
+      signal: AbortSignal.any([signal]),
+    });
+  } catch (error) {
+    if (!(error instanceof McpError) || !refusals.includes(error.code)) throw error;
+    return { isError: true, content: [{ type: 'text', text: error.message }] };
+  }
 }

@@ -1,8 +1,11 @@
 import { createServer } from 'node:http';
+import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema, McpError } from '@modelcontextprotocol/sdk/types.js';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { z } from 'zod';
+import { ConnectorCalls } from '../../app/connectors/calls.ts';
 import { listenOnLoopback } from '../../app/platform/endpoint.ts';
 import { call, finish } from '../support/model.ts';
 import { Rig } from './rig.ts';
@@ -13,6 +16,8 @@ const orders: object[] = [];
 let url = '';
 
 const erp = createServer((request, response) => {
+  // As servers built on Starlette do.
+  if (request.url === '/mcp') return void response.writeHead(307, { location: '/mcp/' }).end();
   if (request.headers.authorization !== `Bearer ${KEY}`)
     return void response.writeHead(401).end(`Bad key ${request.headers.authorization}`);
   const server = new McpServer({ name: 'erp', version: '1' });
@@ -41,7 +46,7 @@ afterAll(() => {
 describe('a connector', () => {
   it('is saved only if it answers, and its key is sealed', async () => {
     await expect(rig.client.addConnector({ name: 'other', access: access('another-made-up-key') })).rejects.toThrow(
-      'Bad key Bearer <secret:key>',
+      /answered 401. Check the key.*Bad key Bearer <secret:key>/,
     );
     await expect(rig.client.editConnector({ connector: 'erp', reads: ['stok'] })).rejects.toThrow(
       'It has: stock, order',
@@ -80,6 +85,36 @@ describe('a connector', () => {
     expect(await rig.client.listLedger({ task: task.id })).toMatchObject([
       { summary: 'Call order of erp', approvedBy: expect.any(String) },
     ]);
+  });
+
+  it('names every tool of a long list, gives the data behind a summary, and knows that a refused call did not run', async () => {
+    const outputSchema = { type: 'object', properties: { a: { $ref: '#/$defs/missing' } } };
+    const tool = { description: 'Wordy. '.repeat(50), inputSchema: { type: 'object' }, outputSchema };
+    const page = (from: number) => Array.from({ length: 200 }, (_, at) => ({ ...tool, name: `tool_${from + at}` }));
+    const big = createServer((request, response) => {
+      const server = new Server({ name: 'big', version: '1' }, { capabilities: { tools: {} } });
+      server.setRequestHandler(ListToolsRequestSchema, ({ params }) =>
+        params?.cursor ? { tools: page(200) } : { tools: page(0), nextCursor: 'next' },
+      );
+      server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
+        if (params.name !== 'tool_0') throw new McpError(ErrorCode.InvalidParams, 'No such SKU');
+        return { content: [{ type: 'text', text: 'Found one.' }], structuredContent: { left: 41 } };
+      });
+      const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
+      void server.connect(transport).then(() => transport.handleRequest(request, response));
+    });
+    onTestFinished(() => big.close().closeAllConnections());
+    const store = await rig.client.addStore({ name: 'Big' });
+    const address = { url: `http://127.0.0.1:${(await listenOnLoopback(big)).port}` };
+    await rig.client.addConnector({ name: 'big', access: address, stores: [store.id], reads: ['tool_0', 'tool_1'] });
+    const calls = new ConnectorCalls(rig.server.app, {
+      taskId: '',
+      storeId: store.id,
+      signal: new AbortController().signal,
+    });
+    expect(await calls.describe('big', undefined)).toMatch(/tool_399 \(asks[^\n]*"$/);
+    expect(await calls.call('big', 'tool_0', {})).toMatch(/Found one.*left.*41/);
+    expect(await calls.call('big', 'tool_1', {})).toMatch(/The call failed: .*No such SKU/);
   });
 
   it('is not offered to another store’s agent', async () => {

@@ -4,23 +4,27 @@ import { type Tool, tool } from '../tool.ts';
 import type { ToolHost } from './host.ts';
 
 export function memoryTools(host: ToolHost): Tool[] {
-  const saveNote = tool({
-    name: 'save_note',
-    description: 'Keep a fact about this store for later tasks. The same topic replaces a note; empty text removes it.',
-    input: z.object({ topic: z.string().trim().min(1).max(80), text: z.string().max(20_000) }),
-    async run({ topic, text }) {
-      await host.saveNote(topic, text);
-      return text ? 'Saved.' : 'Removed.';
-    },
-  });
+  const { store, author } = host;
+  const { notes, drafts } = host.parts.skills;
   const draftSkill = tool({
     name: 'draft_skill',
     description: 'Draft a skill for all stores from what worked. It is used only once an admin has accepted it.',
     input: Draft,
     run(draft) {
-      host.saveDraft(draft);
+      drafts.add(host.redact(draft), author);
       return 'Drafted. Tell the operator that it waits for an admin, under Skills.';
     },
   });
-  return host.store ? [saveNote, draftSkill] : [draftSkill];
+  if (!store) return [draftSkill];
+  const saveNote = tool({
+    name: 'save_note',
+    description: 'Keep a fact about this store for later tasks. The same topic replaces a note; empty text removes it.',
+    input: z.object({ topic: z.string().trim().min(1).max(80), text: z.string().max(20_000) }),
+    async run(note) {
+      const { topic, text } = host.redact(note);
+      await notes.save(store.id, topic, text, author);
+      return text ? 'Saved.' : 'Removed.';
+    },
+  });
+  return [saveNote, draftSkill];
 }

@@ -1,6 +1,5 @@
 import type { Delivery } from '../../agent/tools/delivery.ts';
 import type { ToolHost } from '../../agent/tools/host.ts';
-import { ConnectorCalls } from '../../connectors/calls.ts';
 import { AppError } from '../../contract/errors.ts';
 import { saveAndReplay } from '../authoring.ts';
 import { createTask } from '../launch.ts';
@@ -34,19 +33,20 @@ function routineSaverFor({ parts, id, row, store, signal }: Run, savedBy: string
 /** What the agent's tools do to the task. */
 export function toolHostFor(run: Run, deliver: (delivery: Delivery) => void): ToolHost {
   const { parts, id, row, store, workspace, signal } = run;
-  const { records, skills, stores, changes, channels } = parts;
+  const { records, stores } = parts;
   const redact = records.redactorOf(row);
   const author = `task ${id.slice(0, 8)}`;
   return {
+    parts,
+    taskId: id,
+    author,
     store,
     reachable: row.job.stores.flatMap((storeId) => stores.find(storeId) ?? []),
     workspace,
     planning: row.plan === 'wanted',
     resultSchema: row.job.resultSchema,
-    mounted: store
-      ? [...changes.toolsFor(id), ...channels.mail.toolsFor({ taskId: id, storeId: store.id, workspace })]
-      : [],
-    connectors: store && new ConnectorCalls(parts, { taskId: id, storeId: store.id, signal }),
+    signal,
+    redact: (value) => redactStrings(value, redact),
     deliver,
     checkpoint: (text) => records.addEvent(id, { type: 'checkpoint', text }),
     ask(request) {
@@ -76,10 +76,6 @@ export function toolHostFor(run: Run, deliver: (delivery: Delivery) => void): To
         records.addEvent(id, { type: 'subtask', task, store: target.slug, goal });
       });
     },
-    async saveNote(topic, text) {
-      if (store) await skills.notes.save(store.id, redact(topic), redact(text), author);
-    },
-    saveDraft: (draft) => skills.drafts.add(redactStrings(draft, redact), author),
     saveRoutine: routineSaverFor(run, author),
   };
 }
