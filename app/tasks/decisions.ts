@@ -84,8 +84,10 @@ export class Decisions {
       throw new AppError('invalid', `This ${item.kind} can only be ${Object.keys(REPLIES[item.kind]).join(' or ')}.`);
     }
     if (item.taskId !== null) return this.decideForTask(caller, item, choice, text);
-    routines.decided(item.subject, choice === 'approved', caller.name);
-    alerts.clear(item.subject, choice);
+    records.atomically(() => {
+      routines.decided(item.subject, choice === 'approved', caller.name);
+      alerts.clear(item.subject, choice);
+    });
     return presentAlert(item);
   }
 

@@ -63,10 +63,11 @@ export function channelDeskFor(parts: Parts): ChannelDesk {
   return {
     createdAt: (id) => records.get(id).createdAt,
     redact: (id, text) => records.redactorOf(records.get(id))(text),
-    wake(id, text) {
-      mail.post(id, 'system', text);
-      wake(parts, id);
-    },
+    wake: (id, text) =>
+      records.atomically(() => {
+        mail.post(id, 'system', text);
+        wake(parts, id);
+      }),
     raise: (subject, title, text) => alerts.raise(title, { kind: 'failure', subject, text }),
     clear: (subject) => alerts.clear(subject),
     isOpen: (itemId) => inbox.startingWith(itemId).some(({ decision }) => !decision),

@@ -1,5 +1,5 @@
-import { rm } from 'node:fs/promises';
 import { AppError } from '../contract/errors.ts';
+import { removeFolder } from '../platform/files.ts';
 import type { Parts } from './parts.ts';
 import type { TaskRow } from './records/row.ts';
 import { withdrawItems } from './waiting.ts';
@@ -18,5 +18,5 @@ export async function erase(parts: Parts, task: TaskRow): Promise<void> {
       records.erase(id);
     }
   });
-  for (const { id } of rows) await rm(home.task(id), { recursive: true, force: true });
+  for (const { id } of rows) await removeFolder(home.task(id));
 }

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { rm } from 'node:fs/promises';
 import { compileSchema } from '../agent/result-schema.ts';
 import { isAbove } from '../changes/autonomy.ts';
 import type { Caller } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
 import type { Store } from '../contract/stores.ts';
 import type { NewTask, Params } from '../contract/tasks.ts';
+import { removeFolder } from '../platform/files.ts';
 import { redactorFor } from '../policy/redaction.ts';
 import { callOf } from '../routines/call.ts';
 import { withPlainLines } from '../routines/header.ts';
@@ -118,7 +118,7 @@ export function recordMessage(parts: Parts, taskId: string, by: string, text: st
   parts.mail.post(taskId, 'person', files.length ? `${text}\n\nAttached: ${JSON.stringify(attachments)}` : text);
 }
 
-/** Stores a queued task, and gives its id. `then` runs in the same transaction; if it asks a person, the task waits. */
+/** Stores a task, and gives its id. `then` runs in the same transaction; if it asks a person, the task waits. */
 export async function createTask(parts: Parts, launch: Launch, then?: (id: string) => void): Promise<string> {
   const { home, records } = parts;
   const { kind, by, store, goal, marketplace, attachments, parent = null, batch = null } = launch;
@@ -150,13 +150,14 @@ export async function createTask(parts: Parts, launch: Launch, then?: (id: strin
       if (job.approvedPlan)
         parts.mail.post(id, 'system', `The operator approved this plan. Keep to it.\n${job.approvedPlan}`);
       if (job.distils) parts.mail.post(id, 'system', job.distils.brief);
-      records.setStatus(id, 'queued');
+      // A client takes no slot, so nothing would ever take it from the queue.
+      records.setStatus(id, kind === 'client' ? 'running' : 'queued');
       then?.(id);
-      rest(parts, id);
+      if (kind !== 'client') rest(parts, id);
     });
     return id;
   } catch (error) {
-    await rm(home.task(id), { recursive: true, force: true });
+    await removeFolder(home.task(id));
     throw error;
   }
 }

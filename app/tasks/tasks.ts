@@ -8,7 +8,9 @@ import type { OutsideCalls } from '../engine/types.ts';
 import { Alerts } from '../inbox/alerts.ts';
 import { Inbox } from '../inbox/inbox.ts';
 import type { Lease } from '../mux/types.ts';
+import { log } from '../platform/log.ts';
 import { callOf } from '../routines/call.ts';
+import { whenThereIsRoom } from '../storage/database.ts';
 import { type Draft, distil, saveAndReplay } from './authoring.ts';
 import { upstreamFor } from './budget.ts';
 import { Decisions } from './decisions.ts';
@@ -45,13 +47,22 @@ export class Tasks {
   private readonly parts: Parts;
   private readonly leases: Leases;
   private readonly queue: Queue;
+  private readonly closing = new AbortController();
 
   constructor(deps: TaskDeps) {
     const { database, feed, secrets, home } = deps;
     const records = new Records(database, feed, new Redactors(secrets));
     const inbox = new Inbox(database);
-    this.alerts = new Alerts(inbox, feed, ({ id, kind, title, text }) =>
-      deps.channels.chats.itemOpened({ id, kind, task: null, storeName: null, goal: title, text, inBatch: false }),
+    this.alerts = new Alerts(inbox, feed, ({ id, kind, title, text, subject }) =>
+      deps.channels.chats.itemOpened({
+        id,
+        kind,
+        task: null,
+        storeName: null,
+        goal: title,
+        text,
+        inBatch: subject.startsWith('batch:'),
+      }),
     );
     this.parts = { ...deps, records, mail: new Mail(database, records), inbox, alerts: this.alerts };
     this.leases = new Leases(this.parts);
@@ -62,7 +73,7 @@ export class Tasks {
     this.channelDesk = channelDeskFor(this.parts);
     this.uploads = new Uploads(home);
     feed.subscribe(({ topic }) => (topic === 'task' || topic === 'stores') && this.schedule());
-    feed.subscribe(({ topic }) => topic === 'routines' && wakeAfterRepair(this.parts));
+    feed.subscribe(({ topic }) => topic === 'routines' && this.routinesChanged());
   }
 
   start(): void {
@@ -83,6 +94,7 @@ export class Tasks {
   }
 
   close(): Promise<void> {
+    this.closing.abort();
     return this.queue.close();
   }
 
@@ -211,6 +223,12 @@ export class Tasks {
     const row = this.views.row(caller, id);
     if (row.job.erased) throw new AppError('conflict', 'The task has been erased. Start a new one.');
     return row;
+  }
+
+  private routinesChanged(): void {
+    whenThereIsRoom(this.closing.signal, () => wakeAfterRepair(this.parts)).catch((error: unknown) =>
+      log.error({ err: error }, 'Tasks that waited for a repair were not woken'),
+    );
   }
 
   private letRun(): void {

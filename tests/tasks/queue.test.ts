@@ -72,6 +72,17 @@ describe('the queue', () => {
     expect(await rig.ended(id)).toMatchObject({ status: 'done' });
   });
 
+  it('keeps no outside client’s task that could not be started', async () => {
+    const { database } = rig.server.app;
+    const before = await rig.client.listTasks({});
+    database.exec(`CREATE TRIGGER full BEFORE UPDATE ON tasks WHEN new.status = 'running' AND new.kind = 'client'
+      BEGIN SELECT raise(ABORT, 'no room'); END`);
+    const refusal = await rig.client.connect({ store: rig.store.id }).catch((error: unknown) => error);
+    database.exec('DROP TRIGGER full');
+    expect(refusal).toBeInstanceOf(Error);
+    expect((await rig.client.listTasks({}))[0]?.id).toBe(before[0]?.id);
+  });
+
   it('ends an outside client’s task when its starter or its store is removed, or it is idle', async () => {
     const member = await rig.server.member('leaver', [rig.store.id]);
     const theirs = await member.client.connect({ store: rig.store.id });

@@ -60,7 +60,7 @@ export class Queue {
   /** Gives a signal that is aborted when the run is over. */
   start(row: TaskRow): AbortSignal {
     const stop = new AbortController();
-    this.parts.records.setStatus(row.id, 'running');
+    if (row.status !== 'running') this.parts.records.setStatus(row.id, 'running');
     const over = this.work(row, stop.signal)
       .catch((error: unknown) => log.error({ err: error, task: row.id }, 'A task’s ending could not be recorded'))
       .finally(() => {

@@ -8,6 +8,7 @@ import type { Run } from './run.ts';
 
 const MAX_OUTPUT_CHARACTERS = 2_000_000;
 const DETAIL_CHARACTERS = 2000;
+const TITLE_CHARACTERS = 300;
 
 const NEEDS_APPROVAL = 'An action needs approval. Decide it in the inbox, then retry.';
 
@@ -30,7 +31,13 @@ export async function runScript(run: Run, { code, title, values }: Program): Pro
     run.signal.throwIfAborted();
     const step = randomUUID();
     run.countStep();
-    records.addEvent(run.id, { type: 'step', step, tool: 'script', input: code, title });
+    records.addEvent(run.id, {
+      type: 'step',
+      step,
+      tool: 'script',
+      input: code,
+      title: title ?? run.row.goal.slice(0, TITLE_CHARACTERS),
+    });
     const child = cell.spawn(cell.wrapper, [], { ...cell.env, SHOPMUX_PARAMS: JSON.stringify(values ?? {}) });
     for (const signal of [run.signal, run.outOfTime]) signal.addEventListener('abort', () => void cell.close());
     const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];
