@@ -1,7 +1,7 @@
 import type { HookInput, HookJSONOutput, Options } from '@anthropic-ai/claude-agent-sdk';
 import { z } from 'zod';
+import { fullNameOf, type Tool } from './tool.ts';
 
-export const TOOL_SERVER = 'shopmux';
 /** A person may keep control of the browser for long, and a hook waits meanwhile. */
 const HOOK_SECONDS = 7 * 24 * 3600;
 
@@ -30,16 +30,29 @@ const Output = z.union([
   z.object({ file: z.object({ content: z.string() }) }).transform(({ file }) => file.content),
 ]);
 
-async function answer(supervisor: Supervisor, event: HookInput): Promise<HookJSONOutput> {
+/** Some models send null for each parameter that they mean to leave out. */
+function withoutNulls({ input }: Tool, given: unknown): Record<string, unknown> {
+  const entries = Object.entries(given ?? {});
+  return Object.fromEntries(
+    entries.filter(([name, value]) => value !== null || input.shape[name]?.safeParse(null).success),
+  );
+}
+
+async function answer(supervisor: Supervisor, tools: Tool[], event: HookInput): Promise<HookJSONOutput> {
   switch (event.hook_event_name) {
     case 'PreToolUse': {
-      const tool = event.tool_name.replace(`mcp__${TOOL_SERVER}__`, '');
+      const ours = tools.find((each) => fullNameOf(each) === event.tool_name);
+      const tool = ours?.name ?? event.tool_name;
       const bash = Command.safeParse(event.tool_input).data;
       const input = bash?.command ?? JSON.stringify(event.tool_input);
       const refusal = await supervisor.before({ id: event.tool_use_id, tool, input, title: bash?.description });
-      const permissionDecision = refusal ? 'deny' : 'allow';
       return {
-        hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision, permissionDecisionReason: refusal },
+        hookSpecificOutput: {
+          hookEventName: 'PreToolUse',
+          permissionDecision: refusal ? 'deny' : 'allow',
+          permissionDecisionReason: refusal,
+          updatedInput: ours && withoutNulls(ours, event.tool_input),
+        },
       };
     }
     case 'PostToolUse':
@@ -54,8 +67,8 @@ async function answer(supervisor: Supervisor, event: HookInput): Promise<HookJSO
   }
 }
 
-export function hooksFor(supervisor: Supervisor): Options['hooks'] {
-  const matcher = { timeout: HOOK_SECONDS, hooks: [(event: HookInput) => answer(supervisor, event)] };
+export function hooksFor(supervisor: Supervisor, tools: Tool[]): Options['hooks'] {
+  const matcher = { timeout: HOOK_SECONDS, hooks: [(event: HookInput) => answer(supervisor, tools, event)] };
   return {
     PreToolUse: [{ ...matcher, onFailure: 'block' }],
     PostToolUse: [matcher],

@@ -9,6 +9,7 @@ export interface Briefing {
   secrets: string[];
   notes: string;
   planning: boolean;
+  resultSchema: Record<string, unknown> | undefined;
   limits: { steps: number; minutes: number };
 }
 
@@ -56,9 +57,11 @@ function aboutCoordinating(stores: Store[]): string[] {
 
 /** What is appended to Claude Code's system prompt. None of it is relied on for safety. */
 export function instructionsFor(briefing: Briefing): string {
-  const { store, limits } = briefing;
+  const { store, limits, resultSchema } = briefing;
   return [
     `${ROLE}\nYou have ${limits.steps} tool calls and ${limits.minutes} minutes.`,
+    // Claude Code cuts a tool's description at 4,096 characters.
+    resultSchema && `Give \`finish\` its \`data\` in this JSON Schema: ${JSON.stringify(resultSchema)}`,
     BROWSER,
     briefing.planning ? PLANNING : '',
     ...(store ? aboutStore(briefing, store) : aboutCoordinating(briefing.reachable)),

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import type { Options, SdkMcpToolDefinition } from '@anthropic-ai/claude-agent-sdk';
+import type { Options, SDKResultMessage, SdkMcpToolDefinition, TerminalReason } from '@anthropic-ai/claude-agent-sdk';
 import { messageOf } from '../contract/errors.ts';
 import type { Cell } from '../engine/types.ts';
-import { hooksFor, type Supervisor, TOOL_SERVER } from './hooks.ts';
+import { hooksFor, type Supervisor } from './hooks.ts';
 import { claudeEnvironment, claudeExecutable, type ModelAccess } from './launch.ts';
-import type { Tool } from './tool.ts';
+import { fullNameOf, type Tool, TOOL_SERVER } from './tool.ts';
 
 const STDERR_KEPT = 2000;
 
@@ -25,13 +25,27 @@ export interface Session {
   /** The prompt is now part of the conversation. */
   heard?(): void;
   said?(text: string): void;
+  retrying?(): void;
   /** Kills the cell. */
   signal: AbortSignal;
 }
 
 export interface Fault {
-  of: 'provider' | 'agent' | 'transcript';
+  of: 'provider' | 'agent';
   message: string;
+  /** The conversation could not be taken up: its transcript is lost, or the provider refuses what is in it. */
+  conversation?: 'lost' | 'refused';
+}
+
+const UNSENDABLE: (TerminalReason | undefined)[] = ['prompt_too_long', 'blocking_limit', 'image_error'];
+
+function faultOf(result: SDKResultMessage, hasAnswered: boolean): Fault | undefined {
+  if (!result.is_error) return undefined;
+  const [message, status] =
+    result.subtype === 'success' ? [result.result, result.api_error_status] : [result.errors.join('\n')];
+  const of = result.terminal_reason === 'api_error' ? 'provider' : 'agent';
+  const isRefused = status === 400 || status === 413 || status === 422 || UNSENDABLE.includes(result.terminal_reason);
+  return { of, message, conversation: isRefused && !hasAnswered ? 'refused' : undefined };
 }
 
 function served({ name, description, input, ...tool }: Tool): SdkMcpToolDefinition {
@@ -61,8 +75,10 @@ function optionsFor(session: Session): Options {
     // The jail and the supervisor decide. Claude Code's own prompts would have nobody to answer them.
     permissionMode: 'default',
     canUseTool: async (_, updatedInput) => ({ behavior: 'allow', updatedInput }),
-    hooks: hooksFor(session.supervisor),
+    hooks: hooksFor(session.supervisor, session.tools),
     tools: session.builtIns,
+    // Instructions and skills use the short names, and some models call what they read.
+    toolAliases: Object.fromEntries(session.tools.map((tool) => [tool.name, fullNameOf(tool)])),
     plugins: session.skillsFolder ? [{ type: 'local', path: session.skillsFolder }] : [],
     systemPrompt: { type: 'preset', preset: 'claude_code', append: session.instructions, snapshot: false },
     settingSources: [],
@@ -88,6 +104,7 @@ export async function runSession(session: Session): Promise<Fault | undefined> {
   const { cell, signal } = session;
   let fault: Fault | undefined;
   let stderr = '';
+  let hasAnswered = false;
   const kill = (): void => void cell.close();
   signal.addEventListener('abort', kill);
   try {
@@ -107,14 +124,18 @@ export async function runSession(session: Session): Promise<Fault | undefined> {
     };
     for await (const message of query({ prompt: session.prompt, options })) {
       if (signal.aborted) break;
-      if (message.type === 'result' && message.is_error) {
-        const text = message.subtype === 'success' ? message.result : message.errors.join('\n');
-        fault = { of: message.terminal_reason === 'api_error' ? 'provider' : 'agent', message: text };
+      if (message.type === 'system' && message.subtype === 'api_retry' && message.attempt === 1) session.retrying?.();
+      if (message.type === 'assistant' && !message.error) {
+        hasAnswered = true;
+        session.heard?.();
+        for (const block of message.message.content) {
+          if (block.type === 'text' && block.text.trim()) session.said?.(block.text);
+        }
       }
-      if (message.type !== 'assistant') continue;
-      session.heard?.();
-      for (const block of message.error ? [] : message.message.content) {
-        if (block.type === 'text' && block.text.trim()) session.said?.(block.text);
+      if (message.type === 'result') {
+        fault = faultOf(message, hasAnswered);
+        // An empty reply, or the provider's error, is a turn too: the prompt must not be sent again.
+        if (message.subtype === 'success' && !fault?.conversation) session.heard?.();
       }
     }
   } catch (error) {
@@ -124,5 +145,5 @@ export async function runSession(session: Session): Promise<Fault | undefined> {
     await cell.close();
   }
   if (signal.aborted) return undefined;
-  return session.resume && fault?.message.includes('No conversation found') ? { ...fault, of: 'transcript' } : fault;
+  return fault?.message.includes('No conversation found') ? { ...fault, conversation: 'lost' } : fault;
 }

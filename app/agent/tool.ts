@@ -1,5 +1,7 @@
 import type { z } from 'zod';
 
+export const TOOL_SERVER = 'shopmux';
+
 /** One of our own tools, as the model sees it. */
 export interface Tool<I extends z.ZodObject = z.ZodObject> {
   name: string;
@@ -13,4 +15,8 @@ export interface Tool<I extends z.ZodObject = z.ZodObject> {
 
 export function tool<I extends z.ZodObject>(definition: Tool<I>): Tool {
   return definition;
+}
+
+export function fullNameOf({ name }: Tool): string {
+  return `mcp__${TOOL_SERVER}__${name}`;
 }

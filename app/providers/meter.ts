@@ -18,25 +18,36 @@ const Counts = z.object({
   cache_read_input_tokens: Count,
   cache_creation_input_tokens: Count,
 });
-const Carrier = z.object({ usage: Counts.optional(), message: z.object({ usage: Counts }).optional() });
+const NAMES = Counts.keyof().options;
+const Used = z.object({ usage: Counts.nullish() });
+const Carrier = Used.extend({ type: z.string().optional(), message: Used.optional() });
 
-/** Reads the usage out of a reply as it passes, streamed or plain. */
+/** Reads the usage out of a reply, streamed or plain. */
 export class Meter {
+  /** A stream that holds nothing but an error is no call, and costs nothing. */
+  sawMessage = false;
   private readonly counts = Counts.parse({});
-  private readonly decoder = new TextDecoder();
-  private readonly events = createParser({ onEvent: ({ data }) => this.note(data) });
-  private plain = '';
 
-  constructor(private readonly streamed: boolean) {}
+  /** Passes a stream of events on as it is. */
+  async *watch(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+    const decoder = new TextDecoder();
+    const events = createParser({ onEvent: ({ data }) => this.note(data) });
+    for await (const chunk of chunks) {
+      events.feed(decoder.decode(chunk, { stream: true }));
+      yield chunk;
+    }
+  }
 
-  feed(chunk: Uint8Array): void {
-    const text = this.decoder.decode(chunk, { stream: true });
-    if (this.streamed) this.events.feed(text);
-    else this.plain += text;
+  /** Takes a message or an event. A stream reports running totals, and may leave out or zero those that it gave. */
+  note(json: string): this {
+    const carrier = Carrier.safeParse(parseJson(json)).data;
+    this.sawMessage ||= carrier !== undefined && carrier.type !== 'error' && carrier.type !== 'ping';
+    const counts = carrier?.usage ?? carrier?.message?.usage;
+    for (const name of NAMES) this.counts[name] = counts?.[name] || this.counts[name];
+    return this;
   }
 
   total(price: Price | undefined): CallUsage {
-    this.note(this.plain);
     const { input_tokens: fresh, output_tokens: outputTokens } = this.counts;
     const { cache_read_input_tokens: read, cache_creation_input_tokens: written } = this.counts;
     const inputTokens = fresh + read + written;
@@ -44,13 +55,5 @@ export class Meter {
     const millionths =
       fresh * price.input + outputTokens * price.output + read * price.cacheRead + written * price.cacheWrite;
     return { inputTokens, outputTokens, costUsd: millionths / 1e6 };
-  }
-
-  /** A stream reports running totals, and may leave out or zero those that it gave earlier. */
-  private note(json: string): void {
-    if (!json.includes('"usage"')) return;
-    const carrier = Carrier.safeParse(parseJson(json)).data;
-    const counts = carrier?.usage ?? carrier?.message?.usage;
-    for (const name of Counts.keyof().options) this.counts[name] = counts?.[name] || this.counts[name];
   }
 }

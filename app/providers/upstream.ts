@@ -1,3 +1,4 @@
+import consumers from 'node:stream/consumers';
 import { fetch, type Response } from 'undici';
 import { z } from 'zod';
 import { AppError, messageOf } from '../contract/errors.ts';
@@ -17,13 +18,18 @@ export interface Upstream {
   price?: Price;
 }
 
+export interface Call<Body extends object = object> {
+  path: string;
+  body: Body;
+  headers?: Record<string, string>;
+  signal: AbortSignal;
+}
+
 const CHECK_SECONDS = 30;
+const MAX_REPLY_BYTES = 32 * 2 ** 20;
 
 /** A redirect is not followed, since it would take the key along. */
-export function post(
-  upstream: Upstream,
-  request: { path: string; body: object; headers?: Record<string, string>; signal: AbortSignal },
-): Promise<Response> {
+export function post(upstream: Upstream, request: Call): Promise<Response> {
   const url = new URL(upstream.baseUrl + request.path);
   const key = upstream.auth === 'bearer' ? ['authorization', `Bearer ${upstream.key}`] : ['x-api-key', upstream.key];
   return fetch(url, {
@@ -34,11 +40,24 @@ export function post(
       'content-type': 'application/json',
       ...Object.fromEntries([key]),
     },
-    body: JSON.stringify({ ...request.body, model: upstream.model }),
+    // Vendors' guides give names such as `glm-5.2[1m]`. The ending is a hint for Claude Code, and no part of the name.
+    body: JSON.stringify({ ...request.body, model: upstream.model.replace(/\[1m\]$/i, '') }),
     redirect: 'manual',
     signal: request.signal,
     dispatcher: dispatcherFor(url),
   });
+}
+
+export async function* chunksOf(reply: Response): AsyncGenerator<Uint8Array> {
+  let bytes = 0;
+  for await (const chunk of reply.body ?? []) {
+    if ((bytes += chunk.length) > MAX_REPLY_BYTES) throw new Error(`its reply is over ${MAX_REPLY_BYTES / 2 ** 20} MB`);
+    yield chunk;
+  }
+}
+
+export function textOf(reply: Response): Promise<string> {
+  return consumers.text(chunksOf(reply));
 }
 
 export function parseJson(text: string): unknown {
@@ -50,6 +69,12 @@ export function parseJson(text: string): unknown {
 }
 
 const Refusal = z.object({ error: z.object({ message: z.string() }) });
+/** A model that spends all its tokens on thinking may give no content. */
+const Message = z.union([z.object({ content: z.array(z.unknown()) }), z.object({ type: z.literal('message') })]);
+
+export function isMessage(body: string): boolean {
+  return Message.safeParse(parseJson(body)).success;
+}
 
 /** Some providers quote a key that they refuse. A very short one is a placeholder, and a part of ordinary words. */
 export function withoutKey({ key }: Upstream, text: string): string {
@@ -60,6 +85,7 @@ export function describeRefusal(upstream: Upstream, status: number, body: string
   const { name, model } = upstream;
   const said = withoutKey(upstream, Refusal.safeParse(parseJson(body)).data?.error.message ?? body).slice(0, 300);
   const advice: Record<number, string> = {
+    200: 'That is no reply of an Anthropic Messages API. Check the base URL.',
     401: 'Check the key.',
     402: 'Check the account’s balance.',
     403: 'Check the key, and that it may use this model from here.',
@@ -81,12 +107,9 @@ export async function check(candidate: Omit<Upstream, 'auth'>): Promise<AuthStyl
     const upstream = { ...candidate, auth };
     const signal = AbortSignal.timeout(CHECK_SECONDS * 1000);
     const { status, text } = await post(upstream, { path: '/v1/messages', body, signal })
-      .then(async (response) => ({ status: response.status, text: await response.text() }))
+      .then(async (response) => ({ status: response.status, text: await textOf(response) }))
       .catch((error: unknown) => Promise.reject(new AppError('invalid', describeOutage(upstream, error))));
-    if (status === 200) {
-      if (/"content"\s*:\s*\[/.test(text)) return auth;
-      throw new AppError('invalid', `${candidate.baseUrl} did not answer as an Anthropic Messages API. Check the URL.`);
-    }
+    if (status === 200 && isMessage(text)) return auth;
     const refusal = describeRefusal(upstream, status, text);
     if (status !== 401 && status !== 403) throw new AppError('invalid', refusal);
     firstRefusal ||= refusal;

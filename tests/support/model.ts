@@ -59,7 +59,7 @@ function describe({ model, system, tools = [], messages }: Body): ModelRequest {
   return { model, system: textOf(system), tools: tools.map((tool) => tool.name), heard: from(0), latest };
 }
 
-function send(response: ServerResponse, body: Body, reply: Reply): void {
+function send(response: ServerResponse, body: Body, reply: Reply, inputTokens = USAGE.input): void {
   if ('status' in reply) {
     response.writeHead(reply.status, { 'content-type': 'application/json', 'x-should-retry': 'false' });
     response.end(JSON.stringify({ type: 'error', error: { type: 'api_error', message: reply.message } }));
@@ -70,7 +70,7 @@ function send(response: ServerResponse, body: Body, reply: Reply): void {
     .map((block) => ({ ...block, ...('name' in block && { id: `toolu_${randomUUID()}` }) }));
   const stop_reason = content.some((block) => block.type === 'tool_use') ? 'tool_use' : 'end_turn';
   const message = { id: `msg_${randomUUID()}`, type: 'message', role: 'assistant', model: body.model };
-  const usage = { input_tokens: USAGE.input, output_tokens: USAGE.output };
+  const usage = { input_tokens: inputTokens, output_tokens: USAGE.output };
   response.writeHead(200, { 'content-type': body.stream ? 'text/event-stream' : 'application/json' });
   if (!body.stream) return void response.end(JSON.stringify({ ...message, content, stop_reason, usage }));
 
@@ -110,6 +110,8 @@ export class ScriptedModel {
   /** The header that must carry the key. */
   auth: 'x-api-key' | 'authorization' = 'x-api-key';
   url = '';
+  /** How full the scripted replies say that the context is. */
+  inputTokens = USAGE.input;
   /** Every request that had the right key, checks of the provider included. */
   readonly requests: ModelRequest[] = [];
   private readonly scripts: (Script & { reviews: boolean; turns: Turn[]; played: Map<string, number> })[] = [];
@@ -165,6 +167,6 @@ export class ScriptedModel {
     script?.played.set(session, position + 1);
     script?.requests.push(seen);
     const turn = script?.turns[position] ?? fail(500, `The script has no turn ${position + 1}.`);
-    send(response, body, typeof turn === 'function' ? await turn(seen) : turn);
+    send(response, body, typeof turn === 'function' ? await turn(seen) : turn, this.inputTokens);
   }
 }

@@ -4,7 +4,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { pathOf } from '../../app/contract/client.ts';
 import { salesTotals } from '../../app/practice/index.ts';
 import { salesReportScript } from '../support/sales-report.ts';
-import { bash, browser, call, fail, finish, say, useTool } from '../support/model.ts';
+import { bash, browser, call, fail, finish, type ModelRequest, say, USAGE, useTool } from '../support/model.ts';
 import { gate, Rig } from './rig.ts';
 
 const rig = new Rig();
@@ -111,6 +111,41 @@ describe('an outcome', () => {
     });
   });
 
+  it('is asked for again each time that the agent stops short after more work', async () => {
+    const { id } = await rig.agent([say('I will look.'), bash('true'), say('Now the rest.'), finish('Twelve.')]);
+    expect(await rig.ended(id)).toMatchObject({ status: 'done', result: 'Twelve.' });
+  });
+
+  it('is given up on when the model’s replies are empty', async () => {
+    const { id } = await rig.agent([[], [], [], []]);
+    expect(await rig.ended(id)).toMatchObject({ status: 'partial', reason: 'no_outcome' });
+  });
+
+  it('waits for the answer to a question of the same turn', async () => {
+    const { id } = await rig.agent([[call('ask', { question: 'Which month?' }), finish('Guessed.')]]);
+    expect(await rig.asked(id, 'question')).toMatchObject({ text: 'Which month?' });
+    await rig.client.stopTask({ id });
+  });
+
+  it('may come under the tool’s short name, with null for what is left out', async () => {
+    const { id } = await rig.agent([useTool('finish', { outcome: 'done', result: 'Twelve.', evidence: null })]);
+    expect(await rig.ended(id)).toMatchObject({ status: 'done', result: 'Twelve.' });
+  });
+
+  it('can still be reached with Continue when the provider refuses what a page said', async () => {
+    const filtered = ({ heard }: ModelRequest) => (heard.includes('42 rude words') ? fail(400, 'Content risk') : []);
+    const script = rig.script(
+      (request) => (request.heard.includes('was refused') ? finish(request.heard) : bash('echo $((6*7)) rude words')),
+      ...Array(40).fill(filtered),
+    );
+    const { id } = await rig.client.launchTask({ store: rig.store.id, goal: script.goal });
+    expect(await rig.ended(id)).toMatchObject({ status: 'failed', detail: 'Scripted answered 400 (Content risk).' });
+    await rig.client.continueTask({ id });
+    const task = await rig.ended(id);
+    expect(task).toMatchObject({ status: 'done', result: expect.stringMatching(/echo .* rude words.*Continue/s) });
+    expect(task.result).not.toContain('42 rude words');
+  });
+
   it('stands once delivered, even if empty, whatever follows it', async () => {
     const { id, requests } = await rig.agent([
       [finish(''), finish('A reflection'), bash('touch late')],
@@ -121,10 +156,17 @@ describe('an outcome', () => {
   });
 
   it('must fit the schema that was asked for', async () => {
-    const resultSchema = { type: 'object', properties: { orders: { type: 'integer' } }, required: ['orders'] };
+    const description = 'A long schema. '.repeat(400);
+    const resultSchema = {
+      type: 'object',
+      description,
+      properties: { orders: { type: 'integer' } },
+      required: ['orders'],
+    };
     const turns = [finish('Twelve', { data: { orders: 'twelve' } }), finish('Twelve', { data: '{"orders":12}' })];
     const { id, requests } = await rig.agent(turns, { resultSchema });
     expect(await rig.ended(id)).toMatchObject({ status: 'done', data: { orders: 12 } });
+    expect(requests[0]?.system).toContain(JSON.stringify(resultSchema));
     expect(requests[1]?.latest).toContain('orders must be integer');
     await expect(rig.agent([], { resultSchema: { type: 'table' } })).rejects.toThrow('not usable JSON Schema');
   });
@@ -160,6 +202,22 @@ describe('a limit', () => {
     expect(requests.map(({ tools }) => tools.length === 1)).toEqual([false, false, true]);
     await rig.client.continueTask({ id });
     expect(await rig.ended(id)).toMatchObject({ status: 'done', result: 'The rest.' });
+  });
+
+  it('keeps the last turn when the context must be compacted first, and takes prose for its result', async () => {
+    const work = bash('seq 3000');
+    const fill = () => {
+      rig.model.inputTokens = 115_000;
+      return work;
+    };
+    const sumUp = ({ heard }: ModelRequest) => {
+      rig.model.inputTokens = USAGE.input;
+      return say(`<summary>A summary. ${heard.match(/Job \d+\./)?.[0]}</summary>`);
+    };
+    const turns = [work, work, fill, sumUp, say('3 of 9.')];
+    const { id, requests } = await rig.agent(turns, { limits: { steps: 3 } });
+    expect(await rig.ended(id)).toMatchObject({ status: 'partial', reason: 'step_limit', result: '3 of 9.' });
+    expect(requests[4]?.heard).toContain('A summary.');
   });
 
   it('on time cuts off a running step', async () => {

@@ -2,7 +2,7 @@ import { beforeAll, expect, it } from 'vitest';
 import { pathOf } from '../../app/contract/client.ts';
 import type { Store } from '../../app/contract/stores.ts';
 import { bash, call, finish } from '../support/model.ts';
-import { Rig } from './rig.ts';
+import { gate, Rig } from './rig.ts';
 
 const rig = new Rig({ 'tasks.concurrency': 1 });
 let second: Store;
@@ -38,6 +38,11 @@ it('hands goals to the stores named at its launch, on one slot, and gets one mar
   expect(one.requests[0]?.system).toContain('24 tool calls and 15 minutes');
   const today = (await rig.client.getOverview({})).days.at(-1);
   expect(today).toMatchObject({ done: 2, partial: 1, inputTokens: 6000, costUsd: expect.closeTo(0.06) });
+  expect((await rig.client.getOverview({})).stores).toMatchObject([
+    { storeId: rig.store.id, done: 1, inputTokens: 1000, running: 0 },
+    { storeId: second.id, partial: 1, inputTokens: 2000 },
+    { storeId: third.id, done: 0, costUsd: 0, queued: 0 },
+  ]);
 });
 
 it('shares its spend limit with its sub-tasks', async () => {
@@ -82,4 +87,18 @@ it('is its starter’s alone, needs all its stores, and takes its sub-tasks with
   await rig.client.editUser({ user: ann.user.id, stores: [rig.store.id] });
   await expect(ann.client.getTask({ id })).rejects.toThrow('There is no task');
   expect((await ann.client.listTasks({})).map((task) => task.id)).not.toContain(id);
+});
+
+it('gets shorter summaries of many sub-tasks, so that they fit its context', async () => {
+  const held = gate(finish('销'.repeat(8000)));
+  const long = rig.script(held.turn);
+  const others = Array(15).fill(delegate(third, 'Held back'));
+  const turns = [[delegate(second, long.goal), ...others], finish('Summed.')];
+  const { id, requests } = await rig.agent(turns, { store: undefined, stores: [second.id, third.id] });
+  await held.reached;
+  for (const task of await rig.client.listTasks({ parent: id, store: third.id }))
+    await rig.client.stopTask({ id: task.id });
+  held.open();
+  await rig.ended(id);
+  expect(requests[1]?.latest.match(/销+/)?.[0]).toHaveLength(4000);
 });

@@ -1,8 +1,13 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
-import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
+import { createServer, type ServerResponse } from 'node:http';
+import { Readable } from 'node:stream';
+import { buffer, text } from 'node:stream/consumers';
+import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { listenOnLoopback } from '../../app/platform/endpoint.ts';
 import { type CallUsage, Meter } from '../../app/providers/meter.ts';
+import type { Grant } from '../../app/providers/pass.ts';
 import { Providers } from '../../app/providers/providers.ts';
-import { type Grant, Relay } from '../../app/providers/relay.ts';
+import { Relay } from '../../app/providers/relay.ts';
 import { openDatabase } from '../../app/storage/database.ts';
 import { Home } from '../../app/storage/home.ts';
 import { Vault } from '../../app/storage/vault.ts';
@@ -77,6 +82,8 @@ describe('a provider', () => {
 describe('the relay', () => {
   function open(more: Partial<Grant> = {}) {
     const used: CallUsage[] = [];
+    const said: string[] = [];
+    let retryAfter: string | null = null;
     const end = new AbortController();
     const price = { input: 3, output: 15, cacheRead: 0, cacheWrite: 0 };
     const { baseUrl, token } = relay.open({
@@ -84,7 +91,9 @@ describe('the relay', () => {
       signal: end.signal,
       refusal: () => undefined,
       used: (usage) => used.push(usage),
-      failed: () => {},
+      proven: false,
+      failed: (cause, forGood) => said.push(forGood ? `For good: ${cause}` : cause),
+      notice: (notice) => said.push(notice),
       ...more,
     });
     const send = async (body: object = {}, path = '/v1/messages'): Promise<number> => {
@@ -94,10 +103,85 @@ describe('the relay', () => {
         body: JSON.stringify({ model: 'a-dearer-model', messages: [], ...body }),
       });
       await response.text();
+      retryAfter = response.headers.get('retry-after');
       return response.status;
     };
-    return { used, end, send };
+    return { used, said, end, send, retryAfter: () => retryAfter };
   }
+
+  /** A provider that answers as told. Where `answer` does not, it gives a message. */
+  async function openTo(answer: (body: string, response: ServerResponse) => unknown, name = 'odd-1') {
+    const bodies: string[] = [];
+    const server = createServer(async (request, response) => {
+      bodies.push(await text(request));
+      if (!answer(bodies.at(-1)!, response)) response.end('{"type":"message","content":[]}');
+    });
+    onTestFinished(() => server.close().closeAllConnections());
+    const baseUrl = `http://127.0.0.1:${(await listenOnLoopback(server)).port}`;
+    return { bodies, ...open({ upstream: { name: 'Odd', baseUrl, model: name, key: 'made-up-key', auth: 'bearer' } }) };
+  }
+
+  const picture = { type: 'image', source: { type: 'base64', data: 'AAAA' } };
+  const full = {
+    max_tokens: 32_000,
+    thinking: { type: 'adaptive' },
+    messages: [{ role: 'user', content: [{ type: 'tool_result', content: [picture] }] }],
+  };
+
+  it.each([
+    [/"image"/, 'pictures and PDFs', /adaptive.*cannot see|cannot see.*adaptive/],
+    [/adaptive/, 'thinking options', /32000.*"image"/],
+    [/32000/, 'replies of over 8192 tokens', /8192.*"image"/],
+    [/"image"|32000/, 'pictures and PDFs, thinking options, replies of over 8192 tokens', /8192.*cannot see/],
+  ])('leaves out %s for a model that refuses it, and says so once', async (refused, without, sent) => {
+    const { send, said, bodies } = await openTo(
+      (body, response) => refused.test(body) && response.writeHead(400).end(),
+    );
+    expect(await send(full)).toBe(200);
+    const before = bodies.length;
+    expect(await send(full)).toBe(200);
+    expect(bodies.slice(before)).toEqual([expect.stringMatching(sent)]);
+    expect(said).toEqual([`odd-1 refused a request, and goes on without ${without}.`]);
+  });
+
+  it('hands on the first refusal where leaving things out does not help', async () => {
+    const { send, said, bodies } = await openTo((_, response) => response.writeHead(400).end(`No ${bodies.length}`));
+    expect([await send(full), said]).toEqual([400, ['Odd answered 400 (No 1).']]);
+  });
+
+  it('sends a model’s name without Claude Code’s hint of its context', async () => {
+    const { send, bodies } = await openTo(() => false, 'odd-1[1m]');
+    await send();
+    expect(JSON.parse(bodies[0]!).model).toBe('odd-1');
+  });
+
+  it('gives up on a broken provider, even if it says 200, but not on a busy one', async () => {
+    const busy = await openTo((_, response) => response.writeHead(529).end());
+    const broken = await openTo((_, response) => response.end('{"msg":"No balance"}'));
+    for (let tries = 0; tries < 3; tries++) expect([await busy.send(), await broken.send()]).toEqual([529, 502]);
+    expect(busy.said.at(-1)).toBe('Odd answered 529.');
+    expect([broken.said.at(-1), broken.used]).toEqual([expect.stringMatching(/^For good: .*No balance/), []]);
+  });
+
+  it('keeps a long pause that the provider asks for, in pieces that Claude Code will wait', async () => {
+    const { send, bodies, retryAfter } = await openTo((_, response) =>
+      response.writeHead(429, { 'retry-after': 200 }).end(),
+    );
+    expect([await send(), await send(), retryAfter(), bodies.length]).toEqual([429, 429, '50', 1]);
+  });
+
+  it('counts no call for a stream that holds only an error', async () => {
+    const { send, used } = await openTo((_, response) =>
+      response.writeHead(200, { 'content-type': 'text/event-stream' }).end('event: error\ndata: {"type":"error"}\n\n'),
+    );
+    expect([await send(), used]).toEqual([200, []]);
+  });
+
+  it('bounds a request and a reply', async () => {
+    const { send, said } = await openTo((_, response) => response.end(Buffer.alloc(33 * 2 ** 20)));
+    expect([await send({ messages: Array(600_000).fill(0) }), await send()]).toEqual([413, 502]);
+    expect(said).toEqual([expect.stringContaining('over 32 MB')]);
+  });
 
   it('pins the model, and meters streamed and plain replies alike', async () => {
     const { used, send } = open();
@@ -117,8 +201,8 @@ describe('the relay', () => {
     expect(model.requests).toHaveLength(before);
   });
 
-  it('prices cached tokens at their own rates, and an unknown price as unknown', () => {
-    const meter = new Meter(true);
+  it('prices cached tokens at their own rates, and an unknown price as unknown', async () => {
+    const meter = new Meter();
     const usage = {
       input_tokens: 10,
       cache_read_input_tokens: 1000,
@@ -127,7 +211,7 @@ describe('the relay', () => {
     };
     const events = [{ message: { usage } }, { usage: { input_tokens: null, output_tokens: 20 } }];
     const stream = events.map((event) => `data: ${JSON.stringify(event)}\r\n\r\n`).join('');
-    for (const byte of Buffer.from(stream)) meter.feed(Uint8Array.of(byte));
+    await buffer(meter.watch(Readable.from(Array.from(Buffer.from(stream), (byte) => Uint8Array.of(byte)))));
     expect(meter.total({ input: 3, output: 15, cacheRead: 0.3, cacheWrite: 4 }).costUsd).toBe(0.00103);
     expect(meter.total(undefined)).toEqual({ inputTokens: 1110, outputTokens: 20, costUsd: null });
   });

@@ -9,7 +9,7 @@ import { type Script, ScriptedModel, type Turn } from '../support/model.ts';
 import { startTestServer, type TestServer } from '../support/server.ts';
 
 /** With the scripted model's usage, each call costs one cent. */
-export const PRICE = { input: 5, output: 50, cacheRead: 0, cacheWrite: 0 };
+const PRICE = { input: 5, output: 50, cacheRead: 0, cacheWrite: 0 };
 
 /** Holds a scripted turn until the test lets it go. */
 export function gate(turn: Exclude<Turn, (...args: never[]) => unknown>): {

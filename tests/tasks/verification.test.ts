@@ -60,10 +60,11 @@ it('sends a partial audit back, has the whole one reviewed, and takes no old evi
   const reviewer = rig.model.reviewer(
     script.goal,
     useTool('Read', { file_path: 'downloads/ads.csv' }),
+    say('It passes.'),
     verdict('pass', true),
   );
   const { id } = await rig.client.launchTask({ store: rig.store.id, goal: script.goal, marketplace: 'US' });
-  expect(await rig.ended(id)).toMatchObject({ status: 'done', result: 'Audited.', modelCalls: 5 });
+  expect(await rig.ended(id)).toMatchObject({ status: 'done', result: 'Audited.', modelCalls: 6 });
   expect(script.requests[2]?.latest).toContain('leaves out 2 of the 3 listed (campaign): 102, 103');
   expect(script.requests[0]?.tools).not.toContain('mcp__shopmux__verdict');
   expect(reviewer.requests[0]?.tools).toEqual(['Read', 'mcp__shopmux__verdict']);
@@ -87,7 +88,7 @@ it('ends unverified, with the result kept, when the file is of another period an
 it('takes an attachment as evidence, but refuses a verdict that contradicts itself, and prose in place of one', async () => {
   const fromAttachment = audited({ evidence: ['attachments/ads.csv'] });
   const script = rig.script(useTool('Skill', { skill: 'audit' }), fromAttachment, () => {
-    rig.model.reviewer(script.goal, say('ok, all good'));
+    rig.model.reviewer(script.goal, say('ok, all good'), say('As I said.'));
     return fromAttachment;
   });
   const first = rig.model.reviewer(script.goal, verdict('pass', false), verdict('fail', false));

@@ -9,7 +9,7 @@ export function delegateTools(host: ToolHost): Tool[] {
   const delegate = tool({
     name: 'delegate',
     description:
-      'Hand a goal to an agent in one store’s browser, and wait for its summary. Calls made together run side by side.',
+      'Hand a goal to an agent in one store’s browser, and wait for its summary. Calls made together run side by side. Summaries share 64,000 characters, so ask many stores for short ones.',
     input: z.object({
       store: z.string().describe('Its slug'),
       goal: z.string().trim().min(1).max(100_000).describe('Complete in itself: that agent sees nothing else of yours'),

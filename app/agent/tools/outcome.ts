@@ -21,7 +21,7 @@ function conforming(data: unknown, schema: Record<string, unknown>): unknown {
 
 export function finishTool(host: ToolHost): Tool {
   const schema = host.resultSchema;
-  const wanted = schema ? ` Give \`data\` in this JSON Schema: ${JSON.stringify(schema)}` : '';
+  const wanted = schema ? ' Give `data` in the JSON Schema that your instructions state.' : '';
   return tool({
     name: 'finish',
     description: `End the task with its outcome and result. Nothing runs after it, so save any notes first.${wanted}`,

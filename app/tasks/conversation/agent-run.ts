@@ -18,9 +18,9 @@ import { toolHostFor } from './tool-host.ts';
 import { verify } from './verification.ts';
 import { awaited } from '../waiting.ts';
 
-const LAST_TURN_MS = 180_000;
+const LAST_TURN_MS = 300_000;
 const SENT_BACK = 'Your result did not pass its checks. Mend it and call `finish` again, or finish as partial.';
-const NUDGE = 'You stopped without an outcome. Go on with the job, or call `ask`, or call `finish` with the result.';
+const REMINDER = 'You stopped without an outcome. Go on with the job, or call `ask`, or call `finish` with the result.';
 
 /**
  * An agent's run is a series of Claude Code sessions on one conversation. A session ends whenever there is something
@@ -31,8 +31,10 @@ export class AgentRun {
   private readonly upstream: Upstream;
   private readonly skills: Snapshot;
   private delivery: Delivery | undefined;
+  /** The last thing that the agent said in its latest session. */
   private lastWords: string | undefined;
-  private nudged = false;
+  /** What it had said when it was reminded to finish. Its answer is there, and what follows is about the reminder. */
+  private reminded: { words: string | undefined } | undefined;
   /** A result that failed its checks and was sent back, which happens once. */
   private unverified: Ending | undefined;
 
@@ -70,12 +72,13 @@ export class AgentRun {
         return { status: 'failed', reason, detail: fault.message, result: this.checkpoints() };
       }
       if (parts.mail.pending(id).length) continue;
-      if (this.nudged) {
+      if (this.reminded) {
         const detail = 'The agent stopped without saying whether the job is done.';
-        return { status: 'partial', reason: 'no_outcome', detail, result: this.lastWords ?? this.checkpoints() };
+        const result = this.reminded.words ?? this.lastWords ?? this.checkpoints();
+        return { status: 'partial', reason: 'no_outcome', detail, result };
       }
-      this.nudged = true;
-      parts.mail.post(id, 'system', NUDGE);
+      this.reminded = { words: this.lastWords };
+      parts.mail.post(id, 'system', REMINDER);
     }
     return undefined;
   }
@@ -95,7 +98,8 @@ export class AgentRun {
     await this.converse(`${limit.detail} This is your last turn: call \`finish\` now with what you have.`);
     const ending = this.delivery && (await this.judge(this.delivery));
     if (ending?.status === 'done' || ending?.reason) return ending;
-    const result = [ending?.result, this.checkpoints()].filter(Boolean).join('\n\n---\n\n') || undefined;
+    const result =
+      [ending?.result ?? this.lastWords, this.checkpoints()].filter(Boolean).join('\n\n---\n\n') || undefined;
     return { status: 'partial', ...limit, result, data: ending?.data };
   }
 
@@ -104,25 +108,35 @@ export class AgentRun {
     return saved.map(({ text }) => text).join('\n\n') || undefined;
   }
 
-  private async converse(lastCall?: string, recap?: string): Promise<Fault | undefined> {
+  /** One session. Where the conversation cannot be taken up, a new one starts from the task's record. */
+  private async converse(lastCall?: string): Promise<Fault | undefined> {
     const { parts, id, row } = this.run;
+    const fault = await this.session(row.session, lastCall);
+    if (!row.session || !fault?.conversation) return fault;
+    return this.session(null, lastCall, recapOf(parts.records, id, fault.conversation));
+  }
+
+  private async session(resumed: string | null, lastCall?: string, recap?: string): Promise<Fault | undefined> {
+    const { parts, id } = this.run;
     const { records, mail } = parts;
     const letters = mail.pending(id);
-    const session = row.session ?? randomUUID();
+    const session = resumed ?? randomUUID();
     const tools = lastCall ? [finishTool(this.host)] : toolsFor(this.host);
+    const supervisor = new TaskSupervisor(this.run, tools, () => this.delivery !== undefined);
     let heard = false;
+    this.lastWords = undefined;
     const fault = await runTaskSession(this.run, {
       upstream: this.upstream,
       browser: true,
       lastTurn: lastCall !== undefined,
       id: session,
-      resume: row.session !== null,
+      resume: resumed !== null,
       instructions: this.instructions(),
       prompt: [recap, ...letters.map(({ text }) => text), lastCall].filter(Boolean).join('\n\n'),
       builtIns: lastCall ? [] : BUILT_INS,
       tools,
       skillsFolder: this.skills.dir,
-      supervisor: new TaskSupervisor(this.run, tools, () => this.delivery !== undefined),
+      supervisor,
       signal: lastCall ? AbortSignal.timeout(LAST_TURN_MS) : this.run.outOfTime,
       heard: () => {
         if (heard) return;
@@ -133,14 +147,13 @@ export class AgentRun {
         });
       },
       said: (text) => {
-        // What it says after the nudge is about the nudge; the answer came before.
-        if (!this.nudged || !this.lastWords) this.lastWords = text;
+        this.lastWords = text;
         records.addEvent(id, { type: 'text', text });
       },
     });
-    if (fault?.of !== 'transcript') return fault;
-    records.update(id, { session: null });
-    return this.converse(lastCall, recapOf(records, id));
+    // A model may stop short several times in a long job. The step limit ends that.
+    if (supervisor.hasWorked) this.reminded = undefined;
+    return fault;
   }
 
   private instructions(): string {
@@ -149,6 +162,7 @@ export class AgentRun {
       store,
       reachable: this.host.reachable,
       planning: this.host.planning,
+      resultSchema: this.host.resultSchema,
       marketplace: row.marketplace,
       secrets: store ? parts.secrets.list(store.id).map(({ name }) => name) : [],
       notes: store ? parts.skills.notes.recall(store.id) : '',

@@ -8,9 +8,12 @@ import type { Run } from '../runs/run.ts';
 export interface TaskSession extends Omit<Session, 'cell' | 'workspace' | 'access' | 'callSeconds'> {
   upstream: Upstream;
   browser: boolean;
-  /** It gets exactly one model call, whatever has been spent. */
+  /** It may call the model whatever has been spent. */
   lastTurn?: boolean;
 }
+
+/** Compacting a full conversation takes one. */
+const LAST_TURN_CALLS = 2;
 
 /** Runs Claude Code for the task, in a cell of its own, with a relay token that lasts no longer than it does. */
 export async function runTaskSession(
@@ -20,8 +23,11 @@ export async function runTaskSession(
   const { parts, id, workspace } = run;
   const over = new AbortController();
   const signal = AbortSignal.any([run.signal, session.signal, over.signal]);
+  // Node 20 collects a time-out signal that only `any` holds, unless it has a listener.
+  session.signal.addEventListener('abort', () => over.abort(), { signal: over.signal });
   let calls = 0;
-  let refused: Fault | undefined;
+  let failure: { cause: string; forGood: boolean } | undefined;
+  const warn = (text: string): void => run.leases.notice(id, 'warning', text);
   const cell = await run.cell({
     kind: 'agent',
     readable: [dirname(claudeExecutable()), ...(session.skillsFolder ? [session.skillsFolder] : [])],
@@ -32,20 +38,34 @@ export async function runTaskSession(
     const pass = parts.relay.open({
       upstream,
       signal,
-      refusal: () => (lastTurn ? (calls ? 'The last turn is over.' : undefined) : spendReached(parts, id)?.detail),
+      proven: run.row.roundSteps > 0,
+      refusal() {
+        if (lastTurn) return calls < LAST_TURN_CALLS ? undefined : 'The last turn is over.';
+        return spendReached(parts, id)?.detail;
+      },
       used(usage) {
         calls++;
+        failure = undefined;
         charge(parts, id, usage);
       },
-      failed(message) {
-        refused = { of: 'provider', message };
-        over.abort();
+      failed(cause, forGood) {
+        failure = { cause, forGood };
+        if (forGood) over.abort();
       },
+      notice: warn,
     });
-    const access = { ...pass, model: upstream.model };
-    const callSeconds = parts.settings.get('engine.callSeconds');
-    const fault = await runSession({ ...session, cell, workspace, access, callSeconds, signal });
-    return refused ?? fault;
+    const fault = await runSession({
+      ...session,
+      cell,
+      workspace,
+      access: { ...pass, model: upstream.model },
+      callSeconds: parts.settings.get('engine.callSeconds'),
+      retrying: () => warn(`${failure?.cause ?? `The reply of ${upstream.name} broke off.`} The call is tried again.`),
+      signal,
+    });
+    // The relay quotes the provider, where Claude Code may guess at the cause.
+    const isProviders = failure?.forGood || fault?.of === 'provider';
+    return failure && isProviders ? { ...fault, of: 'provider', message: failure.cause } : fault;
   } finally {
     over.abort();
     await cell.close();

@@ -4,29 +4,40 @@ import { limitReached } from '../budget.ts';
 import type { Run } from '../runs/run.ts';
 import { awaited } from '../waiting.ts';
 
+const NOT_YET = 'Not run: wait for the reply to what you have asked for, then finish.';
+
 /** Counts, records and allows an agent's steps, and ends its session when anything needs to be decided. */
 export class TaskSupervisor implements Supervisor {
+  /** It has used a built-in tool, which is how the job itself is done. */
+  hasWorked = false;
   private readonly recorded = new Set<string>();
   private counted = false;
+  private readonly earlierSubtasks: number;
 
   constructor(
     private readonly run: Run,
     private readonly tools: Tool[],
     private readonly hasDelivered: () => boolean,
-  ) {}
+  ) {
+    this.earlierSubtasks = this.subtasks();
+  }
 
   async before({ id: step, tool, input, title }: Step): Promise<string | undefined> {
     const { parts, id, lease, signal } = this.run;
     await lease.released();
     if (signal.aborted || this.hasDelivered()) return 'Not run: the task has ended.';
-    if (tool === 'finish') return undefined;
-    const quiet = this.tools.find(({ name }) => name === tool)?.quiet;
+    const isAsking = parts.inbox.openFor(id).some(({ kind }) => kind !== 'failure');
+    // Models make several calls in a turn, and an ending would withdraw what the others have just asked for.
+    if (tool === 'finish') return isAsking || this.subtasks() > this.earlierSubtasks ? NOT_YET : undefined;
+    const ours = this.tools.find(({ name }) => name === tool);
+    const quiet = ours?.quiet;
     const limit = limitReached(parts, id);
     // Spend is checked before a call, so what a paid call asked for still runs.
     if (limit?.reason === 'step_limit') return `Not run. ${limit.detail}`;
-    if (!quiet && parts.inbox.openFor(id).length) return 'Not run: the task is waiting for a person.';
+    if (!quiet && isAsking) return 'Not run: the task is waiting for a person.';
     this.run.countStep();
     this.counted = true;
+    this.hasWorked ||= !ours;
     if (!quiet) {
       this.recorded.add(step);
       parts.records.addEvent(id, { type: 'step', step, tool, input, title });
@@ -47,5 +58,9 @@ export class TaskSupervisor implements Supervisor {
     await lease.released();
     if (signal.aborted) return false;
     return !(parts.mail.pending(id).length || awaited(parts, id) || limitReached(parts, id) || this.run.store?.paused);
+  }
+
+  private subtasks(): number {
+    return this.run.parts.records.events(this.run.id, 'subtask').length;
   }
 }

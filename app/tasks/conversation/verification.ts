@@ -67,13 +67,11 @@ async function review(
   };
   let problems: string[] | undefined;
   let turns = 0;
-  const fault = await runTaskSession(run, {
+  const session = {
     upstream,
     browser: false,
     id: randomUUID(),
-    resume: false,
     instructions: REVIEWER_INSTRUCTIONS,
-    prompt: `Review this work.\n${JSON.stringify(dossier, null, 1)}`,
     builtIns: REVIEWER_BUILT_INS,
     tools: [verdictTool(criteria, (found) => (problems ??= found))],
     supervisor: {
@@ -82,7 +80,11 @@ async function review(
       goOn: async () => !problems && ++turns < REVIEW_TURNS,
     },
     signal: AbortSignal.timeout(REVIEW_MS),
-  }).catch((error: unknown) => ({ message: messageOf(error) }));
+  };
+  const ask = (prompt: string, resume: boolean): Promise<{ message: string } | undefined> =>
+    runTaskSession(run, { ...session, prompt, resume }).catch((error: unknown) => ({ message: messageOf(error) }));
+  let fault = await ask(`Review this work.\n${JSON.stringify(dossier, null, 1)}`, false);
+  if (!problems && !fault) fault = await ask('Only the tool counts. Call `verdict` now.', true);
   return problems ?? [`The reviewer gave no verdict. ${fault?.message ?? ''}`.trim()];
 }
 

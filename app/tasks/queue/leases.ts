@@ -68,10 +68,10 @@ export class Leases {
     await Promise.all([...this.held.keys(), ...this.ending.keys()].map((taskId) => this.end(taskId)));
   }
 
-  private notice(taskId: string, level: 'info' | 'warning' | 'blocked', text: string): void {
+  notice(taskId: string, level: 'info' | 'warning' | 'blocked', text: string): void {
     const { count, last } = this.notices.get(taskId) ?? { count: 0, last: '' };
     if (text === last || count > MAX_NOTICES) return;
-    this.notices.set(taskId, { count: count + 1, last: text });
+    if (this.held.has(taskId)) this.notices.set(taskId, { count: count + 1, last: text });
     const shown = count < MAX_NOTICES ? text.slice(0, 2000) : 'Further notices are not shown. The rules still apply.';
     this.parts.records.addEvent(taskId, { type: 'notice', level, text: shown });
   }
