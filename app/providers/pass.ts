@@ -62,7 +62,7 @@ export class Pass {
     if (Date.now() < this.notBefore) return this.putOff(response);
     try {
       if (call.path.includes('/count_tokens')) await this.count(call, response);
-      else await this.answer(await this.ask(call), response);
+      else await this.answer(call.body, await this.ask(call), response);
     } catch (error) {
       if (call.signal.aborted || response.headersSent) return void response.destroy();
       this.fail(response, describeOutage(this.grant.upstream, error));
@@ -97,9 +97,11 @@ export class Pass {
     return first;
   }
 
-  private async answer(reply: Response, response: ServerResponse): Promise<void> {
+  private async answer(asked: Body, reply: Response, response: ServerResponse): Promise<void> {
     const { upstream } = this.grant;
-    if (reply.ok && reply.headers.get('content-type')?.includes('event-stream')) return this.stream(reply, response);
+    // Not every proxy labels a stream as one.
+    const isStream = asked.stream && !/json|html/.test(reply.headers.get('content-type') ?? '');
+    if (reply.ok && isStream) return this.stream(reply, response);
     const text = await textOf(reply);
     if (reply.ok && isMessage(text)) {
       this.charge(new Meter().note(text));

@@ -174,7 +174,7 @@ describe('the relay', () => {
     const { send, used } = await openTo((_, response) =>
       response.writeHead(200, { 'content-type': 'text/event-stream' }).end('event: error\ndata: {"type":"error"}\n\n'),
     );
-    expect([await send(), used]).toEqual([200, []]);
+    expect([await send({ stream: true }), used]).toEqual([200, []]);
   });
 
   it('bounds a request and a reply', async () => {
