@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { type Rig, startRig } from '../support/rig.ts';
@@ -23,6 +25,10 @@ it('keeps session cookies over a restart, and reopens no old tab', async () => {
   await task.lease.end();
   await rig.browsers.close('kept');
   expect(rig.browsers.state('kept')).toBe('saved');
+  // Chrome also reopens saved tabs in the middle of a run, so it must have saved none, under any name.
+  const profile = join(rig.home.profile('kept'), 'Default');
+  const lists = readdirSync(profile).filter((name) => name.startsWith('Sessions'));
+  expect(lists.map((name) => readFileSync(join(profile, name), 'utf8'))).toEqual(['', '']);
 
   await rig.mux.openForPerson('kept');
   expect(await (await (await rig.task('kept').connect()).open(site.url('/new'))).js('document.cookie')).toBe('sid=1');

@@ -1,13 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findChrome } from '../../app/browsers/chrome-path.ts';
 import { allowedEnvironment } from '../../app/platform/environment.ts';
+import { removeFolder } from '../../app/platform/files.ts';
 import { Cdp } from './cdp.ts';
 
-export const FIRST_PAGE = 'data:text/html,<title>start</title>';
+const FIRST_PAGE = 'data:text/html,<title>start</title>';
 
 /** A real Chromium that shopmux did not start, with a debugging port. Like a desktop's, it exits with its last page. */
 export async function startOutsideChrome(folder: string, wantedPort = 0) {
@@ -18,6 +19,8 @@ export async function startOutsideChrome(folder: string, wantedPort = 0) {
     writeFileSync(preferences, JSON.stringify({ download: { default_directory: downloads } }));
   const flags = `--headless --no-first-run --disable-background-networking --disable-component-update --disable-dev-shm-usage
     --password-store=basic --use-mock-keychain --disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup --remote-debugging-pipe`;
+  // Chrome keeps a socket there, whose path must be short, and leaves it if it is killed.
+  const temporary = mkdtempSync('/tmp/shopmux-outside-');
   const child = spawn(
     findChrome('')!,
     [
@@ -29,12 +32,15 @@ export async function startOutsideChrome(folder: string, wantedPort = 0) {
     ],
     // The pipe is there only so that it goes when the test does.
     {
-      env: { ...allowedEnvironment(), HOME: folder, TMPDIR: '/tmp' },
+      env: { ...allowedEnvironment(), HOME: folder, TMPDIR: temporary },
       stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
     },
   );
   let isRunning = true;
-  const exited = once(child, 'exit').then(() => (isRunning = false));
+  const exited = once(child, 'exit').then(() => {
+    isRunning = false;
+    return removeFolder(temporary);
+  });
   let said = '';
   const wsUrl = await new Promise<string>((resolve, reject) => {
     child.stderr!.on('data', (chunk) =>

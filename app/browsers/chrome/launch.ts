@@ -66,7 +66,7 @@ function argumentsFor({ profile, closedPorts, proxyPort, offline }: ChromeLaunch
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
     '--no-startup-window',
     '--window-size=1366,900',
-    // Keeps session cookies. The tabs that it would reopen are deleted before each start.
+    // Keeps session cookies. It finds no tabs to reopen: see `forbidSavingTabs`.
     '--restore-last-session',
     '--hide-crash-restore-bubble',
     // With the desktop's keyring, cookies would be unreadable under a service or after a restore.
@@ -92,6 +92,19 @@ function argumentsFor({ profile, closedPorts, proxyPort, offline }: ChromeLaunch
   ];
 }
 
+/**
+ * Whenever Chrome goes from no window to one, after a start or in the middle of a run, it reopens the tabs of the last
+ * window, which no task would own and no gate would guard: those of a window that a person closed, and those whose
+ * closing a full disk kept it from noting. With a file in each folder's place, it can save none.
+ */
+function forbidSavingTabs(profile: string): void {
+  for (const name of ['Sessions', 'Sessions_Encrypted']) {
+    const path = join(profile, 'Default', name);
+    rmSync(path, { recursive: true, force: true });
+    writeAtomically(path, '');
+  }
+}
+
 /** Splits the pipe's bytes at each NUL, copying a message only if it spans reads. */
 function splitMessages(listener: (messages: Buffer[]) => void): (chunk: Buffer) => void {
   let unfinished: Buffer[] = [];
@@ -113,8 +126,7 @@ function splitMessages(listener: (messages: Buffer[]) => void): (chunk: Buffer) 
 export function launchChrome(launch: ChromeLaunch): Child {
   const hasDisplay = process.platform === 'darwin' || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
   const headed = hasDisplay && !launch.offline;
-  for (const tabs of ['Sessions', 'Sessions_Encrypted'])
-    rmSync(join(launch.profile, 'Default', tabs), { recursive: true, force: true });
+  forbidSavingTabs(launch.profile);
   rmSync(launch.scratch, { recursive: true, force: true });
   mkdirSync(launch.scratch, { recursive: true, mode: 0o700 });
   // Chrome takes a profile without this file for a new one, and drops its session cookies, as after an early crash.
@@ -124,7 +136,7 @@ export function launchChrome(launch: ChromeLaunch): Child {
   // Chrome keeps a socket there, and leaves it if it is killed.
   const temporary = launch.temporaryFolder();
   const child = spawn(launch.executable, argumentsFor(launch, headed), {
-    env: { ...allowedEnvironment(...DESKTOP_VARIABLES), TMPDIR: temporary },
+    env: { ...allowedEnvironment(...DESKTOP_VARIABLES), TMPDIR: temporary, MAC_CHROMIUM_TMPDIR: temporary },
     stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
     // Ctrl-C is for the server, which then closes the browser in order.
     detached: true,
