@@ -11,6 +11,7 @@ export interface RawRequest {
 
 const MAX_FIELDS = 20_000;
 const MAX_DEPTH = 50;
+const LONGEST_NONCE_NAME = 300;
 const NONCE =
   /(^|\.)(_+|_?t|_?ts|sign|sig|signature|spm|rand(om)?|callback|.*(csrf|xsrf|nonce|authenticity|viewstate|eventvalidation|idempotency).*|(.*[_-])?token|.*[a-z]Token|.*timestamp|(request|trace|correlation|client_?mutation)[_-]?id)$/i;
 /** Fields that say which of an endpoint's many operations is meant. */
@@ -19,16 +20,16 @@ const TELEMETRY =
   /(^|[/._-])(logs?|logging|track(ing)?|metrics?|collect|beacons?|events?|telemetry|analytics|ping|heartbeat|rum|stats?|pixel)([/._-]|$)/i;
 
 export function withoutNonces(fields: Field[]): Field[] {
-  return fields.filter(({ name }) => !NONCE.test(name));
+  return fields.filter(({ name }) => name.length > LONGEST_NONCE_NAME || !NONCE.test(name));
 }
 
 function parseJson(text: string): unknown {
   // Numbers are kept as they were written: an id of 19 digits would otherwise become its neighbour.
-  const quoted = text.replace(/"(?:[^"\\]+|\\.)*"|-?\d[\d.eE+-]*/g, (token) =>
-    token.startsWith('"') ? token : `"${token}"`,
-  );
+  const quote = (token: string): string => (token.startsWith('"') ? token : `"${token}"`);
   try {
-    return JSON.parse(quoted);
+    // First as it is: the search for strings takes long over one that never ends.
+    JSON.parse(text);
+    return JSON.parse(text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, quote));
   } catch {
     return undefined;
   }
@@ -89,7 +90,9 @@ function graphqlIn(fields: Field[]): string[] {
 /** Whether the request's own form says that it changes something. */
 export function declaresWrite({ method, fields }: SiteRequest): boolean {
   const verb = fields.find(({ name }) => name === '_method')?.value ?? method;
-  return /^(PUT|PATCH|DELETE)$/i.test(verb) || graphqlIn(fields).some((query) => /(^|[\n}])\s*mutation\b/.test(query));
+  return (
+    /^(PUT|PATCH|DELETE)$/i.test(verb) || graphqlIn(fields).some((query) => /(^|[\n}])[^\S\n]*mutation\b/.test(query))
+  );
 }
 
 export function isGraphqlQuery(request: SiteRequest): boolean {

@@ -120,6 +120,14 @@ describe('a request', () => {
     ]);
   });
 
+  it.each([`{"note":"${'a'.repeat(99)}`, `${'a.'.repeat(200_000)}=1`, '\n'.repeat(1_000_000)])(
+    'is read to its end, however odd its body (%#)',
+    (body) => {
+      const request = decode(body);
+      expect([request.fields.length, declaresWrite(request)]).toEqual([1, false]);
+    },
+  );
+
   it('carries a typed amount in any usual spelling, also inside JSON in a form', () => {
     const found = ['data=%7B%22bid%22%3A1.3%7D', '{"cents":130}', '{"bid":11.3}'].map((body) =>
       carries(decode(body), '1,30'),
