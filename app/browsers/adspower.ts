@@ -2,8 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import type { AccountPlan, Profile } from '../contract/backends.ts';
 import { AppError, messageOf } from '../contract/errors.ts';
+import { isLoopback } from '../platform/outbound.ts';
 import type { Backend } from './backend.ts';
-import { ask, isLoopback, jsonIn } from './foreign/http.ts';
+import { ask, jsonIn } from './foreign/http.ts';
 import { vendorSource } from './foreign/vendor.ts';
 
 /** Older versions, and some calls in all versions, allow one request a second. */

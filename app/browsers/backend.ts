@@ -63,7 +63,7 @@ export interface OwnBackend extends Common {
   launch(launch: Launch, plan: BackendFields): Promise<Child>;
 }
 
-export interface ForeignBackend extends Common {
+interface ForeignBackend extends Common {
   source(plan: BrowserPlan, plans: Plans): Source;
 }
 

@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import { validateHeaderName, validateHeaderValue } from 'node:http';
 import type { BackendFields } from '../contract/backends.ts';
 import { AppError, messageOf } from '../contract/errors.ts';
+import { isLoopback } from '../platform/outbound.ts';
 import type { Backend } from './backend.ts';
-import { isLoopback, parseAddress, patiently, Refusal } from './foreign/http.ts';
+import { parseAddress, patiently, Refusal } from './foreign/http.ts';
 import { connect, discover, type Socket } from './foreign/socket.ts';
 
 /** A browser that is being restarted is given this long to come back. */

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import type { AccountPlan, BrowserPlan, Profile } from '../contract/backends.ts';
 import { AppError } from '../contract/errors.ts';
+import { removeFolder } from '../platform/files.ts';
 import { log } from '../platform/log.ts';
 import type { Home } from '../storage/home.ts';
 import { ProcessRecords } from '../storage/process-records.ts';
@@ -15,7 +15,6 @@ import { findChrome } from './chrome-path.ts';
 import { type Attachment, attach, tidy } from './foreign/attach.ts';
 import { Visits } from './foreign/visits.ts';
 
-const REMOVE = { recursive: true, force: true, maxRetries: 5 };
 const ONLY_CHROME: Plans = { kindOf: () => 'chrome', of: () => undefined, ofKind: () => [] };
 const FIRST_TIDY_MS = 500;
 const LAST_TIDY_MS = 300_000;
@@ -52,7 +51,7 @@ export class Browsers {
     this.plans = plans;
     this.records = new ProcessRecords(home, 'browsers');
     this.visits = new Visits(home.run('foreign-browsers.json'));
-    this.cleared = this.records.reap().then(() => rm(home.run('scratch'), REMOVE));
+    this.cleared = this.records.reap().then(() => removeFolder(home.run('scratch')));
     for (const storeId of this.visits.withTabs()) this.tidy(storeId, FIRST_TIDY_MS);
   }
 
@@ -77,7 +76,7 @@ export class Browsers {
       const gone = browser.closed.then(() => {
         this.running.delete(key);
         this.tidy(key, FIRST_TIDY_MS);
-        return this.inTurn(key, async () => this.running.has(key) || rm(browser.scratch, REMOVE));
+        return this.inTurn(key, async () => this.running.has(key) || removeFolder(browser.scratch));
       });
       gone.catch((error: unknown) => log.warn(error));
       return browser;
@@ -92,7 +91,7 @@ export class Browsers {
   /** Removes the profile that shopmux made for the store. A foreign one is left as it is. */
   wipe(storeId: string): Promise<void> {
     return this.afterClosing(storeId, true, async () => {
-      await rm(this.home.profile(storeId), REMOVE);
+      await removeFolder(this.home.profile(storeId));
       this.visits.set(storeId, undefined);
     });
   }

@@ -1,7 +1,7 @@
 import type { Field } from '../contract/actions.ts';
 import { AGREEING, DRASTIC, FETCHING, FINDING, MONEY, SAVING, SIGNING_IN } from './words.ts';
 
-export interface FormField extends Field {
+interface FormField extends Field {
   type: string;
   /** Its name, id, label and placeholder, as words. */
   hints: string;

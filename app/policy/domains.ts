@@ -3,8 +3,6 @@ import type { DomainRules } from '../contract/sites.ts';
 import type { Verdict } from '../contract/stores.ts';
 import { hostOf, isAddress, matches, type Pattern, parsePattern, portOf } from './patterns.ts';
 
-export { parsePattern };
-
 export const NO_RULES: DomainRules = { allowDomains: [], blockDomains: [], blockIpAddresses: false };
 
 /** Whether the address is on the internet, as against this computer, its network or a reserved range. */

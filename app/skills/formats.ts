@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { messageOf } from '../contract/errors.ts';
 import { type SiteRule, SiteRules } from '../contract/sites.ts';
 import { DoneRule } from '../contract/skills.ts';
-import { parsePattern } from '../policy/domains.ts';
+import { parsePattern } from '../policy/patterns.ts';
 import type { Files } from './trees.ts';
 
 export const REQUIRES = 'skills/requires.json';

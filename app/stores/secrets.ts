@@ -1,7 +1,7 @@
 import { Secret as Seed, TOTP, URI } from 'otpauth';
 import { AppError } from '../contract/errors.ts';
 import type { Secret } from '../contract/stores.ts';
-import { parsePattern } from '../policy/domains.ts';
+import { parsePattern } from '../policy/patterns.ts';
 import type { Database } from '../storage/database.ts';
 import type { Vault } from '../storage/vault.ts';
 

@@ -5,7 +5,7 @@ import { AppError } from '../contract/errors.ts';
 import { looseName, visibleName } from '../contract/names.ts';
 import { STORE_DEFAULTS, type Store, StoreFields } from '../contract/stores.ts';
 import type { Feed } from '../platform/feed.ts';
-import { parsePattern } from '../policy/domains.ts';
+import { parsePattern } from '../policy/patterns.ts';
 import type { Database } from '../storage/database.ts';
 import type { Home } from '../storage/home.ts';
 import { freeSlug, slugStem } from './slug.ts';

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { cp, mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, isAbsolute, join, sep } from 'node:path';
 import { AppError } from '../../contract/errors.ts';
+import { removeFolder } from '../../platform/files.ts';
 import type { Launch } from '../backend.ts';
 import { Calls } from '../calls.ts';
 import { type ChromeLaunch, launchChrome } from './launch.ts';
@@ -9,7 +10,6 @@ import { type ChromeLaunch, launchChrome } from './launch.ts';
 const COOKIES = ['Cookies', join('Network', 'Cookies')].flatMap((name) => [name, `${name}-journal`, `${name}-wal`]);
 /** Not saved passwords, which an agent could read, nor extensions, which could set a proxy of their own. */
 const SITE_DATA = ['Local Storage', 'IndexedDB', 'WebStorage', 'Bookmarks'];
-const REMOVE = { recursive: true, force: true };
 
 /** Takes a profile's own folder, or Chrome's data folder for its `Default` profile. */
 export function findProfile(path: string, home: string): string {
@@ -44,18 +44,18 @@ export async function copyProfile(original: string, { profile, scratch, ...rest 
   const draft = `${profile}.draft`;
   const launch = { ...rest, profile: draft, scratch };
   try {
-    await rm(draft, REMOVE);
+    await removeFolder(draft);
     await mkdir(draft, { recursive: true, mode: 0o700 });
     for (const name of [...COOKIES, ...SITE_DATA].filter((each) => existsSync(join(original, each)))) {
       // Through a link that was copied as one, Chrome would write to the original.
       await cp(join(original, name), join(draft, 'Default', name), { recursive: true, dereference: true });
     }
     const read = await inChrome({ ...launch, offline: 'keyring' }, (calls) => calls.call('Storage.getCookies', {}));
-    await Promise.all(COOKIES.map((name) => rm(join(draft, 'Default', name), REMOVE)));
+    await Promise.all(COOKIES.map((name) => rm(join(draft, 'Default', name), { force: true })));
     const cookies = read.cookies.map((cookie) => ({ ...cookie, expires: cookie.session ? undefined : cookie.expires }));
     await inChrome({ ...launch, offline: 'own' }, (calls) => calls.call('Storage.setCookies', { cookies }));
     await rename(draft, profile);
   } finally {
-    await Promise.all([draft, scratch].map((folder) => rm(folder, REMOVE)));
+    await Promise.all([draft, scratch].map(removeFolder));
   }
 }

@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
-import { createReadStream, createWriteStream } from 'node:fs';
+import { createWriteStream } from 'node:fs';
 import { lstat, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import type { Protocol } from 'devtools-protocol';
+import { sha256Of } from '../../platform/files.ts';
 import type { Calls } from '../calls.ts';
 
 const MAX_MEGABYTES = 1024;
@@ -32,16 +32,10 @@ async function* readRemote(calls: Calls, path: string): AsyncGenerator<Buffer> {
   }
 }
 
-async function hashOf(path: string): Promise<string> {
-  const hash = createHash('sha256');
-  await pipeline(createReadStream(path), hash);
-  return hash.digest('hex');
-}
-
 /** Where the disk is shared after all, the task's file does not stay among a person's downloads. */
 async function removeIfSame(path: string, copy: string, bytes: number): Promise<void> {
   const found = await lstat(path);
-  if (found.isFile() && found.size === bytes && (await hashOf(path)) === (await hashOf(copy))) await rm(path);
+  if (found.isFile() && found.size === bytes && (await sha256Of(path)) === (await sha256Of(copy))) await rm(path);
 }
 
 export async function fetchDownload(

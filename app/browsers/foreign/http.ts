@@ -14,10 +14,6 @@ export function parseAddress(text: string, what: string, schemes: string[]): URL
   throw new AppError('invalid', `${what} must be an address that starts with ${starts}.`);
 }
 
-export function isLoopback(hostname: string): boolean {
-  return /^(127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|(.+\.)?localhost\.?)$/.test(hostname);
-}
-
 /** The other side answered, and asking again would get the same answer. */
 export class Refusal extends Error {}
 

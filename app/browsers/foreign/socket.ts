@@ -22,7 +22,7 @@ export interface Socket extends Pick<Browser, 'send' | 'closed' | 'onMessages'> 
 }
 
 /** In Chrome's own order of keys, which the mux relies on and a relay may not keep. Undefined if it is not CDP. */
-export function normalised(message: Buffer): Buffer | undefined {
+function normalised(message: Buffer): Buffer | undefined {
   const head = message.toString('latin1', 0, 96);
   const tail = message.toString('latin1', Math.max(0, message.length - 80));
   if (/^\{"(id":-?\d+|method":"[\w.]+"),"/.test(head) && /,"sessionId":"[\w-]+"\}$/.test(tail)) return message;

@@ -1,6 +1,7 @@
 import { messageOf } from '../../contract/errors.ts';
+import { isLoopback } from '../../platform/outbound.ts';
 import type { Source } from '../backend.ts';
-import { isLoopback, patiently } from './http.ts';
+import { patiently } from './http.ts';
 import { discover } from './socket.ts';
 
 const STARTS = 3;

@@ -1,7 +1,7 @@
 import type { AccountPlan, BrowserPlan } from '../../contract/backends.ts';
 import { AppError } from '../../contract/errors.ts';
+import { isLoopback } from '../../platform/outbound.ts';
 import type { Backend, Plans, Source } from '../backend.ts';
-import { isLoopback } from '../foreign/http.ts';
 import { vendorSource } from '../foreign/vendor.ts';
 import { Client, type Opened } from './client.ts';
 import { clearStaleLocks, ensureClient, findClient } from './machine.ts';

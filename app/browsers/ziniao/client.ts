@@ -22,7 +22,7 @@ const Whole = z.union([
     .transform(Number),
 ]);
 const Words = z.union([z.string(), z.number()]).transform(String);
-const Reply = z.looseObject({ statusCode: Whole.optional(), err: Words.catch(''), LastError: Words.catch('') });
+const Reply = z.looseObject({ statusCode: Whole.nullish(), err: Words.catch(''), LastError: Words.catch('') });
 type Reply = z.infer<typeof Reply>;
 
 const Opened = z.object({ browserOauth: Words.catch(''), debuggingPort: Whole.catch(0), userData: Words.catch('') });

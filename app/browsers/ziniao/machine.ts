@@ -7,9 +7,10 @@ import psList from 'ps-list';
 import type { AccountPlan } from '../../contract/backends.ts';
 import { AppError } from '../../contract/errors.ts';
 import { allowedEnvironment } from '../../platform/environment.ts';
+import { isLoopback } from '../../platform/outbound.ts';
 import { describeProcess } from '../../platform/processes.ts';
 import { DESKTOP_VARIABLES } from '../chrome/launch.ts';
-import { isLoopback, patiently } from '../foreign/http.ts';
+import { patiently } from '../foreign/http.ts';
 import { type Opened, runningAt } from './client.ts';
 
 const LAUNCH_SECONDS = 90;
