@@ -10,7 +10,6 @@ import { COOKIE_READS, screen } from './screening.ts';
 import type { Station } from './station.ts';
 import { HOUSEKEEPING, objectionTo, staysInTab } from './tab-commands.ts';
 import type { Tab } from './ownership.ts';
-
 import { isScript } from './trust.ts';
 
 const PLACEHOLDER = /(<|%3C)secret(:|%3A)/i;
@@ -43,7 +42,8 @@ export class Dispatcher implements Rules {
       if (refusal) throw new CdpError(refusal);
     }
     const cookieChange = COOKIE_CHANGES.get(method);
-    if (cookieChange && params.browserContextId === undefined)
+    // Only `Storage` can name a context of the client's own. Other commands ignore the parameter.
+    if (cookieChange && !(method.startsWith('Storage.') && params.browserContextId !== undefined))
       this.station.inputs.ask({ ...cookieChange, values: cookiesIn(params) }, session);
     if (mentionsPlaceholder(params)) {
       throw new CdpError(
@@ -94,7 +94,7 @@ export class Dispatcher implements Rules {
 
   private inTab(command: Command, session: Session, tab: Tab): Outcome {
     const { method, params } = command;
-    const { inputs, touches, authorship } = this.station;
+    const { link, inputs, touches, authorship, sockets } = this.station;
     const { tenant } = session.peer;
     const objection = objectionTo(method, params);
     if (objection) throw new CdpError(objection);
@@ -102,6 +102,7 @@ export class Dispatcher implements Rules {
     if (!HOUSEKEEPING.has(method)) tenant.acted = true;
     if (isScript(command)) {
       touches.note(command, session, tab);
+      sockets.watch(tab);
       authorship.mark(command, tab);
       trailOf(tab).scriptAt = tenant.lastActiveAt;
     }
@@ -110,7 +111,8 @@ export class Dispatcher implements Rules {
     switch (method) {
       case 'Page.handleJavaScriptDialog':
         inputs.answerDialog(params, session, tab);
-        return undefined;
+        // Only a session that saw the dialog open can answer it, and the client's may be newer.
+        return link.relay(command, tab.session);
       case 'Page.reload':
       case 'Page.navigateToHistoryEntry':
         inputs.replay(tab);

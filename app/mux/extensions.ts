@@ -42,6 +42,7 @@ export function extensionsOf(
       peer.tenant.usesEngine = true;
       return { targetId: (await station.currentTab(peer.tenant)).id };
     },
+    getDialog: (_, session) => ({ dialog: tabOf(session).dialog ?? null }),
     takeNotices: (_, { peer }) => ({ notices: peer.tenant.takeNotices() }),
     awaitRelease: (_, { peer }) => peer.tenant.released().then(() => ({})),
     getDownloads: (_, { peer }) => ({ downloads: peer.tenant.downloads }),

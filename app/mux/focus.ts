@@ -12,7 +12,7 @@ export function yieldFocus(link: Link, tabs: Tabs): void {
     const { windowId } = await link.call('Browser.getWindowForTarget', { targetId: id });
     await link.call('Browser.setWindowBounds', { windowId, bounds: { windowState: 'minimized' } });
   };
-  tabs.on('added', ({ info, tab }) => info.type === 'page' && info.openerId && minimise(tab).catch(() => {}));
+  tabs.on('added', ({ info, tab }) => info.type === 'page' && tab.isPopup && minimise(tab).catch(() => {}));
   link.on('Page.javascriptDialogOpening', (_, session) => {
     const family = tabs.ofSession(session)?.family;
     for (const { info, tab } of tabs.all())

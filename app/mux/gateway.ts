@@ -4,19 +4,27 @@ import type { Duplex } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { z } from 'zod';
 import { messageOf } from '../contract/errors.ts';
-import { CdpError, MAX_COMMAND_BYTES, parseCommand } from './protocol.ts';
-import { Proxy, type ProxyCaller } from './proxy.ts';
+import { readJson } from '../platform/json.ts';
+import { CdpError, COMMAND_LIMITS, MAX_COMMAND_BYTES, parseCommand } from './protocol.ts';
+import { JailProxy, type ProxyCaller } from './proxy.ts';
 import { type Peer, reject } from './router.ts';
 import type { StoreRules } from './rules.ts';
 import type { Station } from './station.ts';
 import type { Tenant } from './tenant.ts';
 import type { MuxHost } from './types.ts';
 
-/** A client that has stopped reading is dropped at this backlog, so that it cannot fill the server's memory. */
+/** Over all of a task's connections. One that has stopped reading is dropped, so that it cannot fill the server's memory. */
 const MAX_BACKLOG_BYTES = 256 * 1024 * 1024;
 const MAX_CONNECTIONS = 64;
 const MAX_EARLY_COMMANDS = 100;
+const MAX_CALLS_AT_ONCE = 4;
 const Call = z.object({ name: z.string(), input: z.unknown() });
+
+/** What one task has open at the gateway. */
+interface Traffic {
+  clients: Set<WebSocket>;
+  calls: Set<Promise<void>>;
+}
 
 export interface GatewaySetup {
   find(taskId: string): { token: string; tenant: Tenant } | undefined;
@@ -30,20 +38,20 @@ export class Gateway {
   readonly server: Server = createServer((request, response) => {
     void (request.url?.startsWith('http://') ? this.proxy.forward(request, response) : this.call(request, response));
   });
-  private readonly proxy = new Proxy((request) => this.proxyCaller(request));
+  private readonly proxy = new JailProxy((request) => this.proxyCaller(request));
   private readonly sockets = new WebSocketServer({
     noServer: true,
     perMessageDeflate: false,
     maxPayload: MAX_COMMAND_BYTES,
   });
-  private readonly counts = new WeakMap<Tenant, number>();
+  private readonly traffic = new WeakMap<Tenant, Traffic>();
 
   constructor(private readonly setup: GatewaySetup) {
     this.server.on('connect', (request, socket, head) => void this.proxy.tunnel(request, socket, head));
     this.server.on('upgrade', (request, socket, head) => {
       socket.on('error', () => socket.destroy());
       const caller = this.identify(request);
-      if (!caller || (this.counts.get(caller.tenant) ?? 0) >= MAX_CONNECTIONS) {
+      if (!caller || this.trafficOf(caller.tenant).clients.size >= MAX_CONNECTIONS) {
         socket.end(`HTTP/1.1 ${caller ? '429 Too Many Requests' : '403 Forbidden'}\r\nConnection: close\r\n\r\n`);
       } else {
         this.sockets.handleUpgrade(request, socket, head, (client) => void this.serve(client, socket, caller));
@@ -83,19 +91,27 @@ export class Gateway {
     return lease.tenant;
   }
 
+  private trafficOf(tenant: Tenant): Traffic {
+    const traffic = this.traffic.get(tenant) ?? { clients: new Set(), calls: new Set() };
+    this.traffic.set(tenant, traffic);
+    return traffic;
+  }
+
   private async serve(
     client: WebSocket,
     socket: Duplex,
     { tenant, signedOut }: { tenant: Tenant; signedOut: boolean },
   ): Promise<void> {
-    const count = (change: number): unknown => this.counts.set(tenant, (this.counts.get(tenant) ?? 0) + change);
-    count(1);
-    client.on('close', () => count(-1)).on('error', () => client.terminate());
-    const peer = peerOf(client, socket, tenant);
+    const { clients } = this.trafficOf(tenant);
+    clients.add(client);
+    client.on('close', () => clients.delete(client)).on('error', () => client.terminate());
+    const peer = peerOf(client, socket, tenant, clients);
     // Commands are kept while the browser starts or waits its turn. Pausing the socket would leave pings unanswered.
     const early: Buffer[] = [];
     let receive = (data: Buffer): void => {
-      if (early.push(data) > MAX_EARLY_COMMANDS) client.terminate();
+      if (tenant.holdBytes(data.length) && early.length < MAX_EARLY_COMMANDS) return void early.push(data);
+      tenant.freeBytes(data.length);
+      client.terminate();
     };
     client.on('message', (data: Buffer) => receive(data));
     try {
@@ -106,40 +122,51 @@ export class Gateway {
       client.on('close', leave);
       receive = (data) => {
         tenant.lastActiveAt = Date.now();
-        router.fromClient(root, data.toString(), tenant.lastActiveAt);
+        router.fromClient(root, data, tenant.lastActiveAt);
       };
     } catch (error) {
       receive = (data) => {
-        reject(peer, { ...parseCommand(data.toString()), error: new CdpError(messageOf(error)) });
+        reject(peer, { ...parseCommand(data), error: new CdpError(messageOf(error)) });
         queueMicrotask(() => peer.close(messageOf(error)));
       };
     }
-    for (const data of early.splice(0)) receive(data);
+    for (const data of early.splice(0)) {
+      tenant.freeBytes(data.length);
+      receive(data);
+    }
   }
 
   private async call(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const caller = request.method === 'POST' ? this.identify(request) : undefined;
     if (!caller) return void response.writeHead(403, { connection: 'close' }).end();
+    const { calls } = this.trafficOf(caller.tenant);
+    // One that waits has not been read, and so takes no memory.
+    while (calls.size >= MAX_CALLS_AT_ONCE) await Promise.race(calls);
+    const answered = this.answer(request, response, caller.tenant).finally(() => calls.delete(answered));
+    calls.add(answered);
+  }
+
+  private async answer(request: IncomingMessage, response: ServerResponse, tenant: Tenant): Promise<void> {
     try {
-      if (!(Number(request.headers['content-length']) <= MAX_COMMAND_BYTES)) {
-        throw new Error(`A call must state its length, of at most ${MAX_COMMAND_BYTES} bytes.`);
-      }
-      const { name, input } = Call.parse(JSON.parse(Buffer.concat(await request.toArray()).toString()));
+      const { name, input } = Call.parse(await readJson(request, COMMAND_LIMITS));
+      if (tenant.ended) throw new Error('This task has ended.');
       const calls = this.setup.calls();
       if (!Object.hasOwn(calls, name)) throw new Error(`There is no call named ${name}.`);
-      response.end(JSON.stringify({ result: await calls[name]?.(input, caller.tenant.request) }));
+      response.end(JSON.stringify({ result: await calls[name]?.(input, tenant.request) }));
     } catch (error) {
       response.end(JSON.stringify({ error: error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error) }));
     }
   }
 }
 
-function peerOf(client: WebSocket, socket: Duplex, tenant: Tenant): Peer {
+function peerOf(client: WebSocket, socket: Duplex, tenant: Tenant, siblings: Set<WebSocket>): Peer {
+  const backlog = (): number => [...siblings].reduce((sum, each) => sum + each.bufferedAmount, 0);
   const uncork = (): void => socket.uncork();
   return {
     tenant,
     send(message) {
-      if (client.bufferedAmount > MAX_BACKLOG_BYTES) return client.terminate();
+      const isBehind = client.bufferedAmount > MAX_BACKLOG_BYTES / MAX_CONNECTIONS;
+      if (isBehind && backlog() > MAX_BACKLOG_BYTES) return client.terminate();
       // What one read of the browser brings goes out in one write.
       if (!socket.writableCorked) {
         socket.cork();

@@ -21,13 +21,20 @@ export interface Tab {
   owner: Tenant | undefined;
   /** Shared by a page and its popups, which can script one another. */
   family: object;
+  /** Whether a page opened it, as against a client or a person. */
+  isPopup?: boolean;
   url: string;
   /** When its document began to load, and what a site rule has read there. */
   loadedAt?: number;
   site?: SiteStatus;
   /** The alert, confirmation or prompt that is open. */
-  dialog?: { type: string; message: string };
+  dialog?: { type: string; message: string; defaultPrompt?: string };
   usedAt: number;
+}
+
+/** Whether it is a page or a cross-site frame, as against a worker or the tab around a page. */
+export function isDocument({ info }: Target): boolean {
+  return info.type === 'page' || info.type === 'iframe';
 }
 
 /** The one table of which tab each target and frame is in, and whose it is. */
@@ -37,7 +44,7 @@ export class Ownership extends EventEmitter<{ added: [Target]; changed: [Target]
   protected readonly frames = new Map<string, Tab>();
   protected readonly closing = new WeakSet<Tab>();
   protected clock = 0;
-  /** A page sends its last requests after it has gone. */
+  /** A page or a frame sends its last requests after it has gone. */
   private readonly departed = new Map<string, Tab>();
 
   get(targetId: unknown): Target | undefined {
@@ -54,6 +61,15 @@ export class Ownership extends EventEmitter<{ added: [Target]; changed: [Target]
 
   all(): Target[] {
     return [...this.targets.values()];
+  }
+
+  documentsOf(tab: Tab): Target[] {
+    return this.all().filter((target) => target.tab === tab && isDocument(target));
+  }
+
+  /** For frames that were there before the tab's events were switched on. */
+  addFrames(tab: Tab, frameIds: string[]): void {
+    if (this.targets.has(tab.id)) for (const frameId of frameIds) this.frames.set(frameId, tab);
   }
 
   /** Most recently used first. */
@@ -74,14 +90,19 @@ export class Ownership extends EventEmitter<{ added: [Target]; changed: [Target]
     return target;
   }
 
+  protected depart(frameId: string, tab: Tab): void {
+    this.frames.delete(frameId);
+    this.departed.set(frameId, tab);
+    setTimeout(() => this.departed.delete(frameId), DEPARTED_MS).unref();
+  }
+
   protected remove(target: Target): void {
     const { info, session, tab } = target;
     if (this.targets.get(info.targetId) === target) this.targets.delete(info.targetId);
     this.bySession.delete(session);
     if (info.targetId === tab.id) {
-      for (const [frameId, holder] of this.frames) if (holder === tab) this.frames.delete(frameId);
-      this.departed.set(tab.id, tab);
-      setTimeout(() => this.departed.delete(tab.id), DEPARTED_MS).unref();
+      for (const [frameId, holder] of this.frames) if (holder === tab) this.depart(frameId, tab);
+      this.depart(tab.id, tab);
       const { owner } = tab;
       if (owner?.current === tab) {
         // Nobody asked for this, so the browser may be closing.

@@ -17,6 +17,11 @@ function unwrap({ result, exceptionDetails }: Protocol.Runtime.CallFunctionOnRes
   return result;
 }
 
+/** The ids of a frame and of all those below it. */
+export function framesIn({ frame, childFrames = [] }: Protocol.Page.FrameTree): string[] {
+  return [frame.id, ...childFrames.flatMap(framesIn)];
+}
+
 /** The frame's document, in a world where the page's scripts cannot see or alter what the mux runs. */
 export async function documentOf(link: Link, session: string, frameId: string): Promise<Handle> {
   const world = await link.call('Page.createIsolatedWorld', { frameId, worldName: WORLD }, session);
@@ -48,15 +53,41 @@ export interface Point {
 
 const REACHED = `function (at) {
   const within = (root) => (at ? root.elementFromPoint(at.x, at.y) : root.activeElement);
-  let element = within(this) ?? this.documentElement;
+  let element = within(this) ?? this.documentElement ?? this.host;
   for (let inner; element.shadowRoot && (inner = within(element.shadowRoot)) && inner !== element; ) element = inner;
   return element;
 }`;
 const FRAME_CORNER = `function () {
-  
   const [{ x, y }, { paddingLeft, paddingTop }] = [this.getBoundingClientRect(), getComputedStyle(this)];
   return { x: x + this.clientLeft + parseFloat(paddingLeft), y: y + this.clientTop + parseFloat(paddingTop) };
 }`;
+
+/** These cannot have a shadow root, which spares most input the look for one. */
+const NEVER_A_HOST = /^HTML(Input|TextArea|Button|Anchor|Select|I?Frame)Element$/;
+
+/** A script cannot look into a closed shadow root, but the protocol can. */
+async function throughClosedRoots(
+  link: Link,
+  session: string,
+  executionContextId: number,
+  element: Protocol.Runtime.RemoteObject,
+  at: Point | null,
+): Promise<Protocol.Runtime.RemoteObject> {
+  for (let outer: number | undefined; !NEVER_A_HOST.test(element.className ?? ''); ) {
+    const { node } = await link.call('DOM.describeNode', { objectId: element.objectId, depth: 0 }, session);
+    const root = node.shadowRoots?.find(({ shadowRootType }) => shadowRootType === 'closed');
+    if (!root || node.backendNodeId === outer) break;
+    outer = node.backendNodeId;
+    const { object } = await link.call(
+      'DOM.resolveNode',
+      { backendNodeId: root.backendNodeId, executionContextId },
+      session,
+    );
+    const call = { objectId: object.objectId, functionDeclaration: REACHED, arguments: [{ value: at }] };
+    element = unwrap(await link.call('Runtime.callFunctionOn', call, session));
+  }
+  return element;
+}
 
 /** The element at a point or, with none given, the focused one, down through shadow roots and frames. */
 export async function elementReached(
@@ -70,9 +101,11 @@ export async function elementReached(
   for (let frameId = top; ; ) {
     session = tabs.get(frameId)?.session ?? session;
     const world = await link.call('Page.createIsolatedWorld', { frameId, worldName: WORLD }, session);
-    const expression = `(${REACHED}).call(document, ${JSON.stringify(at ? { x: at.x - offset.x, y: at.y - offset.y } : null)})`;
-    const found = await link.call('Runtime.evaluate', { expression, contextId: world.executionContextId }, session);
-    const { objectId = '', className } = unwrap(found);
+    const contextId = world.executionContextId;
+    const inFrame = at ? { x: at.x - offset.x, y: at.y - offset.y } : null;
+    const expression = `(${REACHED}).call(document, ${JSON.stringify(inFrame)})`;
+    const found = unwrap(await link.call('Runtime.evaluate', { expression, contextId }, session));
+    const { objectId = '', className } = await throughClosedRoots(link, session, contextId, found, inFrame);
     const element = { session, objectId, frameId, offset };
     const corner = className?.endsWith('FrameElement') && (await valueFrom<Point>(link, element, FRAME_CORNER));
     const inner = corner && (await link.call('DOM.describeNode', { objectId }, session)).node.frameId;

@@ -1,3 +1,5 @@
+import { excessIn, type JsonLimits } from '../platform/json.ts';
+
 export type Params = Record<string, unknown>;
 
 export interface Command {
@@ -10,6 +12,7 @@ export interface Command {
 export const MAX_COMMAND_BYTES = 32 * 1024 * 1024;
 /** Chrome's parser gives up at 300 levels, with a reply that names no request. */
 const MAX_NESTING = 200;
+export const COMMAND_LIMITS: JsonLimits = { bytes: MAX_COMMAND_BYTES, values: 2_000_000, depth: MAX_NESTING };
 /** Ids from here down are the mux's own, so a client's ids never need rewriting. */
 export const FIRST_OWN_ID = -1_000_000_000;
 
@@ -47,10 +50,15 @@ export interface Malformed {
 }
 
 /** Checked by hand: this runs for every command, where a schema would cost more than the routing. */
-export function parseCommand(text: string): Command | Malformed {
+export function parseCommand(frame: Buffer): Command | Malformed {
+  const excess = frame.length > COMMAND_LIMITS.values && excessIn(frame, COMMAND_LIMITS);
+  if (excess) {
+    const id = /^\{"id": ?(\d{1,9}),/.exec(frame.toString('latin1', 0, 20))?.[1];
+    return { id: id ? Number(id) : undefined, error: new CdpError(`The command ${excess}.`, Code.invalid) };
+  }
   let message: unknown;
   try {
-    message = JSON.parse(text);
+    message = JSON.parse(frame.toString());
   } catch {
     return { error: new CdpError('The message is not JSON.', Code.parse) };
   }
@@ -67,7 +75,7 @@ export function parseCommand(text: string): Command | Malformed {
   if (typeof method !== 'string') return invalid('A command needs a string as its "method".');
   if (params !== null && !isParams(params)) return invalid('"params" must be an object.');
   if (typeof (sessionId ?? '') !== 'string') return invalid('"sessionId" must be a string.');
-  if (text.length > 2 * MAX_NESTING && isTooDeep(params, 1))
+  if (frame.length > 2 * MAX_NESTING && isTooDeep(params, 1))
     return invalid(`"params" nests over ${MAX_NESTING} levels.`);
   return { id, method, params: params ?? {}, sessionId: session };
 }

@@ -14,7 +14,7 @@ export interface ProxyCaller {
 }
 
 /** The address to connect to. It is looked up once, so a name cannot pass the check and then point elsewhere. */
-export async function publicAddressOf(host: string): Promise<string> {
+async function publicAddressOf(host: string): Promise<string> {
   const own = Object.values(networkInterfaces()).flatMap((each = []) => each.map(({ address }) => address));
   const found = (await lookup(host.replace(/^\[|\]$/g, ''), { all: true, order: 'ipv4first' })).map(
     ({ address }) => address,
@@ -26,7 +26,7 @@ export async function publicAddressOf(host: string): Promise<string> {
 }
 
 /** A jail's only way to the internet. */
-export class Proxy {
+export class JailProxy {
   constructor(
     private readonly identify: (request: IncomingMessage) => ProxyCaller | undefined,
     private readonly resolve: (host: string) => Promise<string> = publicAddressOf,
@@ -38,8 +38,11 @@ export class Proxy {
       const { 'proxy-authorization': _, ...headers } = request.headers;
       const options = { host, port, method: request.method, path: url.pathname + url.search };
       const onward = httpRequest({ ...options, headers: { ...headers, host: url.host }, agent: false }, (reply) => {
-        pipeline(reply, response.writeHead(reply.statusCode ?? 502, reply.headers), () => {});
+        // Node reads statuses that it would throw at writing.
+        const { statusCode = 0, headers } = reply;
+        pipeline(reply, response.writeHead(statusCode < 100 ? 502 : statusCode, headers), () => {});
       });
+      response.on('close', () => onward.destroy());
       pipeline(
         request,
         onward.on('error', () => response.destroy()),

@@ -1,14 +1,9 @@
-import type { Protocol } from 'devtools-protocol';
 import { trailOf } from './gate/trail.ts';
-import { documentOf, valueFrom } from './page.ts';
+import { documentOf, framesIn, valueFrom } from './page.ts';
 import { statusOf } from './site-watch.ts';
 import type { Station } from './station.ts';
 import type { Tab } from './ownership.ts';
 import type { Reading } from './types.ts';
-
-function framesIn({ frame, childFrames = [] }: Protocol.Page.FrameTree): string[] {
-  return [frame.id, ...childFrames.flatMap(framesIn)];
-}
 
 /** Runs the server's own script in each of the tab's frames. */
 export async function readTab<T>(station: Station, tab: Tab, source: string, args: unknown[]): Promise<Reading<T>> {
@@ -18,8 +13,7 @@ export async function readTab<T>(station: Station, tab: Tab, source: string, arg
     touches.isUntouched(tab) && !trailOf(tab).isEdited && (tab.loadedAt ?? 0) === loadedAt;
   const wasPristine = isPristine();
   const values: T[] = [];
-  for (const { session, info, tab: holder } of tabs.all()) {
-    if (holder !== tab || !/^(page|iframe)$/.test(info.type)) continue;
+  for (const { session } of tabs.documentsOf(tab)) {
     for (const frameId of framesIn((await link.call('Page.getFrameTree', {}, session)).frameTree)) {
       values.push(await valueFrom<T>(link, await documentOf(link, session, frameId), source, ...args));
     }

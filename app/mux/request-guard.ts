@@ -2,16 +2,20 @@ import type { Protocol } from 'devtools-protocol';
 import { hostsOf } from '../policy/patterns.ts';
 import type { RequestGate } from './gate/request-gate.ts';
 import type { Link } from './link.ts';
+import { framesIn } from './page.ts';
 import { CdpError } from './protocol.ts';
 import type { StoreRules } from './rules.ts';
 import type { Tab } from './ownership.ts';
 import type { Tabs } from './tabs.ts';
 import type { Tenant } from './tenant.ts';
 
-export const AGENT_IDENTITY = 'Agent/shopmux';
+const AGENT_IDENTITY = 'Agent/shopmux';
 /** The kinds of request that can have a body. */
 const CARRIERS = ['Document', 'XHR', 'Fetch', 'Ping', 'Other'] as const;
 const UNTHROTTLED = { latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
+/** Ziniao shows a page of an extension's in place of a site that its account does not allow. */
+const BROWSERS_OWN_BLOCK =
+  'this browser showed a page of its own instead. If it blocks the site, its owner must allow it';
 const ADDRESS_HOSTS = ['([0-9.]+)', '(\\[[0-9a-f:]+\\])'];
 
 /** Without its query, which may be long or private. */
@@ -94,7 +98,9 @@ export class RequestGuard {
   /** A popup may have loaded its page before its events were switched on. */
   async catchUp(tab: Tab): Promise<void> {
     const tree = await this.link.call('Page.getFrameTree', {}, tab.session).catch(() => undefined);
-    if (tree && !tab.url && URL.canParse(tree.frameTree.frame.url)) this.arrived(tree.frameTree.frame, tab.session);
+    if (!tree) return;
+    this.tabs.addFrames(tab, framesIn(tree.frameTree).slice(1));
+    if (!tab.url && URL.canParse(tree.frameTree.frame.url)) this.arrived(tree.frameTree.frame, tab.session);
   }
 
   checkPage(address: unknown, tenant: Tenant): void {
@@ -152,8 +158,9 @@ export class RequestGuard {
 
   /** A page can appear without a request: from a blob, a service worker or the history. */
   private blankIfRefused(tab: Tab): void {
-    const refusal = tab.owner && this.rules().domains.refusesPage(tab.url);
-    if (!refusal) return;
+    const forbidden = tab.owner && this.rules().domains.refusesPage(tab.url);
+    if (!forbidden) return;
+    const refusal = tab.url.startsWith('chrome-extension:') ? BROWSERS_OWN_BLOCK : forbidden;
     tab.owner?.notice('blocked', this.rules().redact(`Blocked ${shown(tab.url)}: ${refusal}. The tab is now blank.`));
     void this.link.tell('Page.navigate', { url: 'about:blank' }, tab.session);
   }

@@ -13,7 +13,7 @@ import {
   withoutSessionId,
 } from './protocol.ts';
 import type { Tab } from './ownership.ts';
-import type { Tenant } from './tenant.ts';
+import { type Tenant, TOO_MUCH_UNANSWERED } from './tenant.ts';
 
 const MAX_PENDING = 100_000;
 
@@ -27,6 +27,7 @@ export interface Peer {
 export interface Pending {
   command: Command;
   since: number;
+  bytes: number;
 }
 
 export interface Session {
@@ -82,9 +83,9 @@ export class Router {
     root.peer.close(reason);
   }
 
-  fromClient(root: Session, text: string, now: number): void {
+  fromClient(root: Session, frame: Buffer, now: number): void {
     if (!this.sessions.has(root.id)) return;
-    const command = parseCommand(text);
+    const command = parseCommand(frame);
     if ('error' in command) return reject(root.peer, command);
     const session = command.sessionId ? this.sessions.get(command.sessionId) : root;
     if (session?.peer !== root.peer) {
@@ -94,9 +95,10 @@ export class Router {
       const why = `A command with this id, or ${MAX_PENDING} commands, are still unanswered.`;
       return reject(root.peer, { ...command, error: new CdpError(why, Code.invalid) });
     }
-    const pending = { command, since: now };
+    const pending = { command, since: now, bytes: frame.length };
     session.pending.set(command.id, pending);
     try {
+      if (!root.peer.tenant.holdBytes(frame.length)) throw new CdpError(TOO_MUCH_UNANSWERED, Code.invalid);
       const outcome = this.rules.handle(command, session);
       if (!(outcome instanceof Promise)) return this.settle(session, pending, outcome);
       outcome.then(
@@ -115,7 +117,7 @@ export class Router {
     if (!session) return typeof subject === 'string' ? this.link.receive(message) : undefined;
     if (typeof subject === 'string') return this.event(session, subject, message);
     const pending = session.pending.get(subject);
-    if (pending && session.pending.delete(subject)) this.deliver(session, pending.command.method, message);
+    if (pending && this.take(session, pending)) this.deliver(session, pending.command.method, message);
   }
 
   /** Sends an event that the mux itself has made. */
@@ -140,7 +142,9 @@ export class Router {
   }
 
   private take(session: Session, pending: Pending): boolean {
-    return session.pending.get(pending.command.id) === pending && session.pending.delete(pending.command.id);
+    if (session.pending.get(pending.command.id) !== pending) return false;
+    session.peer.tenant.freeBytes(pending.bytes);
+    return session.pending.delete(pending.command.id);
   }
 
   private event(session: Session, method: string, message: Buffer): void {

@@ -10,7 +10,6 @@ export class StoreRules {
   readonly domains: DomainPolicy;
   readonly paused: boolean;
   readonly secrets: UsableSecret[];
-
   readonly redact: (text: string) => string;
   readonly sites: { rule: SiteRule; patterns: Pattern[] }[];
 
@@ -23,7 +22,6 @@ export class StoreRules {
     this.domains = new DomainPolicy(access, ownPorts);
     this.paused = access.paused;
     this.secrets = access.secrets;
-
     this.redact = redactorFor(access.secrets);
     this.sites = host.siteRules().map((rule) => ({ rule, patterns: rule.match.map(parsePattern) }));
   }

@@ -1,6 +1,6 @@
 import { isParams, type Params } from './protocol.ts';
 
-export const HIDDEN = '<hidden>';
+const HIDDEN = '<hidden>';
 export const COOKIE_READS: ReadonlySet<string> = new Set([
   'Network.getCookies',
   'Network.getAllCookies',

@@ -28,7 +28,7 @@ export function watchSites(
   rules: () => StoreRules,
   seen: (tab: Tab, url: string, status: SiteStatus | undefined) => void,
 ): void {
-  const begun = new WeakMap<object, number>();
+  const begun = new WeakMap<Tab, { loaderId: string; at: number }>();
   const look = async (session: string): Promise<void> => {
     const tab = tabs.ofSession(session);
     const url = tab?.session === session && URL.parse(tab.url);
@@ -37,12 +37,18 @@ export function watchSites(
     tab.site = status;
     seen(tab, rules().redact(url.href), status);
   };
-  link.on('Page.frameStartedNavigating', ({ frameId, navigationType }) => {
-    if (!/samedocument/i.test(navigationType)) begun.set(tabs.get(frameId)?.tab ?? {}, Date.now());
+  link.on('Network.requestWillBeSent', ({ type, frameId, loaderId }) => {
+    const tab = type === 'Document' ? tabs.get(frameId)?.tab : undefined;
+    if (tab && tab.id === frameId && begun.get(tab)?.loaderId !== loaderId)
+      begun.set(tab, { loaderId, at: Date.now() });
   });
   link.on('Page.frameNavigated', ({ frame }) => {
     const tab = tabs.get(frame.id)?.tab;
-    if (tab?.id === frame.id) Object.assign(tab, { loadedAt: begun.get(tab), site: undefined });
+    if (tab?.id !== frame.id) return;
+    // A page that the browser had kept for Back comes with no request, and its age is unknown.
+    const request = begun.get(tab);
+    tab.loadedAt = request?.loaderId === frame.loaderId ? request.at : undefined;
+    tab.site = undefined;
   });
   link.on('Page.domContentEventFired', (_, session) => void look(session));
   link.on('Page.loadEventFired', (_, session) => void look(session));

@@ -8,6 +8,7 @@ import { yieldFocus } from './focus.ts';
 import { Authorship } from './gate/authorship.ts';
 import { InputGate } from './gate/input-gate.ts';
 import { RequestGate } from './gate/request-gate.ts';
+import { SocketGate } from './gate/socket-gate.ts';
 import { Link, within } from './link.ts';
 import { nextLoad } from './page.ts';
 import { CdpError, Code } from './protocol.ts';
@@ -48,6 +49,7 @@ export class Station {
   readonly touches: Touches;
   readonly authorship: Authorship;
   readonly inputs: InputGate;
+  readonly sockets: SocketGate;
   readonly router: Router;
   readonly watchdog: Watchdog;
   private readonly opening = new Map<Tenant, Promise<Tab>>();
@@ -63,6 +65,8 @@ export class Station {
         if (!browser.foreign || tab?.owner) this.guard.prepare(session, tab?.owner?.isPerson === false);
         if (type !== 'page' || !tab) return;
         if (tab.owner) void link.tell('Emulation.setFocusEmulationEnabled', { enabled: true }, session);
+        // A prerendered page is a second target in the tab, which nothing would admit or resume.
+        void link.tell('Page.setPrerenderingAllowed', { isAllowed: false }, session);
         void this.guard.catchUp(tab);
       },
     });
@@ -71,7 +75,8 @@ export class Station {
     this.link = link;
     this.tabs = tabs;
     this.view = new TargetView(link, tabs, emit);
-    this.guard = new RequestGuard(link, tabs, rules, new RequestGate(this), browser.foreign !== undefined);
+    const requests = new RequestGate(this);
+    this.guard = new RequestGuard(link, tabs, rules, requests, browser.foreign !== undefined);
     this.files = new Files({
       link,
       tabs,
@@ -86,6 +91,7 @@ export class Station {
     this.touches = new Touches(link, tabs, () => this.router.all());
     this.authorship = new Authorship(link, tabs);
     this.inputs = new InputGate(this);
+    this.sockets = new SocketGate(this, requests);
     this.secrets = new SecretGuard(link, tabs, this.touches, rules);
     const browserCommands = new BrowserCommands({
       link,
@@ -100,7 +106,7 @@ export class Station {
     this.watchdog = new Watchdog(link, tabs, this.router);
     watchSites(link, tabs, rules, (tab, url, status) => browserCommands.isApart(tab) || setup.pageSeen(url, status));
     if (browser.headed) yieldFocus(link, tabs);
-    // Where no person can open a tab, one without an owner is one that Chrome has brought back, and nothing would gate it.
+    // Where no person can open a tab, one without an owner is a stray, and nothing would gate it.
     else if (!browser.foreign)
       tabs.on('added', ({ info, tab }) => info.type === 'page' && !tab.owner && tabs.close(tab));
     browser.onMessages((messages) => {
@@ -131,7 +137,8 @@ export class Station {
     const [used] = this.tabs.ownedBy(tenant);
     const current = tenant.current && this.tabs.get(tenant.current.id) ? tenant.current : used;
     const opening = this.opening.get(tenant);
-    if (opening || current) return opening ?? Promise.resolve(current as Tab);
+    if (opening) return opening;
+    if (current) return Promise.resolve(current);
     const opened = this.reopen(tenant).finally(() => this.opening.delete(tenant));
     this.opening.set(tenant, opened);
     return opened;

@@ -3,7 +3,7 @@ import type { Params } from './protocol.ts';
 /** Domains whose every command, but for one, stays inside the tab that it is sent to. */
 const TAB_DOMAINS = new Set(
   `Accessibility Animation Audits Console CSS Debugger DOM DOMDebugger DOMSnapshot Fetch Inspector IO
-   LayerTree Log Media Overlay Performance PerformanceTimeline Profiler Runtime Schema WebMCP`.split(/\s+/),
+   LayerTree Log Media Overlay Performance PerformanceTimeline Profiler Runtime Schema`.split(/\s+/),
 );
 
 function inDomain(domain: string, methods: string): string[] {
@@ -12,6 +12,8 @@ function inDomain(domain: string, methods: string): string[] {
 
 /** These domains also hold commands that crash processes, read files or clear what all tasks share. */
 const TAB_COMMANDS = new Set([
+  // A page's tool would write under the page's own name, where the gate takes it for a read.
+  ...inDomain('WebMCP', 'disable enable'),
   ...inDomain(
     'Page',
     `addScriptToEvaluateOnNewDocument captureScreenshot captureSnapshot close createIsolatedWorld disable enable

@@ -4,9 +4,10 @@ import { Ownership, type Tab, type Target } from './ownership.ts';
 import { CdpError } from './protocol.ts';
 import type { Tenant } from './tenant.ts';
 
-export const MAX_TABS = 12;
+const MAX_TABS = 12;
 const CLOSE_WAIT_MS = 1500;
 const CLOSE_TRIES = 4;
+const REQUESTED_MS = 5000;
 
 export interface TabHooks {
   /** Sets up a page, frame or worker before it runs. `tab` is undefined for a worker that no one tab owns. */
@@ -16,7 +17,7 @@ export interface TabHooks {
 }
 
 /** These serve every tab of an origin, so they belong to no task. */
-export const SHARED_WORKERS = ['service_worker', 'shared_worker'];
+const SHARED_WORKERS = ['service_worker', 'shared_worker'];
 export const NOT_SHARED_WORKERS = SHARED_WORKERS.map((type) => ({ type, exclude: true }));
 const PAUSING = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
 
@@ -29,6 +30,8 @@ export class Tabs extends Ownership {
   private readonly shells = new Map<string, Protocol.Target.TargetInfo>();
   /** Noted when a popup is created, since its opener may have closed by the time that it is attached. */
   private readonly openers = new Map<string, Tab>();
+  /** Chrome names no opener for a link that is opened by a middle click or with a modifier, so it is known by its address. */
+  private readonly requested = new Set<{ url: string; by: Tab }>();
   /** The tabs that are being created, each with the targets that have gone meanwhile. */
   private readonly creations = new Map<Promise<unknown>, Set<string>>();
   private readonly claims = new Map<string, { owner: Tenant; settle(tab: Tab | undefined): void }>();
@@ -42,10 +45,14 @@ export class Tabs extends Ownership {
     this.on('removed', ({ session }) => link.abandon(session));
     link.on('Target.attachedToTarget', (event, parent) => this.attached(event, parent));
     link.on('Target.detachedFromTarget', ({ sessionId }) => this.detached(sessionId));
-    link.on('Target.targetCreated', ({ targetInfo: { targetId, type, openerId = '' } }) => {
-      const opener = this.get(openerId)?.tab ?? this.openers.get(openerId);
-      if (opener && type === 'page') this.openers.set(targetId, opener);
+    link.on('Page.frameRequestedNavigation', ({ disposition, url }, session) => {
+      const by = this.ofSession(session);
+      if (!by || (disposition !== 'newTab' && disposition !== 'newWindow')) return;
+      const request = { url, by };
+      this.requested.add(request);
+      setTimeout(() => this.requested.delete(request), REQUESTED_MS).unref();
     });
+    link.on('Target.targetCreated', ({ targetInfo }) => targetInfo.type === 'page' && this.noteOpener(targetInfo));
     link.on('Target.targetDestroyed', ({ targetId }) => {
       this.openers.delete(targetId);
       for (const gone of this.creations.values()) gone.add(targetId);
@@ -59,13 +66,16 @@ export class Tabs extends Ownership {
       const tab = this.ofSession(session);
       if (tab) this.frames.set(frameId, tab);
     });
-    link.on('Page.javascriptDialogOpening', ({ type, message }, session) => {
-      Object.assign(this.ofSession(session) ?? {}, { dialog: { type, message } });
+    link.on('Page.javascriptDialogOpening', ({ type, message, defaultPrompt }, session) => {
+      Object.assign(this.ofSession(session) ?? {}, { dialog: { type, message, defaultPrompt } });
     });
     link.on('Page.javascriptDialogClosed', (_, session) =>
       Object.assign(this.ofSession(session) ?? {}, { dialog: undefined }),
     );
-    link.on('Page.frameDetached', ({ frameId, reason }) => reason === 'remove' && this.frames.delete(frameId));
+    link.on('Page.frameDetached', ({ frameId, reason }) => {
+      const tab = this.frames.get(frameId);
+      if (tab && reason === 'remove') this.depart(frameId, tab);
+    });
   }
 
   async start(): Promise<void> {
@@ -120,6 +130,14 @@ export class Tabs extends Ownership {
     this.openers.clear();
   }
 
+  private noteOpener({ targetId, url, openerId = '' }: Protocol.Target.TargetInfo): void {
+    // The mux's own tabs begin blank.
+    const request = url === 'about:blank' ? undefined : [...this.requested].find((each) => each.url === url);
+    if (request) this.requested.delete(request);
+    const opener = this.get(openerId)?.tab ?? this.openers.get(openerId) ?? request?.by;
+    if (opener) this.openers.set(targetId, opener);
+  }
+
   /** The last events of a client that has just left come here too, and are ignored. */
   private attached({ sessionId, targetInfo: info }: Protocol.Target.AttachedToTargetEvent, parent: string): void {
     const shell = this.shells.get(parent);
@@ -146,7 +164,8 @@ export class Tabs extends Ownership {
     if (!opener) await Promise.allSettled(this.creations.keys());
     if (!this.shells.delete(shell.session)) return this.settleClaim(id, undefined);
     const owner = this.claims.get(id)?.owner ?? opener?.owner;
-    const tab = { id, session: page.session, owner, family: opener?.family ?? {}, url: '', usedAt: ++this.clock };
+    const [family, isPopup] = [opener?.family ?? {}, opener !== undefined];
+    const tab = { id, session: page.session, owner, family, isPopup, url: '', usedAt: ++this.clock };
     const targets = [shell, page].map((target) => this.add({ ...target, tab }));
     this.watch(page.session, 'page', tab);
     if (owner?.ended) void this.close(tab);

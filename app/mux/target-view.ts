@@ -53,10 +53,13 @@ export class TargetView {
     return target;
   }
 
+  /** Oldest first, where Chrome's own order is arbitrary. */
   async list(session: Session, params: Params): Promise<Protocol.Target.GetTargetsResponse> {
     const { targetInfos } = await this.link.call('Target.getTargets', { filter: filterOf(params) ?? DEFAULT_FILTER });
     const { tenant } = session.peer;
-    return { targetInfos: targetInfos.filter(({ targetId }) => this.tabs.get(targetId)?.tab.owner === tenant) };
+    const listed = new Map(targetInfos.map((info) => [info.targetId, info]));
+    const own = this.tabs.all().filter(({ tab }) => tab.owner === tenant);
+    return { targetInfos: own.flatMap(({ info }) => listed.get(info.targetId) ?? []) };
   }
 
   setDiscover(session: Session, params: Params): object {

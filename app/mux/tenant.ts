@@ -13,6 +13,8 @@ export interface Download {
 
 /** A page can be refused hundreds of times a second; the record of it must not grow so. */
 const MAX_NOTICES = 200;
+const MAX_UNANSWERED_MB = 64;
+export const TOO_MUCH_UNANSWERED = `This task has over ${MAX_UNANSWERED_MB} MB of commands unanswered. Wait for those first.`;
 
 /** What the mux knows of one task, or of the person who pressed Open, across browsers and connections. */
 export class Tenant extends EventEmitter<{ download: []; released: [] }> {
@@ -31,6 +33,7 @@ export class Tenant extends EventEmitter<{ download: []; released: [] }> {
   seesCookies = false;
   /** Whether its client is the engine, which reads notices. */
   usesEngine = false;
+  private unansweredBytes = 0;
   private refusal: string | undefined;
   readonly downloads: Download[] = [];
   private readonly unread = new Set<string>();
@@ -42,6 +45,16 @@ export class Tenant extends EventEmitter<{ download: []; released: [] }> {
   ) {
     super();
     this.lastUrl = request.resumeAt;
+  }
+
+  /** Counts a command that is kept until it is answered, over all connections. False if that is now too much. */
+  holdBytes(bytes: number): boolean {
+    this.unansweredBytes += bytes;
+    return this.unansweredBytes <= MAX_UNANSWERED_MB * 1024 * 1024;
+  }
+
+  freeBytes(bytes: number): void {
+    this.unansweredBytes -= bytes;
   }
 
   /** For the operator, once, and for the end of the task's next output. */

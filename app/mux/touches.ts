@@ -22,11 +22,13 @@ export class Touches {
     private readonly sessions: () => Session[],
   ) {
     tabs.on('added', ({ info, tab }) => info.type === 'page' && this.documentChanged(tab));
-    link.on('Page.frameNavigated', ({ frame }, session) => {
+    link.on('Page.frameNavigated', ({ frame, type }, session) => {
       const tab = tabs.ofSession(session);
       if (tab?.id !== frame.id) return;
       if (!this.untouched.has(tab)) this.leftAt.set(tab, Date.now());
-      this.documentChanged(tab);
+      // A foreign browser keeps pages for Back, with all that was done to them.
+      if (type === 'BackForwardCacheRestore') this.untouched.delete(tab);
+      else this.documentChanged(tab);
     });
   }
 

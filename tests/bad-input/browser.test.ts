@@ -99,7 +99,7 @@ describe('the mux', () => {
     const { port, pathname, search } = new URL(rig.task('shop').lease.cdpUrl);
     const head = `${pathname}${search} HTTP/1.1\r\nHost: 127.0.0.1:${port}\r\n`;
     const call = `POST ${head}Connection: close\r\nContent-Length: ${MAX_COMMAND_BYTES + 1}\r\n\r\n`;
-    expect(await sendBytes(Number(port), call)).toContain(`at most ${MAX_COMMAND_BYTES} bytes`);
+    expect(await sendBytes(Number(port), call)).toContain('larger than 32 MB');
 
     const key = `Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: ${Buffer.alloc(16).toString('base64')}`;
     const frame = Buffer.from([0x81, 0xff, 0, 0, 0, 0, 0, 0, 0, 0]);

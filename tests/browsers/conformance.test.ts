@@ -110,6 +110,30 @@ describe.each(FOREIGN)('%s', (kind) => {
   });
 });
 
+it('takes a page that comes back from the browser’s cache for neither fresh nor untouched', async ({ expect }) => {
+  const { lease, open } = task('cdp');
+  const tab = await open(site.url('/kept'));
+  expect(await lease.read('function () {}')).toMatchObject({ pristine: true, loadedAt: expect.toSatisfy(Boolean) });
+  await tab.js('onpageshow = () => fetch("/shown"); 0');
+  await tab.goto(site.url('/next'));
+  const { entries, currentIndex } = await tab.send('Page.getNavigationHistory');
+  await tab.send('Page.navigateToHistoryEntry', { entryId: entries[currentIndex - 1].id });
+  await expect.poll(() => site.got('/shown').length).toBe(1);
+  expect(await lease.read('function () {}')).toMatchObject({ pristine: false, loadedAt: 0 });
+  await lease.end();
+});
+
+it('lets a person go on to a page that the site asks to have prerendered', async ({ expect }) => {
+  site.pages['/eager'] = `<script type=speculationrules>{"prerender":[{"urls":["/ready"]}]}</script>
+    <script>setTimeout(() => (location = '/ready'), 1000)</script>`;
+  const { person, pages } = outside.cdp!;
+  // With no session of the test's on the tab, which would itself switch prerendering off.
+  const { targetId } = await person.send('Target.createTarget', { url: site.url('/eager') });
+  await expect.poll(pages).toContainEqual(expect.objectContaining({ targetId, url: site.url('/ready') }));
+  await person.send('Target.closeTarget', { targetId });
+  await expect.poll(() => pageIds('cdp')).not.toContain(targetId);
+});
+
 it('joins stores that are open, where a start would restart them', ({ expect }) => {
   expect([...ziniao.log, ...adspower.log].filter((line) => /start|stop/.test(line))).toEqual([]);
 });

@@ -15,6 +15,12 @@ describe('navigation and waits', () => {
     expect(session.site.got('/slow')).toHaveLength(1);
   });
 
+  it('waits for a page that floods the engine with events as it loads', async () => {
+    session.site.pages['/late.png'] = (_, response) => setTimeout(() => response.end(), 700);
+    const page = open('<script>for (let n = 0; n < 2000; n++) console.log(n)</script><img src="/late.png">');
+    expect(await json('js("document.readyState")', page)).toBe('complete');
+  });
+
   it('tells of an address that does not open, and of an error page', async () => {
     session.site.pages['/cut'] = (request) => request.socket.destroy();
     session.site.pages['/gone'] = (_, response) => response.writeHead(404).end('No such page');
@@ -128,6 +134,16 @@ describe('click', () => {
     expect((await run(`${page}click("Order")`)).stderr).toContain("A dialog (prompt) is open: 'How many?'");
     expect(await error('outline()')).toContain('handle_dialog');
     expect(await json('[handle_dialog(True, "12"), page_info()["title"]]')).toEqual(['How many?', '12']);
+  });
+
+  it('answers a dialog that outlives its daemon, as while an approval waits, and knows it from another tab', async () => {
+    const page = open(`<button onclick="document.title = confirm('Sure?')">Order</button>`);
+    const [other, tab] = await json('[other, tab]', `other = current_tab()\ntab = new_tab()\n${page}click("Order")`);
+    expect(await json('"dialog" in page_info()', `switch_tab("${other.targetId}")`)).toBe(false);
+    await output('import transport; transport.stop_daemon(); time.sleep(0.1)');
+    const answered = await json('[handle_dialog(True), page_info()["title"]]', `switch_tab("${tab}")`);
+    expect(answered).toEqual(['Sure?', 'true']);
+    await output('close_tab()');
   });
 });
 

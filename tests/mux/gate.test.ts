@@ -22,6 +22,9 @@ const CONTROLS = {
   listed: `<button onclick="post('/write/listed')">Go on</button>`,
   framed: `<iframe id=inner style="border:0"></iframe>`,
   file: '<input type=file id=file>',
+  sealed:
+    '<span><template shadowrootmode=closed><button style="width:200px;height:30px">Pay now</button></template></span>',
+  elsewhere: '<a href="/elsewhere">Orders</a>',
 };
 const PAGE = `<style>body{margin:0} div{height:${ROW_HEIGHT}px;overflow:hidden} div *{display:block;width:200px;height:${ROW_HEIGHT}px;margin:0} #nonce{display:none}</style>
   ${Object.values(CONTROLS)
@@ -66,13 +69,16 @@ beforeAll(async () => {
   rig = await startRig();
   site = await startSite({
     '/': PAGE,
+    '/live': `<button id=save onclick="live.send(JSON.stringify({ op: 'click' }))">Save</button><script>
+      const live = new WebSocket('ws://' + location.host + '/live');
+      live.onopen = () => setInterval(() => live.readyState === 1 && live.send('beat'), 50)</script>`,
     '/inner': `<body style="margin:0"><button style="width:200px;height:30px" onclick="fetch('/write/inner', { method: 'POST' })">Buy now</button>`,
   });
   rig.siteRules.push({
     name: 'Shop',
     match: ['shop.localhost'],
     identifyAgent: false,
-    reads: ['POST /read/listed'],
+    reads: ['POST /read/listed', 'WS /live#Report'],
     writes: ['POST /write/listed'],
   });
 });
@@ -102,7 +108,7 @@ it('refuses at the input: a button, a link, Enter in a form, a button in another
   open(async ({ tab, cards, actions, workspace, beats }) => {
     await enter(tab, 'price', '19.99');
     await expect(tab.enter()).rejects.toThrow('Ask first.');
-    for (const control of ['save', 'link', 'framed'] as const)
+    for (const control of ['save', 'link', 'framed', 'sealed'] as const)
       await expect(click(tab, control)).rejects.toThrow('Ask first.');
     const clicked = click(tab, 'confirm');
     await expect.poll(() => tab.cdp.events.some(({ method }) => method === 'Page.javascriptDialogOpening')).toBe(true);
@@ -114,14 +120,18 @@ it('refuses at the input: a button, a link, Enter in a form, a button in another
       'Ask first.',
     );
     await expect(tab.cdp.send('Storage.clearCookies')).rejects.toThrow('Ask first.');
+    await expect(tab.send('Network.clearBrowserCookies', { browserContextId: '' })).rejects.toThrow('Ask first.');
+    await expect(tab.send('WebMCP.invokeTool')).rejects.toThrow('does not allow');
     await beats();
     expect(cards()).toEqual([
       'Submit "price"',
       'Click "Speichern"',
       'Click "删除"',
       'Click "Buy now"',
+      'Click "Pay now"',
       'Accept "Delete all of it?"',
       'Upload bids.csv',
+      expect.stringContaining('Clear cookies'),
       expect.stringContaining('Clear cookies'),
     ]);
     expect(actions.slice(0, 2)).toMatchObject([
@@ -172,6 +182,55 @@ describe('refuses at the request', () => {
     }),
   );
 });
+
+describe('over a WebSocket', () => {
+  const own = (text: string) =>
+    `{ const own = new WebSocket("ws://shop.localhost:${site.port}/own"); own.onopen = () => (own.send(${text}), own.close()) }`;
+  const written = () => site.messages.filter((text) => text !== 'beat');
+  async function openLive(tab: CdpTab) {
+    site.messages.length = 0;
+    await tab.goto(site.url('/live', 'shop.localhost'));
+    await expect.poll(() => site.messages.length).toBeGreaterThan(0);
+  }
+
+  it('refuses what a script sends, by any way, and lets the page’s own messages flow', () =>
+    open(async ({ tab, cards }) => {
+      await openLive(tab);
+      await tab.js(`live.send('{"op":"direct"}'); save.click(); ${own(`new TextEncoder().encode('{"op":"bytes"}')`)};
+        new Worker(URL.createObjectURL(new Blob([${JSON.stringify(own(`'{"op":"worker"}'`))}]))); 0`);
+      const world = await tab.send('Page.createIsolatedWorld', { frameId: tab.id, worldName: 'apart' });
+      await tab.send('Runtime.evaluate', { expression: own(`'{"op":"world"}'`), contextId: world.executionContextId });
+      await expect
+        .poll(() => cards().sort())
+        .toEqual(['live#click', 'live#direct', 'own#bytes', 'own#worker', 'own#world'].map((at) => `Send WS /${at}`));
+      await tab.goto(site.url('/live', 'shop.localhost'));
+      await tab.js(own(`'{"op":"later"}'`));
+      await expect.poll(cards).toContain('Send WS /own#later');
+      const beats = site.messages.length;
+      await expect.poll(() => site.messages.length).toBeGreaterThan(beats + 1);
+      expect([written(), cards().length]).toEqual([[], 6]);
+    }));
+
+  it('sends what is allowed, or is a named read, as it was given, in order and before the socket closes', () =>
+    open(async ({ tab, actions, approvals }) => {
+      await openLive(tab);
+      approvals.rule = () => 'allow';
+      await tab.js(`const bytes = new TextEncoder().encode('{"bid":2}');
+        live.send(new Blob(['{"op":"Report"}'])); live.send(bytes); bytes.fill(48); live.close()`);
+      await expect.poll(written).toEqual(['{"op":"Report"}', '{"bid":2}']);
+      expect(actions).toMatchObject([{ scripted: true, values: [{ name: 'bid', value: '2' }] }]);
+    }));
+});
+
+it('judges a space on a button once, though it comes as a key and as a character', () =>
+  open(async ({ tab, approvals, cards }) => {
+    approvals.rule = () => 'allow';
+    await tab.js('save.focus()');
+    for (const event of [{ type: 'keyDown' }, { type: 'char', text: ' ' }, { type: 'keyUp' }])
+      await tab.send('Input.dispatchKeyEvent', { key: ' ', windowsVirtualKeyCode: 32, ...event });
+    await expect.poll(() => site.got('/write/save').length).toBe(1);
+    expect(cards()).toEqual(['Click "Speichern"']);
+  }));
 
 it('sends nothing for a script that waits for its page, or its tab, to go', () =>
   open(async ({ tab, beats }) => {

@@ -14,6 +14,7 @@ let site: Site;
 beforeAll(async () => {
   rig = await startRig();
   site = await startSite({
+    '/link': '<a href=/opened style="display:block;height:99px">Orders</a>',
     '/tall': '<body style="height:9000px">tall',
     '/report-a': attachment('report.csv', 'of a'),
     '/report-b': attachment('report.csv', 'of b'),
@@ -57,6 +58,18 @@ describe('the door', () => {
     for (const frame of frames) cdp.socket.send(frame);
     await cdp.send('Browser.getVersion');
     expect(cdp.unmatched.map(({ error }) => error.code)).toEqual([-32700, ...Array(7).fill(-32600)]);
+  });
+
+  it('refuses a command of too many values, and more bytes than a task may have unanswered', async () => {
+    const task = rig.task('shop');
+    const tab = await (await task.connect()).open();
+    const many = { many: Array(2_000_001).fill(0) };
+    await expect(tab.cdp.send('Browser.getVersion', many)).rejects.toThrow('more than 2,000,000 values');
+    const wait = () => tab.send('Shopmux.waitForDownload', { padding: 'x'.repeat(22 << 20) }).catch(String);
+    const waits = [wait(), wait(), wait()];
+    expect(await waits[2]).toContain('64 MB of commands unanswered');
+    expect(await tab.js('1')).toBe(1);
+    await task.lease.end();
   });
 });
 
@@ -153,17 +166,31 @@ describe('one task', () => {
     expect(await (await newcomer.attach(id)).js('document.title')).toBe('/kept');
   });
 
-  it('keeps at most 12 tabs, closing the least recently used', async () => {
+  it('keeps at most 12 tabs, closing the least recently used, and lists them oldest first', async () => {
     const task = rig.task('shop');
     const cdp = await task.connect();
     const [first, second] = [await cdp.open(), await cdp.open()];
+    const opened = [first.id, second.id];
     for (let n = 0; n < 11; n++) {
       await first.js('1');
-      await cdp.open();
+      opened.push((await cdp.open()).id);
     }
     await expect.poll(async () => (await cdp.targets()).length).toBe(12);
     const ids = (await cdp.targets()).map(({ targetId }) => targetId);
-    expect([ids.includes(first.id), ids.includes(second.id)]).toEqual([true, false]);
+    expect(ids).toEqual(opened.filter((id) => id !== second.id));
+    await task.lease.end();
+  });
+
+  it('keeps a tab that it opens by a middle click, a Ctrl-click or a Shift-click', async () => {
+    const task = rig.task('shop');
+    const tab = await (await task.connect()).open(site.url('/link'));
+    for (const how of [{ button: 'middle' }, { modifiers: process.platform === 'darwin' ? 4 : 2 }, { modifiers: 8 }]) {
+      for (const type of ['mousePressed', 'mouseReleased'])
+        await tab.send('Input.dispatchMouseEvent', { type, x: 50, y: 50, button: 'left', clickCount: 1, ...how });
+    }
+    await expect
+      .poll(async () => (await tab.cdp.targets()).map(({ url }) => url).sort())
+      .toEqual(['/link', '/opened', '/opened', '/opened'].map((path) => site.url(path)));
     await task.lease.end();
   });
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { Proxy } from '../../app/mux/proxy.ts';
+import { JailProxy } from '../../app/mux/proxy.ts';
 import { listenOnLoopback } from '../../app/platform/endpoint.ts';
 import { DomainPolicy, isPublicAddress } from '../../app/policy/domains.ts';
 import { type Site, startSite } from '../support/site.ts';
@@ -14,7 +14,7 @@ const domains = new DomainPolicy({
 });
 const blocked: string[] = [];
 // Every name leads to the loopback site, which stands in for the internet.
-const proxy = new Proxy(
+const proxy = new JailProxy(
   () => ({ rules: { domains, paused: false }, blocked: (said) => blocked.push(said) }),
   async () => '127.0.0.1',
 );
@@ -41,6 +41,18 @@ it('forwards to a listed host under that host’s name, without the task’s tok
   expect(site.got('/page')).toMatchObject([
     { host: 'shop.example', headers: expect.not.objectContaining({ 'proxy-authorization': expect.anything() }) },
   ]);
+});
+
+it('outlives a site’s nonsense, and lets go of a site once its caller has gone', async () => {
+  site.pages['/nonsense'] = ({ socket }) => socket.end('HTTP/1.1 099 Odd\r\n\r\n');
+  const [response] = await once(request({ port, path: site.url('/nonsense', 'shop.example') }).end(), 'response');
+  expect(response.resume().statusCode).toBe(502);
+
+  const caller = request({ port, path: site.url('/silent', 'shop.example') }).on('error', () => {});
+  await new Promise((resolve) => {
+    site.pages['/silent'] = (_, silent) => silent.on('close', resolve) && caller.destroy();
+    caller.end();
+  });
 });
 
 it('tunnels only to a listed host that has no blocked path', async () => {

@@ -81,7 +81,11 @@ async function play(moves: { kind: string; who: number; what: number }[], crashe
       if (!client.root) return;
       const id = client.asked.push(client.asked.length) - 1;
       const mark = client.tenant.request.taskId;
-      station.router.fromClient(client.root, JSON.stringify({ id, method, params: { ...params, mark }, sessionId }), 0);
+      station.router.fromClient(
+        client.root,
+        Buffer.from(JSON.stringify({ id, method, params: { ...params, mark }, sessionId })),
+        0,
+      );
     };
     const actions: Record<string, () => unknown> = {
       connect() {

@@ -20,13 +20,19 @@ export async function startSite(pages: Record<string, Page> = {}) {
     if (typeof page === 'string') response.end(page);
     else page(request, response);
   });
-  new WebSocketServer({ server }).on('connection', (_, request) => note(request));
+  const messages: string[] = [];
+  new WebSocketServer({ server }).on('connection', (socket, request) => {
+    note(request);
+    socket.on('message', (data: Buffer) => messages.push(data.toString())).on('error', () => {});
+  });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address() as AddressInfo;
   return {
     port,
     pages,
     requests,
+    /** What pages have sent over WebSockets. */
+    messages,
     url: (path = '/', host = '127.0.0.1') => `http://${host}:${port}${path}`,
     got: (path: string) => requests.filter(({ url }) => url.startsWith(path)),
     close() {

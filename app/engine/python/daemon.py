@@ -12,6 +12,8 @@ from browser_harness import daemon as engine
 Message = dict[str, Any]
 
 MAX_REQUEST_BYTES = 64 * 1024 * 1024
+# The engine keeps 500, which one page's load can exceed, and then the helpers would miss that it had begun.
+MAX_EVENTS = 5000
 NO_SESSION = -32001
 
 
@@ -36,13 +38,17 @@ class Daemon(engine.Daemon):
     async def attach_first_page(self, *_: object, **__: object) -> Message:
         tab: Message = await self.cdp.send_raw("Shopmux.currentTab")
         session = (await self.cdp.send_raw("Target.attachToTarget", tab | {"flatten": True}))["sessionId"]
-        self.dialog = None
         await super().handle({"meta": "set_session", "session_id": session, "target_id": tab["targetId"]})
         return tab
 
     async def handle(self, request: Message) -> Message:
         if request.get("meta") == "mux":
             return {"result": await self.cdp.send_raw(request["method"])}
+        if request.get("meta") == "pending_dialog":
+            # The engine knows one dialog for all tabs, and none that opened before it started.
+            return (await self.attempt({"method": "Shopmux.getDialog"})).get("result") or {"dialog": None}
+        if request.get("meta") == "drain_events":
+            return dict(await super().handle(request), session_id=self.session)
         if request.get("meta") == "shutdown":
             await self.cdp.ws.close()
             return {}
@@ -72,6 +78,7 @@ async def main() -> None:
     asyncio.start_unix_server = functools.partial(asyncio.start_unix_server, limit=MAX_REQUEST_BYTES)
     remove_socket()
     engine.CDPClient = Connection
+    engine.BUF = MAX_EVENTS
     daemon = Daemon()
     try:
         await daemon.start()

@@ -50,6 +50,8 @@ def _start_daemon() -> None:
         if _is_running():
             return
         env = {name: value for name, value in os.environ.items() if name in DAEMON_VARIABLES or name.startswith("BH_")}
+        # On macOS its WebSocket client would otherwise go by the system's proxy, even to loopback.
+        env["no_proxy"] = "*"
         command = [sys.executable, "-B", "-E", os.path.join(os.path.dirname(__file__), "daemon.py")]
         with open(_path("log"), "w") as log:
             daemon = subprocess.Popen(

@@ -4,16 +4,18 @@ import type { Command } from '../protocol.ts';
 import type { Tab } from '../ownership.ts';
 import type { Tabs } from '../tabs.ts';
 
-const MARK = 'shopmux-client';
+export const MARK = 'shopmux-client';
 const SOURCES = ['expression', 'functionDeclaration', 'source', 'scriptToEvaluateOnLoad'];
 /** Code with such an address came from a client, or from a script that could have been one. */
-const CLIENTS_CODE = new RegExp(`^(${MARK}|blob:|data:|about:)`);
+export const CLIENTS_CODE = `(${MARK}|blob:|data:|about:)`;
+const CLIENTS_ADDRESS = new RegExp(`^${CLIENTS_CODE}`);
 const REPORT_MS = 1000;
 const MAX_REMEMBERED = 2000;
 
 function hasClientFrame(stack: Protocol.Runtime.StackTrace | undefined): boolean {
   return (
-    stack !== undefined && (stack.callFrames.some(({ url }) => CLIENTS_CODE.test(url)) || hasClientFrame(stack.parent))
+    stack !== undefined &&
+    (stack.callFrames.some(({ url }) => CLIENTS_ADDRESS.test(url)) || hasClientFrame(stack.parent))
   );
 }
 

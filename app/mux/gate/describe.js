@@ -13,7 +13,6 @@ function describe(picked) {
       'button,input[type=submit],input[type=button],input[type=image],input[type=reset],input[type=file],summary,[role=button],[role=menuitem]',
     ],
     ['text', 'input,textarea,[contenteditable]:not([contenteditable=false]),[role=textbox],[role=searchbox]'],
-
     ['link', 'a[href],[role=link]'],
   ];
   const BUTTONS = 'button:not([type=button],[type=reset]),input[type=submit],input[type=image]';
@@ -28,6 +27,8 @@ function describe(picked) {
       600,
     );
   const attributes = (element, ...names) => names.map((name) => element.getAttribute(name));
+  // By way of a link, since the older Chromiums of vendors' browsers lack `URL.parse`.
+  const addressOf = (href) => (href ? Object.assign(document.createElement('a'), { href }) : location).href;
   const lineOf = (element) => {
     const parent = element.assignedSlot ?? element.parentElement ?? element.getRootNode().host;
     return parent ? [element, ...lineOf(parent)] : [element];
@@ -118,7 +119,7 @@ function describe(picked) {
     passwords: control.getRootNode().querySelectorAll('input[type=password]').length,
     form: form && {
       method: (submitter?.getAttribute('formmethod') ?? method ?? (action === null ? '' : 'get')).toLowerCase(),
-      action: URL.parse(submitter?.getAttribute('formaction') ?? action ?? '', location.href)?.href ?? '',
+      action: addressOf(submitter?.getAttribute('formaction') ?? action ?? ''),
       submitLabel: submitter ? labelOf(submitter) : '',
       fields: fields.slice(0, 2000).map(fieldOf),
     },

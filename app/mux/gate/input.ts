@@ -16,7 +16,9 @@ const CONTROL_OR_META = 2 | 4;
 export type Gesture =
   | { type: 'press' | 'release'; at: Point }
   /** Enter or Space, which press a button. */
-  | { type: 'enter' | 'space' }
+  | { type: 'enter' }
+  /** `isCharacter` if it follows its own key, which has pressed the button already. */
+  | { type: 'space'; isCharacter: boolean }
   /** An arrow, which changes a dropdown or a slider. */
   | { type: 'step' }
   /** Empty text deletes. */
@@ -38,7 +40,7 @@ function keyGesture({ type, text, key, commands, modifiers, windowsVirtualKeyCod
   const typed = typeof text === 'string' ? text : '';
   if (type === 'keyUp') return { type: 'other' };
   if (code === ENTER || key === 'Enter' || /^[\r\n]/.test(typed)) return { type: 'enter' };
-  if (typed === ' ' || key === ' ' || code === 32) return { type: 'space' };
+  if (typed === ' ' || key === ' ' || code === 32) return { type: 'space', isCharacter: type === 'char' };
   if (typed && typed !== '\t') return { type: 'text', text: typed, byKey: true };
   const isEditing = /delete|insert|cut|undo|redo|transpose/i.test(JSON.stringify(commands ?? ''));
   const isShortcut = (Number(modifiers) & CONTROL_OR_META) !== 0 && [88, 89, 90].includes(Number(code));

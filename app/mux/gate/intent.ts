@@ -27,7 +27,8 @@ function actOf(gesture: Gesture, { role, type, form }: Described): Act | undefin
       if (role === 'text' || role === 'choice') return form ? 'submit' : 'enter';
       return role === 'none' ? 'enter' : 'click';
     case 'space':
-      return role === 'text' ? 'type' : role === 'none' ? undefined : 'click';
+      if (role === 'text') return 'type';
+      return role === 'none' || gesture.isCharacter ? undefined : 'click';
     case 'step':
       return role === 'choice' || type === 'number' ? 'type' : undefined;
     case 'text':

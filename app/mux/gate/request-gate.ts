@@ -31,22 +31,25 @@ function decode({ request }: Paused, url: URL): SiteRequest {
   });
 }
 
+/** Undefined where a person is at work. */
+function gatedOwnerOf({ owner }: Tab): Tenant | undefined {
+  return owner?.isPerson || owner?.controller ? undefined : owner;
+}
+
 /** Judges what a task's tabs send. A request is passed or failed, and never left paused for a person. */
 export class RequestGate {
   constructor(private readonly station: Station) {}
 
   /** Whether the request may leave. */
   admits(event: Paused, url: URL, tab: Tab): boolean | Promise<boolean> {
-    const tenant = tab.owner;
-    if (!tenant || tenant.isPerson || tenant.controller || event.redirectedRequestId) return true;
+    const tenant = gatedOwnerOf(tab);
+    if (!tenant || event.redirectedRequestId) return true;
     const trail = trailOf(tab);
     const now = Date.now();
     const cause = trail.causeAt(now);
     const isGet = /^(GET|HEAD|OPTIONS)$/.test(event.request.method);
-    const rules = this.station.rules();
-
     const request = decode(event, url);
-    const listed = rules.listed(request, url);
+    const listed = this.station.rules().listed(request, url);
     if (listed === 'read') return true;
     const isNamedWrite = listed === 'write' || namesDeletion(request);
     const isTyped = this.carriesTyped(request, trail, cause);
@@ -74,6 +77,13 @@ export class RequestGate {
     if (isFormPost) return judge(false);
     const isClients = authorship.isClients(event.networkId);
     return isClients instanceof Promise ? isClients.then(judge) : judge(isClients);
+  }
+
+  /** For what is known to come from the task's own script. */
+  admitsScripted(request: SiteRequest, url: URL, tab: Tab): boolean {
+    const tenant = gatedOwnerOf(tab);
+    if (!tenant || this.station.rules().listed(request, url) === 'read') return true;
+    return this.ask(request, tenant, tab, { scripted: true });
   }
 
   private carriesTyped(request: SiteRequest, trail: Trail, cause: Cause | undefined): boolean {

@@ -9,7 +9,6 @@ const MAX_FAMILIAR = 500;
 export interface Cause {
   /** `covered` was allowed with what it sends; `deferred` was let through so that its requests can be judged. */
   kind: 'harmless' | 'sign-in' | 'wary' | 'covered' | 'deferred' | 'replay';
-
   /** Infinite until the page has taken the input. */
   until: number;
   key?: string;

@@ -1,7 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Link } from '../link.ts';
 import { documentOf, elementReached, type Handle, nextLoad, valueFrom } from '../page.ts';
-
 import type { Tab } from '../ownership.ts';
 import type { Tabs } from '../tabs.ts';
 

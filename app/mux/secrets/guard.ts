@@ -3,7 +3,6 @@ import { matches, parsePattern } from '../../policy/patterns.ts';
 import type { Link } from '../link.ts';
 import type { Handle } from '../page.ts';
 import { CdpError, type Command } from '../protocol.ts';
-
 import type { StoreRules } from '../rules.ts';
 import { HOUSEKEEPING } from '../tab-commands.ts';
 import type { Tab } from '../ownership.ts';

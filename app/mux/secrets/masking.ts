@@ -16,12 +16,13 @@ function snapshotsOf(
   tabs: Tabs,
   tab: Tab,
 ): Promise<[string, Protocol.DOMSnapshot.CaptureSnapshotResponse][]> {
-  const frames = tabs.all().filter((each) => each.tab === tab && /^(page|iframe)$/.test(each.info.type));
   return Promise.all(
-    frames.map(async ({ session }) => [
-      session,
-      await link.call('DOMSnapshot.captureSnapshot', { computedStyles: [] }, session),
-    ]),
+    tabs
+      .documentsOf(tab)
+      .map(async ({ session }) => [
+        session,
+        await link.call('DOMSnapshot.captureSnapshot', { computedStyles: [] }, session),
+      ]),
   );
 }
 

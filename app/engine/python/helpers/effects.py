@@ -24,9 +24,10 @@ _taken: list[Event] = []
 
 
 def take_events() -> list[Event]:
-    events: list[Event] = engine._send({"meta": "drain_events"})["events"]
-    _taken[:] = (_taken + events)[-2000:]
-    return events
+    """The current tab's. The engine stays attached to each tab that it has been to."""
+    reply = engine._send({"meta": "drain_events"})
+    _taken[:] = (_taken + reply["events"])[-2000:]
+    return [event for event in reply["events"] if event["session_id"] == reply["session_id"]]
 
 
 def drain_events() -> list[Event]:

@@ -26,7 +26,7 @@ function installTree() {
   function hasBox(element) {
     if (getComputedStyle(element).display === 'contents') return childrenOf(element).filter(isElement).some(hasBox);
     const { width, height } = element.getBoundingClientRect();
-    return width > 0 && height > 0 && element.checkVisibility({ visibilityProperty: true });
+    return width > 0 && height > 0 && element.checkVisibility({ checkVisibilityCSS: true });
   }
 
   /** What a person would click: a styled checkbox hides its input and shows a label. */
