@@ -139,7 +139,9 @@ export async function runSession(session: Session): Promise<Fault | undefined> {
       }
     }
   } catch (error) {
-    fault ??= { of: 'agent', message: `${messageOf(error)}\n${stderr}`.trim() };
+    // Lines such as `[claude-code:unrecognized_model]` come in every run, and would pass for the cause.
+    const said = `${messageOf(error)}\n${stderr}`.replace(/\[claude-code:.*/g, '').trim();
+    fault ??= { of: 'agent', message: `Claude Code stopped unexpectedly. Continue picks the task up again. ${said}` };
   } finally {
     signal.removeEventListener('abort', kill);
     await cell.close();

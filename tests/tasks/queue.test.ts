@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unzipSync } from 'fflate';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { pathOf } from '../../app/contract/client.ts';
 import { mustTakeTurns } from '../../app/tasks/queue/turns.ts';
 import { finish } from '../support/model.ts';
@@ -70,6 +70,16 @@ describe('the queue', () => {
     await expect(rig.client.connect({ store: rig.store.id })).rejects.toThrow('is paused');
     await rig.client.setPaused({ store: rig.store.id, paused: false });
     expect(await rig.ended(id)).toMatchObject({ status: 'done' });
+  });
+
+  it('keeps a task that found the disk full, and runs it once there is room', async () => {
+    const full = Object.assign(new Error('no space left on device'), { code: 'ENOSPC' });
+    vi.spyOn(rig.server.app.engine, 'prepare').mockRejectedValueOnce(full);
+    const { id } = await rig.python('print(1)');
+    expect(await rig.ended(id)).toMatchObject({ status: 'done', result: '1', steps: 1 });
+    expect(await rig.events(id, 'notice')).toContainEqual(
+      expect.objectContaining({ text: expect.stringContaining('disk is full') }),
+    );
   });
 
   it('keeps no outside client’s task that could not be started', async () => {

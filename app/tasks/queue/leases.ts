@@ -71,9 +71,9 @@ export class Leases {
   notice(taskId: string, level: 'info' | 'warning' | 'blocked', text: string): void {
     const { count, last } = this.notices.get(taskId) ?? { count: 0, last: '' };
     if (text === last || count > MAX_NOTICES) return;
-    if (this.held.has(taskId)) this.notices.set(taskId, { count: count + 1, last: text });
     const shown = count < MAX_NOTICES ? text.slice(0, 2000) : 'Further notices are not shown. The rules still apply.';
     this.parts.records.addEvent(taskId, { type: 'notice', level, text: shown });
+    if (this.held.has(taskId)) this.notices.set(taskId, { count: count + 1, last: text });
   }
 
   private authorityFor(taskId: string): Authority {

@@ -1,7 +1,7 @@
 import { AppError, messageOf } from '../../contract/errors.ts';
 import type { TaskReason } from '../../contract/events.ts';
 import { log } from '../../platform/log.ts';
-import { isDiskFull, ROOM_MS, whenThereIsRoom } from '../../storage/database.ts';
+import { isDiskFull, whenThereIsRoom } from '../../storage/database.ts';
 import { AgentRun } from '../conversation/agent-run.ts';
 import { holdForClient } from '../runs/client-run.ts';
 import { recordEnding, reopen } from '../endings.ts';
@@ -16,6 +16,10 @@ import { Run } from '../runs/run.ts';
 import { runScript } from '../runs/script-run.ts';
 import { mustTakeTurns } from './turns.ts';
 import { rest } from '../waiting.ts';
+
+const FULL_DISK_PAUSE_MS = 3000;
+const WAITS_FOR_ROOM = 'The disk is full. The task starts once there is room.';
+const DISK_FILLED = 'The disk filled up while the task ran. Make room, and check the site before you run it again.';
 
 interface Active {
   row: TaskRow;
@@ -32,6 +36,7 @@ export class Queue {
   private readonly line = new Line();
   private readonly releasing = new Set<Promise<unknown>>();
   private scheduled = false;
+  private pause: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly parts: Parts,
@@ -49,10 +54,10 @@ export class Queue {
     setImmediate(() => {
       this.scheduled = false;
       try {
-        if (!this.held && !this.closed) this.fillSlots();
+        if (!this.held && !this.closed && !this.pause) this.fillSlots();
       } catch (error) {
         log.error({ err: error }, 'Queued tasks could not be started');
-        if (isDiskFull(error)) setTimeout(() => this.schedule(), ROOM_MS).unref();
+        if (isDiskFull(error)) this.pauseForRoom();
       }
     });
   }
@@ -118,10 +123,7 @@ export class Queue {
     const { records, mail } = this.parts;
     const lastLetter = mail.pending(id).at(-1)?.id;
     await this.leases.settled(id);
-    const ending = await this.attempt(id, kind, signal).catch((error: unknown): Ending => {
-      if (!(error instanceof AppError) && !signal.aborted) log.error({ err: error, task: id }, 'A run failed');
-      return { status: 'failed', reason: 'cannot_start', detail: messageOf(error) };
-    });
+    const ending = await this.attempt(id, kind, signal).catch((error: unknown) => this.afterError(id, error, signal));
     if (ending && !signal.aborted) await this.leases.end(id);
     const files = await outputsOf(this.parts.home.workspace(id));
     const record = (): string[] | undefined => {
@@ -140,6 +142,26 @@ export class Queue {
     this.parts.skills.release(id);
     // A viewer may have opened the lease again since it was ended above.
     await Promise.all([this.leases.end(id), this.release(ended.slice(1))]);
+  }
+
+  /** On a full disk a task that has done nothing goes back to the queue, or a whole batch would fail in seconds. */
+  private async afterError(id: string, error: unknown, signal: AbortSignal): Promise<Ending | undefined> {
+    if (!isDiskFull(error)) {
+      if (!(error instanceof AppError) && !signal.aborted) log.error({ err: error, task: id }, 'A run failed');
+      return { status: 'failed', reason: 'cannot_start', detail: messageOf(error) };
+    }
+    const { kind, roundSteps } = this.parts.records.get(id);
+    if (roundSteps || kind === 'client') return { status: 'failed', reason: 'interrupted', detail: DISK_FILLED };
+    this.pauseForRoom();
+    await whenThereIsRoom(signal, () => this.leases.notice(id, 'warning', WAITS_FOR_ROOM));
+    return undefined;
+  }
+
+  private pauseForRoom(): void {
+    this.pause ??= setTimeout(() => {
+      this.pause = undefined;
+      this.schedule();
+    }, FULL_DISK_PAUSE_MS).unref();
   }
 
   /** Undefined where the task has not ended, and only gives up its slot. */
