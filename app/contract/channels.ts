@@ -65,7 +65,12 @@ export const MailboxEdit = MailboxFields.pick({ imap: true, smtp: true, stores: 
   .partial();
 export type MailboxEdit = z.infer<typeof MailboxEdit>;
 
-export const ChatService = z.enum(['wecom', 'feishu', 'dingtalk', 'slack', 'webhook']);
+export const ChatService = z.object({
+  service: z.string().max(50),
+  title: z.object({ en: z.string(), zh: z.string() }),
+  /** Whether its messages are signed. */
+  secret: z.enum(['none', 'optional', 'required']),
+});
 export type ChatService = z.infer<typeof ChatService>;
 
 export const ChatTopic = z.enum(['inbox', 'failures', 'batches']);
@@ -83,14 +88,14 @@ const ChatFields = z.object({
 });
 const Hook = z.object({
   url: z.string().trim().min(1).max(2000),
-  /** For signing. Optional for Feishu and DingTalk, and required for `webhook`. */
+  /** For signing, where the service takes one. */
   secret: z.string().trim().min(1).max(500).optional(),
 });
 export type Hook = z.infer<typeof Hook>;
 
 export const Chat = ChatFields.extend({
   id: z.string(),
-  service: ChatService,
+  service: ChatService.shape.service,
   /** All that is shown of the URL. */
   host: z.string(),
   signed: z.boolean(),
@@ -100,7 +105,7 @@ export const Chat = ChatFields.extend({
 });
 export type Chat = z.infer<typeof Chat>;
 
-export const NewChat = ChatFields.partial().extend({ name: Name, service: ChatService, ...Hook.shape });
+export const NewChat = ChatFields.partial().extend({ name: Name, service: Chat.shape.service, ...Hook.shape });
 export type NewChat = z.infer<typeof NewChat>;
 
 export const ChatEdit = ChatFields.extend(Hook.shape).partial();
@@ -149,6 +154,14 @@ export const channelOperations = {
     access: 'admin',
     input: OfMailbox,
     output: Nothing,
+  }),
+  listChatServices: operation({
+    method: 'GET',
+    path: '/chat-services',
+    summary: 'The services that a chat can be on',
+    access: 'admin',
+    input: Nothing,
+    output: z.array(ChatService),
   }),
   listChats: operation({
     method: 'GET',

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
-import { SERVICES } from '../../app/channels/chat/services.ts';
-import { ChatService, type NewChat } from '../../app/contract/channels.ts';
+import { SERVICES, serviceNamed } from '../../app/channels/chat/services.ts';
+import type { NewChat } from '../../app/contract/channels.ts';
 import { CHAT_SECRET, CHAT_TOKEN, type ChatStandIn, startChat } from '../support/chat-services.ts';
 import { startTestServer, type TestServer } from '../support/server.ts';
 import { TestClock } from './clock.ts';
@@ -23,13 +23,13 @@ afterEach(async () => {
 });
 afterAll(() => server.close());
 
-async function standIn(service: ChatService): Promise<ChatStandIn> {
+async function standIn(service: string): Promise<ChatStandIn> {
   standIns.push(await startChat(service, clock.now));
   return standIns.at(-1)!;
 }
 
 /** Without the test message that adding it sent. */
-async function connect(service: ChatService, fields: Partial<NewChat> = {}): Promise<ChatStandIn> {
+async function connect(service: string, fields: Partial<NewChat> = {}): Promise<ChatStandIn> {
   const chat = await standIn(service);
   await server.client.addChat({ name: service, service, ...chat.hook, ...fields });
   expect(chat.messages.splice(0)).toHaveLength(1);
@@ -48,7 +48,7 @@ async function alerts(): Promise<string[]> {
   return (await server.client.listInbox({})).map(({ goal }) => goal).filter((goal) => goal.startsWith('The chat'));
 }
 
-describe.each(ChatService.options)('%s', (service) => {
+describe.each([...SERVICES.keys()])('%s', (service) => {
   it('gets a burst from thirty stores as one message within its size limit', async () => {
     const chat = await connect(service, { language: 'zh' });
     for (let store = 1; store <= 30; store++) {
@@ -110,11 +110,11 @@ it('signs as Feishu and DingTalk describe', () => {
     { url: 'https://chat.example/hook', secret: CHAT_SECRET },
     { text: '', events: [] },
   ];
-  expect(SERVICES.feishu.post(hook, message, 1_700_000_000_000).body).toMatchObject({
+  expect(serviceNamed('feishu').post(hook, message, 1_700_000_000_000).body).toMatchObject({
     timestamp: '1700000000',
     sign: 'mYHw2R2SOm8Rw/sne3lQdmz4sOfntKR+1P/8RKKTwmA=',
   });
-  expect(SERVICES.dingtalk.post(hook, message, 1_700_000_000_000).url.search).toBe(
+  expect(serviceNamed('dingtalk').post(hook, message, 1_700_000_000_000).url.search).toBe(
     '?timestamp=1700000000000&sign=mSUvvxbX7ba307ODWOhHpJmbw3QdiJvvLe0lcElsApI%3D',
   );
 });
@@ -124,6 +124,7 @@ it('saves no chat whose test message is refused, even with HTTP 200', async () =
   const add = (fields: Partial<NewChat>) =>
     server.client.addChat({ name: 'Ops', service: 'feishu', ...chat.hook, ...fields });
   await expect(add({ secret: 'another' })).rejects.toThrow('code 19021');
+  await expect(add({ service: 'fax' })).rejects.toThrow('Choose from wecom, ');
   await expect(add({ url: 'not a URL' })).rejects.toThrow('https://');
   await expect(add({ service: 'webhook', secret: undefined })).rejects.toThrow('needs a secret');
   chat.fault = { body: '<h1>Sign in to the Wi-Fi</h1>' };
@@ -140,6 +141,30 @@ it('keeps under the rate limit, and holds nothing back for long, while events ne
     await clock.pass(2);
   }
   expect([chat.attempts, chat.messages.length]).toEqual([3, 3]);
+});
+
+it('gives a webhook a long backlog in parts that it accepts', async () => {
+  const chat = await connect('webhook');
+  for (let item = 0; item < 60; item++) raise(`Item ${item}`, 'x'.repeat(2000));
+  await clock.pass(15);
+  await clock.pass(10);
+  expect([chat.attempts, chat.messages.flatMap(({ body }) => body.events).length]).toEqual([2, 60]);
+});
+
+it('sends the link alone when DingTalk objects to a page’s words, and holds up nothing', async () => {
+  const chat = await connect('dingtalk');
+  raise('Review', 'A forbidden word');
+  await clock.pass(15);
+  expect([chat.messages.map(({ text }) => text), await alerts()]).toEqual([[`shopmux · Failed\n${server.url}/`], []]);
+});
+
+it('waits until the date that Retry-After names', async () => {
+  const chat = await connect('webhook');
+  chat.fault = { status: 429, headers: { 'retry-after': new Date(clock.now() + 600_000).toUTCString() }, body: '' };
+  raise('Later');
+  await clock.pass(15);
+  await clock.pass(500);
+  expect(chat.attempts).toBe(1);
 });
 
 it('keeps its queue over a restart, and drops what was dealt with meanwhile', async () => {

@@ -1,5 +1,5 @@
 import { createHmac } from 'node:crypto';
-import type { ChatService, Hook } from '../../app/contract/channels.ts';
+import type { Hook } from '../../app/contract/channels.ts';
 import { startSite } from './site.ts';
 
 type Answer = { status?: number; headers?: Record<string, string>; body: string | object };
@@ -29,7 +29,7 @@ const coded = (errcode: number, errmsg: string): Answer => ({ body: { errcode, e
 const lark = (code: number, msg: string): Answer => ({ body: { code, msg, data: {} } });
 
 /** Each service's limits and faults, as its documentation and its clients describe them. */
-const RULES: Record<ChatService, Rules> = {
+const RULES: Record<string, Rules> = {
   wecom: {
     textOf: ({ body }) => body.text.content,
     objection: (_, text) => Buffer.byteLength(text) > 2048 && coded(40058, 'text.content exceed max length 2048'),
@@ -55,6 +55,7 @@ const RULES: Record<ChatService, Rules> = {
       (Buffer.byteLength(raw) > 20_000 && coded(460101, 'message too long')) ||
       (query.get('sign') !== mac(CHAT_SECRET, `${query.get('timestamp')}\n${CHAT_SECRET}`).digest('base64') &&
         coded(310000, 'sign not match')) ||
+      (text.includes('forbidden word') && coded(430102, '含有不合适的文本')) ||
       (!text.includes('shopmux') && coded(310000, 'keywords not in content')),
     ok: coded(0, 'ok'),
     throttled: coded(130101, 'send too fast, exceed 20 times per minute'),
@@ -72,11 +73,12 @@ const RULES: Record<ChatService, Rules> = {
   webhook: {
     textOf: ({ body }) => body.text,
     objection: ({ raw, headers }) =>
-      headers['shopmux-signature'] !==
+      (Buffer.byteLength(raw) > 100_000 && { status: 413, body: 'request entity too large' }) ||
+      (headers['shopmux-signature'] !==
         `sha256=${mac(CHAT_SECRET, `${String(headers['shopmux-timestamp'])}.${raw}`).digest('hex')}` && {
         status: 401,
         body: 'bad signature',
-      },
+      }),
     ok: { status: 204, body: '' },
     throttled: { status: 503, headers: { 'retry-after': '120' }, body: '' },
     gone: { status: 410, body: '' },
@@ -85,8 +87,8 @@ const RULES: Record<ChatService, Rules> = {
 };
 
 /** One service's group chat, on loopback. */
-export async function startChat(service: ChatService, now: () => number) {
-  const rules = RULES[service];
+export async function startChat(service: string, now: () => number) {
+  const rules = RULES[service]!;
   const chat = {
     messages: [] as (Posted & { text: string; at: number })[],
     attempts: 0,

@@ -10,6 +10,7 @@ export function channelHandlers({ channels }: { channels: Channels }): Handlers<
     editMailbox: ({ mailbox, ...changes }) => mail.mailboxes.edit(mailbox, changes),
     checkMailbox: ({ mailbox }) => mail.check(mailbox),
     removeMailbox: ({ mailbox }) => mail.mailboxes.remove(mailbox),
+    listChatServices: () => webhooks.services(),
     listChats: () => webhooks.list(),
     addChat: (input) => webhooks.add(input),
     editChat: ({ chat, ...changes }) => webhooks.edit(chat, changes),

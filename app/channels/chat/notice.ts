@@ -19,6 +19,25 @@ export function isInboxItem({ kind }: Notice): boolean {
   return kind !== 'batch' && kind !== 'test';
 }
 
+/** Only what shopmux itself wrote: the kind and the link. */
+export function bare(notice: Notice): Notice {
+  return { ...notice, store: null, title: '', lines: [] };
+}
+
+/** The first, and as many more as fit in so many bytes of JSON. */
+export function firstWithin(notices: Notice[], bytes: number, base: string): Notice[] {
+  let room = bytes;
+  return notices.filter((notice, index) => {
+    room -= Buffer.byteLength(JSON.stringify(eventOf(notice, base)));
+    return index === 0 || room >= 0;
+  });
+}
+
+/** For a program to read. */
+export function eventOf({ path, lines, ...rest }: Notice, base: string): object {
+  return { ...rest, text: lines.join('\n'), link: base + path };
+}
+
 /** Feishu and DingTalk bots can be told to accept only messages with a keyword. */
 const KEYWORD = 'shopmux';
 const LINE_BYTES = { alone: 600, together: 150 };

@@ -7,7 +7,7 @@ import type { ChannelDeps } from '../parts.ts';
 import { clip } from '../text.ts';
 import { isInboxItem, type Notice } from './notice.ts';
 import type { Failure } from './post.ts';
-import type { Webhooks } from './webhooks.ts';
+import type { Sent, Webhooks } from './webhooks.ts';
 
 export interface OpenedItem {
   id: string;
@@ -105,14 +105,16 @@ export class Outbox {
     forget((notice) => !open.includes(notice));
     if (!open.length) return;
 
-    const { told, failure } = await this.webhooks.send(chat, open).catch((error: unknown) => ({
-      told: [] as Notice[],
-      failure: { problem: messageOf(error), lasting: true, waitMs: 0 },
-    }));
+    const { told, failure } = await this.webhooks.send(chat, open).catch(
+      (error: unknown): Sent => ({
+        told: [],
+        failure: { problem: messageOf(error), lasting: true, waitMs: 0 },
+      }),
+    );
     if (!database.open) return;
     database.transaction(() => {
       if (failure) return this.failed(chat, failure);
-      forget((notice) => told.includes(notice));
+      forget((notice) => told.includes(notice.id));
       this.webhooks.delivered(chat.id);
     })();
   }

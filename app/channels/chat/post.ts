@@ -1,18 +1,20 @@
 import { fetch, type Response } from 'undici';
-import type { ChatService, Hook } from '../../contract/channels.ts';
+import type { Hook } from '../../contract/channels.ts';
 import { messageOf } from '../../contract/errors.ts';
 import { dispatcherFor } from '../../platform/outbound.ts';
 import { complaintOf } from '../text.ts';
-import { type Message, SERVICES } from './services.ts';
+import type { Message, Service } from './services.ts';
 
 export interface Failure {
   problem: string;
   /** Whether it will go on until a person acts. */
   lasting: boolean;
   waitMs: number;
+  /** Whether other words would be taken. */
+  censored?: boolean;
 }
 
-const TIMEOUT_MS = 20_000;
+const TIMEOUT_SECONDS = 20;
 const MAX_ANSWER_BYTES = 16 * 1024;
 const MAX_RETRY_AFTER_SECONDS = 3600;
 const SHORTEST_TOKEN = 8;
@@ -26,29 +28,37 @@ async function startOf(response: Response): Promise<string> {
   return answer.toString();
 }
 
+/** `Retry-After` is a number of seconds, or a date. */
+function secondsAsked({ headers }: Response, now: number): number {
+  const asked = headers.get('retry-after') ?? '';
+  const seconds = /^\d+$/.test(asked) ? Number(asked) : (Date.parse(asked) - now) / 1000;
+  return Math.min(Math.ceil(seconds) || 0, MAX_RETRY_AFTER_SECONDS);
+}
+
 /** Sends once. A redirect is not followed, since it would take the message and its signature elsewhere. */
 export async function post(
-  name: ChatService,
+  service: Service,
   hook: Hook,
   message: Message,
   now: number,
-  stop?: AbortSignal,
+  stop: AbortSignal,
 ): Promise<Failure | undefined> {
-  const service = SERVICES[name];
   const { url, body, headers } = service.post(hook, message, now);
   const tokens = (url.pathname + url.search).split(/[/?&=]/).filter(({ length }) => length >= SHORTEST_TOKEN);
   const failure = (said: string, lasting: boolean, seconds = 0): Failure => ({
-    problem: `${service.label} did not take the message (${complaintOf(said, [hook.url, hook.secret, ...tokens])}).`,
+    problem: `${service.title.en}: the message was not taken (${complaintOf(said, [hook.url, hook.secret, ...tokens])}).`,
     lasting,
     waitMs: seconds * 1000,
   });
+  // On Node 20, a timeout that only `AbortSignal.any` holds is collected before it fires.
+  const timeout = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
   try {
     const response = await fetch(url, {
       method: 'POST',
       headers: { 'content-type': 'application/json; charset=utf-8', ...headers },
       body: JSON.stringify(body),
       redirect: 'manual',
-      signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(stop ? [stop] : [])]),
+      signal: AbortSignal.any([timeout, stop]),
       dispatcher: dispatcherFor(url),
     });
     const { ok, status } = response;
@@ -56,12 +66,14 @@ export async function post(
     const refusal = service.refusal(answer);
     if (refusal?.code !== undefined) {
       const seconds = service.passing[refusal.code];
-      if (ok || seconds) return failure(refusal.said, seconds === undefined, seconds);
+      const censored = service.censoring?.includes(refusal.code);
+      if (ok || seconds) return { ...failure(refusal.said, seconds === undefined, seconds), censored };
     }
     if (ok) return refusal && failure(refusal.said, false);
-    const asked = Math.min(Number(response.headers.get('retry-after')) || 0, MAX_RETRY_AFTER_SECONDS);
-    return failure(`HTTP ${status} ${answer}`, status < 500 && status !== 408 && status !== 429, asked);
+    const lasting = status < 500 && status !== 408 && status !== 429;
+    return failure(`HTTP ${status} ${answer}`, lasting, secondsAsked(response, now));
   } catch (error) {
+    if (timeout.aborted) return failure(`no answer in ${TIMEOUT_SECONDS} seconds`, false);
     return failure(messageOf(Object(error).cause ?? error) || 'no connection', false);
   }
 }

@@ -1,6 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { z } from 'zod';
 import type { ChatService, Hook } from '../../contract/channels.ts';
+import { AppError } from '../../contract/errors.ts';
 
 export interface Message {
   text: string;
@@ -14,16 +15,18 @@ interface Post {
   headers?: Record<string, string>;
 }
 
-export interface Service {
-  label: string;
+export interface Service extends ChatService {
   /** Of the text. */
   bytes: number;
-  secret: 'none' | 'optional' | 'required';
+  /** Of the events, where they are sent. */
+  eventBytes?: number;
   post(hook: Hook, message: Message, now: number): Post;
   /** What the body of an HTTP 2xx says is wrong. */
   refusal(body: string): { code?: number; said: string } | undefined;
   /** The codes that pass by themselves, and how many seconds that takes. */
   passing: Record<number, number>;
+  /** The codes by which it objects to a message's words. */
+  censoring?: number[];
 }
 
 function hmac(key: string, text: string, encoding: 'base64' | 'hex'): string {
@@ -43,17 +46,20 @@ function codedRefusal(body: string): ReturnType<Service['refusal']> {
   return { said: 'an answer with no result code' };
 }
 
-export const SERVICES: Record<ChatService, Service> = {
-  wecom: {
-    label: 'WeCom',
+/** The API, the console and the command line all learn of a service from this list. */
+const ALL: Service[] = [
+  {
+    service: 'wecom',
+    title: { en: 'WeCom', zh: '企业微信' },
     bytes: 2048,
     secret: 'none',
     post: ({ url }, { text }) => ({ url: new URL(url), body: { msgtype: 'text', text: { content: text } } }),
     refusal: codedRefusal,
     passing: { [-1]: 30, 45009: 60 },
   },
-  feishu: {
-    label: 'Feishu',
+  {
+    service: 'feishu',
+    title: { en: 'Feishu', zh: '飞书' },
     // JSON may double it, and the whole request must stay under 20 KB.
     bytes: 9000,
     secret: 'optional',
@@ -65,8 +71,9 @@ export const SERVICES: Record<ChatService, Service> = {
     refusal: codedRefusal,
     passing: { 11232: 60 },
   },
-  dingtalk: {
-    label: 'DingTalk',
+  {
+    service: 'dingtalk',
+    title: { en: 'DingTalk', zh: '钉钉' },
     bytes: 9000,
     secret: 'optional',
     post({ url: address, secret }, { text }, now) {
@@ -79,9 +86,11 @@ export const SERVICES: Record<ChatService, Service> = {
     },
     refusal: codedRefusal,
     passing: { [-1]: 30, 130101: 600, 410100: 600 },
+    censoring: [430101, 430102, 430104],
   },
-  slack: {
-    label: 'Slack',
+  {
+    service: 'slack',
+    title: { en: 'Slack', zh: 'Slack 频道' },
     bytes: 4000,
     secret: 'none',
     post: ({ url }, { text }) => ({
@@ -91,9 +100,12 @@ export const SERVICES: Record<ChatService, Service> = {
     refusal: (body) => (body.trim() === 'ok' ? undefined : { said: 'an answer other than "ok"' }),
     passing: {},
   },
-  webhook: {
-    label: 'The webhook',
+  {
+    service: 'webhook',
+    title: { en: 'Signed webhook', zh: '带签名的 Webhook' },
     bytes: 9000,
+    // With the text, under the 100 KB that Express takes by default.
+    eventBytes: 75_000,
     secret: 'required',
     post({ url, secret = '' }, body, now) {
       const timestamp = String(Math.floor(now / 1000));
@@ -103,4 +115,12 @@ export const SERVICES: Record<ChatService, Service> = {
     refusal: () => undefined,
     passing: {},
   },
-};
+];
+
+export const SERVICES: ReadonlyMap<string, Service> = new Map(ALL.map((each) => [each.service, each]));
+
+export function serviceNamed(name: string): Service {
+  const service = SERVICES.get(name);
+  if (service) return service;
+  throw new AppError('invalid', `There is no service "${name}". Choose from ${[...SERVICES.keys()].join(', ')}.`);
+}

@@ -1,27 +1,40 @@
 import { randomUUID } from 'node:crypto';
-import { type Chat, type ChatEdit, ChatTopic, type Hook, type NewChat } from '../../contract/channels.ts';
+import {
+  type Chat,
+  type ChatEdit,
+  type ChatService,
+  ChatTopic,
+  type Hook,
+  type NewChat,
+} from '../../contract/channels.ts';
 import { AppError } from '../../contract/errors.ts';
 import { isLoopback } from '../../platform/outbound.ts';
 import type { ChannelDeps } from '../parts.ts';
-import { compose, type Notice } from './notice.ts';
+import { bare, compose, eventOf, firstWithin, type Notice } from './notice.ts';
 import { type Failure, post } from './post.ts';
-import { SERVICES } from './services.ts';
+import { SERVICES, serviceNamed } from './services.ts';
 
 type Row = Omit<Chat, 'topics' | 'signed'> & { topics: string; signed: number };
 type Target = Pick<Chat, 'id' | 'name' | 'service' | 'topics' | 'language' | 'consoleUrl'>;
+
+export interface Sent {
+  /** The ids of the notices. */
+  told: string[];
+  failure?: Failure;
+}
 
 /** Six a minute, where the strictest service takes twenty. */
 const GAP_MS = 10_000;
 
 function checkHook({ service }: Target, { url: address, secret }: Hook): void {
-  const { label, secret: need } = SERVICES[service];
+  const { title, secret: need } = serviceNamed(service);
   const url = URL.parse(address);
   const isSafe = url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopback(url.hostname));
   if (!isSafe || url.username || url.password) {
     throw new AppError('invalid', 'Give the whole webhook URL. It starts with https://, and has no user name.');
   }
-  if (secret && need === 'none') throw new AppError('invalid', `${label} has no signing secret. Give only the URL.`);
-  if (!secret && need === 'required') throw new AppError('invalid', `${label} needs a secret to sign with.`);
+  if (secret && need === 'none') throw new AppError('invalid', `${title.en} has no signing secret. Give only the URL.`);
+  if (!secret && need === 'required') throw new AppError('invalid', `${title.en} needs a secret to sign with.`);
 }
 
 /** The chats that are notified. A webhook's URL is a secret. */
@@ -29,6 +42,10 @@ export class Webhooks {
   private readonly stop = new AbortController();
 
   constructor(private readonly deps: ChannelDeps) {}
+
+  services(): ChatService[] {
+    return [...SERVICES.values()].map(({ service, title, secret }) => ({ service, title, secret }));
+  }
 
   list(): Chat[] {
     return this.select('ORDER BY name');
@@ -65,16 +82,11 @@ export class Webhooks {
   }
 
   /** Sends one message, and says which of the notices it was about. */
-  async send(chat: Target, notices: Notice[], hook?: Hook): Promise<{ told: Notice[]; failure?: Failure }> {
-    const { service, language, consoleUrl } = chat;
-    const base = new URL(consoleUrl ?? this.deps.consoleUrl).origin;
-    const { text, told } = compose(notices, { language, base, bytes: SERVICES[service].bytes });
-    const events = told.map(({ path, lines, ...rest }) => ({ ...rest, text: lines.join('\n'), link: base + path }));
-    const now = this.deps.clock.now();
-    return {
-      told,
-      failure: await post(service, hook ?? this.hookOf(chat.id), { text, events }, now, this.stop.signal),
-    };
+  async send(chat: Target, notices: Notice[]): Promise<Sent> {
+    const hook = this.hookOf(chat.id);
+    const sent = await this.sendOnce(chat, hook, notices);
+    // Words that are refused would otherwise hold up every later message.
+    return sent.failure?.censored ? this.sendOnce(chat, hook, notices.map(bare)) : sent;
   }
 
   delivered(id: string): void {
@@ -89,6 +101,20 @@ export class Webhooks {
     this.stop.abort();
   }
 
+  private async sendOnce(
+    { service: name, language, consoleUrl }: Target,
+    hook: Hook,
+    notices: Notice[],
+  ): Promise<Sent> {
+    const service = serviceNamed(name);
+    const { bytes, eventBytes = Infinity } = service;
+    const base = new URL(consoleUrl ?? this.deps.consoleUrl).origin;
+    const { text, told } = compose(firstWithin(notices, eventBytes, base), { language, base, bytes });
+    const events = told.map((notice) => eventOf(notice, base));
+    const failure = await post(service, hook, { text, events }, this.deps.clock.now(), this.stop.signal);
+    return { told: told.map(({ id }) => id), failure };
+  }
+
   private async prove(chat: Target, hook: Hook): Promise<Chat> {
     checkHook(chat, hook);
     this.requireFreeName(chat);
@@ -101,7 +127,7 @@ export class Webhooks {
   private async sendTest(chat: Target, hook: Hook): Promise<void> {
     const at = new Date(this.deps.clock.now()).toISOString();
     const notice: Notice = { id: randomUUID(), kind: 'test', at, store: null, title: '', lines: [], path: '/' };
-    const { failure } = await this.send(chat, [notice], hook);
+    const { failure } = await this.sendOnce(chat, hook, [notice]);
     if (!failure) return;
     const advice = failure.lasting
       ? 'Check the URL and the secret, this computer’s clock, and that any keyword of the bot is "shopmux".'

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
-import { type Chat, ChatService, ChatTopic, type Hook } from '../../contract/channels.ts';
+import { SERVICES } from '../../channels/chat/services.ts';
+import { type Chat, ChatTopic, type Hook } from '../../contract/channels.ts';
 import { connect } from '../connection.ts';
 import { columns, print, readSecret } from '../io.ts';
 
@@ -39,7 +40,7 @@ export function register(program: Command): void {
   withOptions(chats.command('add <name>'))
     .description('send a test message and save the chat; stdin has its webhook URL, then any signing secret')
     .addOption(
-      new Option('--service <service>', 'whose webhook it is').choices(ChatService.options).makeOptionMandatory(),
+      new Option('--service <service>', 'whose webhook it is').choices([...SERVICES.keys()]).makeOptionMandatory(),
     )
     .action(async (name: string, fields) => {
       const { client } = await connect();

@@ -1,6 +1,6 @@
 import { MessagesSquare, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { type Chat, ChatService, ChatTopic } from '../../contract/channels.ts';
+import { type Chat, ChatTopic } from '../../contract/channels.ts';
 import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
 import { formatInstant } from '../i18n/format.ts';
@@ -13,7 +13,13 @@ import { Body, Section } from '../ui/page.tsx';
 import { Rows } from '../ui/states.tsx';
 import { useEditing } from '../ui/url.ts';
 
+function useServiceTitle(): (service: string) => string {
+  const { data } = useApi('listChatServices', {});
+  return (name) => data?.find(({ service }) => service === name)?.title[language() === 'en' ? 'en' : 'zh'] ?? name;
+}
+
 export function Chats(): ReactNode {
+  const titleOf = useServiceTitle();
   const query = useApi('listChats', {});
   const editing = useEditing(query.data, (chat) => chat.id);
   const add = (
@@ -28,7 +34,7 @@ export function Chats(): ReactNode {
           {(chat) => (
             <div key={chat.id} className="item wrap">
               <span className="section-title">
-                <strong>{chat.name}</strong> <span className="tag">{t(`chat.${chat.service}`)}</span>{' '}
+                <strong>{chat.name}</strong> <span className="tag">{titleOf(chat.service)}</span>{' '}
                 {chat.queued > 0 && <span className="tag">{t('store.queued', { count: chat.queued })}</span>}
                 <small>{[chat.host, ...chat.topics.map((topic) => t(`chat.topic.${topic}`))].join(' · ')}</small>
                 {chat.deliveredAt && <small>{t('chat.delivered', { at: formatInstant(chat.deliveredAt) })}</small>}
@@ -51,7 +57,11 @@ export function Chats(): ReactNode {
 }
 
 function ChatDialog({ chat, onClose }: { chat?: Chat; onClose: () => void }): ReactNode {
-  const [service, setService] = useState(chat?.service ?? 'wecom');
+  const { data: services = [] } = useApi('listChatServices', {});
+  const titleOf = useServiceTitle();
+  const [chosen, setService] = useState(chat?.service);
+  const service = chosen ?? services[0]?.service ?? '';
+  const secret = services.find((each) => each.service === service)?.secret ?? 'none';
   const save = (values: Values): Promise<Chat> => {
     const fields = {
       name: values.text('name'),
@@ -77,21 +87,17 @@ function ChatDialog({ chat, onClose }: { chat?: Chat; onClose: () => void }): Re
           <input name="name" autoComplete="off" defaultValue={chat?.name} required />
         </Field>
         <Field label={t('chat.service')}>
-          <select
-            value={service}
-            disabled={!!chat}
-            onChange={(event) => setService(ChatService.parse(event.target.value))}
-          >
-            <Options of={ChatService.options} name={(name) => t(`chat.${name}`)} />
+          <select value={service} disabled={!!chat} onChange={(event) => setService(event.target.value)}>
+            <Options of={services.map((each) => each.service)} name={titleOf} />
           </select>
         </Field>
       </div>
       <Field label={t('chat.url')} hint={t(chat ? 'chat.url.keep' : 'chat.url.hint')}>
         <input name="url" type="password" autoComplete="new-password" required={!chat} />
       </Field>
-      {service !== 'wecom' && service !== 'slack' && (
+      {secret !== 'none' && (
         <Field label={t('chat.secret')}>
-          <input name="secret" type="password" autoComplete="new-password" required={!chat && service === 'webhook'} />
+          <input name="secret" type="password" autoComplete="new-password" required={!chat && secret === 'required'} />
         </Field>
       )}
       <fieldset className="row spread">

@@ -118,11 +118,6 @@ export const connections = {
   'chat.empty': ['No chats', '还没有群通知'],
   'chat.add': ['Add chat', '添加群通知'],
   'chat.service': ['Service', '平台'],
-  'chat.wecom': ['WeCom', '企业微信'],
-  'chat.feishu': ['Feishu', '飞书'],
-  'chat.dingtalk': ['DingTalk', '钉钉'],
-  'chat.slack': ['Slack', 'Slack 频道'],
-  'chat.webhook': ['Signed webhook', '带签名的 Webhook'],
   'chat.url': ['Webhook URL', 'Webhook 地址'],
   'chat.url.hint': [
     'Saving sends a test message. If the bot wants a keyword, make it shopmux.',
