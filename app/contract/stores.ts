@@ -87,7 +87,7 @@ export const Verdict = z.object({ allowed: z.boolean(), reason: z.string() });
 export type Verdict = z.infer<typeof Verdict>;
 
 /** A store's id, slug or name. */
-export const OfStore = z.object({ store: Id });
+const OfStore = z.object({ store: Id });
 const SecretName = z.string().regex(/^[\w.-]{1,64}$/, 'Use up to 64 letters, digits, dots, dashes and underscores');
 
 export const storeOperations = {

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { writeAtomically } from '../platform/files.ts';
 import { productRoot } from '../platform/paths.ts';
-import { remoteGit, splitGitUrl, withoutCredentials } from './git.ts';
+import { causeOf, remoteGit, splitGitUrl, withoutCredentials } from './git.ts';
 import { lastChangeQuery } from './mirror.ts';
 
 const Text = z.string().nullable().default(null);
@@ -57,10 +57,15 @@ function fromArchive(resolved: string | undefined): BuildRecord {
   return BuildRecord.parse({ commit: ref, skillsCommit: ref, origin, skillsTime: Math.floor(Date.now() / 1000) });
 }
 
+/** A checkout that git cannot read, such as one with no commit or of another user, is built as if it were an archive. */
 export async function recordBuild(root: string, environment: NodeJS.ProcessEnv): Promise<void> {
   const isCheckout = existsSync(join(root, '.git'));
   // npm builds an archive twice, and only the first build is told where it came from.
   if (!isCheckout && existsSync(recordPath(root))) return;
-  const record = isCheckout ? await fromCheckout(root) : fromArchive(environment._PACOTE_NO_PREPARE_);
+  const unreadable = (error: unknown): BuildRecord => {
+    process.stderr.write(`This copy will not know where to upgrade and sync from: ${causeOf(error)}.\n`);
+    return fromArchive(undefined);
+  };
+  const record = isCheckout ? await fromCheckout(root).catch(unreadable) : fromArchive(environment._PACOTE_NO_PREPARE_);
   writeAtomically(recordPath(root), `${JSON.stringify(record, null, 2)}\n`, 0o644);
 }

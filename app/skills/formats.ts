@@ -7,7 +7,7 @@ import { DoneRule } from '../contract/skills.ts';
 import { parsePattern } from '../policy/patterns.ts';
 import type { Files } from './trees.ts';
 
-export const REQUIRES = 'skills/requires.json';
+const REQUIRES = 'skills/requires.json';
 
 const Range = z.string().refine((range) => semver.validRange(range) !== null, 'Not a semver range');
 const Requires = z.object({ shopmux: Range, engine: Range });

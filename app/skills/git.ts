@@ -5,10 +5,17 @@ import { messageOf } from '../contract/errors.ts';
 import { allowedEnvironment, NETWORK_VARIABLES } from '../platform/environment.ts';
 import { killTree, recordOf } from '../platform/processes.ts';
 
+/** The first with `fetch --stdin`. */
+export const OLDEST_GIT = '2.29.0';
+
 const CONFIG = {
   'core.hooksPath': '/dev/null',
   'core.fsmonitor': 'false',
   'fetch.recurseSubmodules': 'false',
+  // Earlier protocols cannot ask for single files.
+  'protocol.version': '2',
+  // Git is only ever run in bare repositories that shopmux made.
+  'safe.bareRepository': 'all',
   // Otherwise git may leave a process behind to tidy up.
   'gc.autoDetach': 'false',
   'maintenance.autoDetach': 'false',
@@ -38,6 +45,9 @@ export function localGit(dir: string, options: Options = {}): SimpleGit {
     GIT_CONFIG_NOSYSTEM: '1',
     GIT_TEMPLATE_DIR: '',
     GIT_ALLOW_PROTOCOL: '',
+    // Git 3 changes both defaults, and a SHA-256 repository cannot fetch from a SHA-1 one.
+    GIT_DEFAULT_HASH: 'sha1',
+    GIT_DEFAULT_REF_FORMAT: 'files',
   };
   return git(dir, { ...allowedEnvironment(), HOME: '/dev/null' }, own, options);
 }
@@ -47,6 +57,9 @@ export function remoteGit(dir: string, abort?: AbortSignal, options: Options = {
   const inherited = allowedEnvironment(
     ...NETWORK_VARIABLES,
     'SSH_AUTH_SOCK',
+    'GIT_SSH',
+    'GIT_SSH_COMMAND',
+    'GIT_CONFIG_GLOBAL',
     'XDG_CONFIG_HOME',
     'DBUS_SESSION_BUS_ADDRESS',
     /^GIT_SSL_CA/,
@@ -56,7 +69,9 @@ export function remoteGit(dir: string, abort?: AbortSignal, options: Options = {
     GIT_TERMINAL_PROMPT: '0',
     GIT_ASKPASS: '',
     GCM_INTERACTIVE: 'never',
-    GIT_SSH_COMMAND: 'ssh -o BatchMode=yes -o ConnectTimeout=30',
+    // Not a command of our own with BatchMode, which would override the user's `core.sshCommand` and the key that it names.
+    SSH_ASKPASS: 'false',
+    SSH_ASKPASS_REQUIRE: 'force',
   };
   const id = randomUUID();
   const config = { ...options.config, 'shopmux.call': id };

@@ -93,8 +93,17 @@ export class Mirror {
   /** The URL is given anew each time, so that a token in it is never written to the repository. */
   private async fetch(wanted: string[], config: Record<string, string> = {}): Promise<void> {
     await remoteGit(this.dir, this.signal, {
-      config: { ...config, 'remote.source.url': this.source.url, 'safe.bareRepository': 'all' },
+      config: { ...config, 'remote.source.url': this.source.url },
       input: () => `${wanted.join('\n')}\n`,
-    }).raw('fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--filter=blob:none', '--stdin', 'source');
+    }).raw(
+      'fetch',
+      '--quiet',
+      '--no-tags',
+      '--update-shallow',
+      '--no-write-fetch-head',
+      '--filter=blob:none',
+      '--stdin',
+      'source',
+    );
   }
 }

@@ -9,7 +9,7 @@ import { writeAtomically } from '../platform/files.ts';
 import type { Home } from '../storage/home.ts';
 import { localGit } from './git.ts';
 import { namesIn, remove } from './trees.ts';
-import { Turns } from './turns.ts';
+import { Turns } from '../platform/turns.ts';
 
 const MAX_NOTES = 200;
 const MAX_VERSIONS_SHOWN = 200;

@@ -16,7 +16,7 @@ import { OWN_FOLDERS, OwnFiles } from './own-files.ts';
 import { type Snapshot, Snapshots } from './snapshots.ts';
 import { Sync, type SyncOptions } from './sync.ts';
 import { isIgnored, readBundled } from './trees.ts';
-import { Turns } from './turns.ts';
+import { Turns } from '../platform/turns.ts';
 
 export type { Snapshot };
 

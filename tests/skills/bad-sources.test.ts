@@ -92,6 +92,29 @@ it('runs no hook, filter or fetched file, whatever the user’s git configuratio
   expect(existsSync(join(user, 'ran'))).toBe(false);
 });
 
+it('reaches the source with the user’s own SSH command, even if their git prefers the old protocol', async () => {
+  const { source, settings, sync, orders } = await installed();
+  const user = scratch();
+  edit(user, {
+    // Runs here what it is asked to run on the host.
+    ssh: '#!/bin/sh\nfor last; do :; done\nexec sh -c "$last"\n',
+    '.gitconfig': '[core]\nsshCommand = sh ~/ssh\n[ssh]\nvariant = ssh\n[protocol]\nversion = 0\n',
+  });
+  vi.stubEnv('HOME', user);
+  source.release(skill('orders', 'private'));
+  settings.set('skills.source', `git@127.0.0.1:${source.dir}`);
+  expect([await sync(), orders()]).toMatchObject([{ outcome: 'updated' }, skillText('private')]);
+});
+
+it('follows a source that is itself a shallow clone', async () => {
+  const { source, settings, sync, orders } = await installed();
+  source.release(skill('orders', 'newest'));
+  const shallow = scratch();
+  source.git(['clone', '--depth=1', `file://${source.dir}`, shallow]);
+  settings.set('skills.source', shallow);
+  expect([await sync(), orders()]).toMatchObject([{ outcome: 'updated' }, skillText('newest')]);
+});
+
 it('fails without a prompt where a password is wanted, and neither shows nor stores one from the URL', async () => {
   const { settings, skills, home, sync, orders } = await onGoodTree();
   const host = await serve((_, response) => response.writeHead(401, { 'www-authenticate': 'Basic' }).end());

@@ -30,6 +30,14 @@ it('records no origin for a repository that has none', async () => {
   });
 });
 
+it('builds in a repository that has no commit yet', async () => {
+  const root = scratch();
+  edit(root, { 'package.json': '{ "version": "1.0.0" }' });
+  new Repository(root).git(['init']);
+  await recordBuild(root, {});
+  expect(readBuild(root)).toMatchObject({ version: '1.0.0', commit: null, origin: null });
+});
+
 it('records what npm says of an archive, and keeps it through npm’s second build', async () => {
   const root = scratch();
   const commit = 'a1'.repeat(20);

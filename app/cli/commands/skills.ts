@@ -56,11 +56,11 @@ async function accept(name: string, options: { yes?: boolean }): Promise<void> {
 }
 
 export function register(program: Command): void {
-  const skills = program.command('skills').description('The skills that agents use, and their sync from git');
-  skills.command('list').description('The skills in use, and the drafts').action(list);
+  const skills = program.command('skills').description('list, sync and pin the skills that agents use');
+  skills.command('list').description('list the skills in use, and the drafts').action(list);
   skills
     .command('show <name>')
-    .description('Print a skill’s files')
+    .description('print a skill’s files')
     .option('--draft', 'the draft of that name')
     .action(async (name: string, options: { draft?: boolean }) => {
       const { files, text } = await filesOf(await api(), options.draft ? 'drafts' : 'skills', name);
@@ -68,28 +68,28 @@ export function register(program: Command): void {
     });
   skills
     .command('status')
-    .description('Which version is in use, and how the last check went')
+    .description('show which version is in use, and how the last check went')
     .action(async () => printStatus(await (await api()).getSyncStatus({})));
-  skills.command('sync').description('Look for newer skills now').action(sync);
+  skills.command('sync').description('look for newer skills now').action(sync);
   skills
     .command('rollback')
-    .description('Go back to the version before, until the source has a newer one')
+    .description('go back to the version before, until the source has a newer one')
     .action(async () => printStatus(await (await api()).rollBackSkills({})));
   skills
     .command('pin [commit]')
-    .description('Stay on a commit; by default, the one in use')
+    .description('stay on a commit; by default, the one in use')
     .action(async (commit?: string) => printStatus(await (await api()).pinSkills({ commit })));
   skills
     .command('unpin')
-    .description('Follow the source again')
+    .description('follow the source again')
     .action(async () => printStatus(await (await api()).unpinSkills({})));
   skills
     .command('accept <name>')
-    .description('Read an agent’s draft, and make it one of your own skills')
+    .description('read an agent’s draft, and make it one of your own skills')
     .option('-y, --yes', 'do not ask')
     .action(accept);
   skills
     .command('discard <name>')
-    .description('Discard an agent’s draft')
+    .description('discard an agent’s draft')
     .action(async (name: string) => print(await (await api()).discardDraft({ name }), `Discarded ${name}.`));
 }
