@@ -21,7 +21,7 @@ export interface ChannelDesk {
 }
 
 /** What a schedule keeps for a store. A save takes effect only if the run ends done. */
-export interface RunState {
+interface RunState {
   load(key: string): unknown;
   save(key: string, value: unknown): void;
 }

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
-import { AppError } from '../contract/errors.ts';
+import { AppError, messageOf } from '../contract/errors.ts';
 import { hasCode } from '../platform/files.ts';
 import { assetPath } from '../platform/paths.ts';
 
@@ -27,6 +27,14 @@ export async function whenThereIsRoom<T>(signal: AbortSignal, write: () => T): P
   return undefined;
 }
 
+/**
+ * A commit survives a crash of shopmux, but the last ones may not survive a power cut: waiting for the disk each time
+ * would stall the server. Call this, outside a transaction, between recording something irreversible and doing it.
+ */
+export function flushToDisk(database: Database): void {
+  database.pragma('wal_checkpoint(PASSIVE)');
+}
+
 /** Opens the database and applies, in one transaction, the migrations that it has not had. */
 export function openDatabase(path: string, migrationsFolder: string = assetPath('storage/migrations')): Database {
   const migrations = readdirSync(migrationsFolder)
@@ -43,6 +51,7 @@ export function openDatabase(path: string, migrationsFolder: string = assetPath(
       );
     }
     database.pragma('journal_mode = WAL');
+    database.pragma('synchronous = NORMAL');
     database.pragma('secure_delete = FAST');
     // 2 MB in place of 16: the system caches the file anyway.
     database.pragma('cache_size = -2000');
@@ -53,6 +62,7 @@ export function openDatabase(path: string, migrationsFolder: string = assetPath(
     return database;
   } catch (error) {
     database.close();
-    throw error;
+    if (!hasCode(error, 'SQLITE_NOTADB', 'SQLITE_CORRUPT')) throw error;
+    throw new AppError('conflict', `${path} is damaged (${messageOf(error)}). Run: shopmux restore FILE`);
   }
 }

@@ -3,7 +3,6 @@ import { z } from 'zod';
 import { AppError, messageOf } from '../contract/errors.ts';
 import { type SettingKey, Settings } from '../contract/settings.ts';
 import { writeAtomically } from '../platform/files.ts';
-
 import type { Home } from './home.ts';
 
 /** Kept in a file and not in the database, so that a setting which stops the server from starting can be mended. */

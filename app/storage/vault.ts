@@ -4,6 +4,7 @@ import { AppError } from '../contract/errors.ts';
 import { writeAtomically } from '../platform/files.ts';
 import type { Home } from './home.ts';
 
+const KEY_BYTES = 32;
 const IV_BYTES = 12;
 const TAG_BYTES = 16;
 
@@ -14,8 +15,10 @@ export class Vault {
 
   constructor(home: Home) {
     this.keyPath = home.path('vault.key');
-    if (!existsSync(this.keyPath)) writeAtomically(this.keyPath, randomBytes(32));
+    if (!existsSync(this.keyPath)) writeAtomically(this.keyPath, randomBytes(KEY_BYTES));
     this.key = readFileSync(this.keyPath);
+    if (this.key.length === KEY_BYTES) return;
+    throw new AppError('conflict', `${this.keyPath} is damaged. Restore it, or delete it and save each secret again.`);
   }
 
   seal(value: string): Buffer {

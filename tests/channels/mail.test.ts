@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { type AddressInfo, connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import MailComposer from 'nodemailer/lib/mail-composer';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
@@ -178,6 +180,25 @@ describe.skipIf(missing)(`mail${missing ? ` (${missing})` : ''}`, () => {
     const task = await asTaskOf(await rig.client.getStore({ store: 'cursor' }));
     const [{ id: oldest }] = (await task.ask('list_mail', { subject: 'first' })).mails;
     expect(await task.ask('read_mail', { id: oldest })).toMatchObject({ subject: 'first' });
+  });
+
+  it('takes no old mail, and none twice, from a server that answers every search with all its mail', async () => {
+    const careless = createServer((client) => {
+      const server = connect(Number(new URL(dovecot.url).port), '127.0.0.1');
+      client.on('data', (line) => server.write(String(line).replace(/ UID SEARCH .*/, ' UID SEARCH ALL')));
+      for (const socket of [client, server]) socket.on('error', () => {});
+      client.on('close', () => server.destroy());
+      server.pipe(client);
+    }).listen(0, '127.0.0.1');
+    await once(careless, 'listening');
+    onTestFinished(() => void careless.close());
+    const ancient = { subject: 'ancient', received: new Date(Date.now() - 90 * DAY_MS) };
+    await deliver('qq@shop.example', ancient, { subject: 'first' });
+    const imap = `imap://127.0.0.1:${(careless.address() as AddressInfo).port}`;
+    const task = await asTaskOf(await storeWithMail('qq', { imap }));
+    expect(await task.subjects()).toEqual(['first']);
+    await deliver('qq@shop.example', { subject: 'second' });
+    expect(await task.subjects()).toEqual(['second', 'first']);
   });
 
   it('pages through new mail, and lets no task skip ahead', async () => {

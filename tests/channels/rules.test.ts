@@ -25,6 +25,16 @@ it.each([
   );
 });
 
+it.each(['plain', 'html'])('keeps the euro sign and curly quotes of Windows-1252 in text/%s', async (type) => {
+  const source = Buffer.from(`Content-Type: text/${type}; charset=windows-1252\r\n\r\n\x935 \x80\x94`, 'latin1');
+  expect((await parseMail(source)).text).toBe('“5 €”');
+});
+
+it('reads only the start of HTML that has too many tags, and says so', async () => {
+  const { text } = await parseMail(Buffer.from(`Content-Type: text/html\r\n\r\nStart${'<i></i>'.repeat(20_000)}End`));
+  expect(text).toBe('Start\n\n[Cut short.]');
+});
+
 it('leaves a batch summary that does not fit for the next message', () => {
   const batch = (n: number): Notice => ({
     id: `${n}`,

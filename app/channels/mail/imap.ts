@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { FetchMessageObject, ImapFlow, MailboxObject } from 'imapflow';
 import { AppError, messageOf } from '../../contract/errors.ts';
+import { Turns } from '../../platform/turns.ts';
 import { mailServerOf } from '../hosts.ts';
 import { clip, complaintOf } from '../text.ts';
 
@@ -51,7 +52,7 @@ function arrivalOf({ uid, envelope = {}, internalDate }: FetchMessageObject): Ar
 /** One folder, opened read-only: nothing is marked, moved or deleted. */
 export class Imap {
   private client: ImapFlow | undefined;
-  private turn: Promise<unknown> = Promise.resolve();
+  private readonly turns = new Turns();
   private closed = false;
 
   constructor(private readonly login: Login) {}
@@ -73,7 +74,7 @@ export class Imap {
         return uids;
       };
       // Asked first: what arrives between the two searches must not be passed over.
-      const [last = 0] = isSame ? [after] : await search({ seq: '*' });
+      const last = isSame ? after : ((await search({ seq: '*' })).at(-1) ?? 0);
       // `n:*` always matches the last mail, even one below n.
       const uids = (await search(isSame ? { uid: `${after + 1}:*` } : { since })).filter((uid) => uid > after);
       const found: Arrival[] = [];
@@ -82,8 +83,12 @@ export class Imap {
         const messages = await client.fetchAll(page, { envelope: true, internalDate: true }, { uid: true });
         found.push(...messages.filter(({ envelope }) => envelope).map(arrivalOf));
       }
-      found.sort((a, b) => a.uid - b.uid);
-      keep(found, { uidValidity, lastUid: Math.max(last, uids.at(-1) ?? 0) });
+      // QQ Mail answers a search that it does not understand with every mail.
+      const wanted = found.filter(({ receivedAt }) => isSame || new Date(receivedAt) >= since);
+      keep(
+        wanted.sort((a, b) => a.uid - b.uid),
+        { uidValidity, lastUid: Math.max(last, uids.at(-1) ?? 0) },
+      );
     });
   }
 
@@ -117,9 +122,7 @@ export class Imap {
         throw this.failure(error);
       }
     };
-    const result = this.turn.then(attempt);
-    this.turn = result.catch(() => {});
-    return result;
+    return this.turns.take(attempt);
   }
 
   private async connect(): Promise<ImapFlow> {

@@ -12,18 +12,32 @@ export interface Parsed {
 }
 
 const MAX_HTML_CHARACTERS = 2_000_000;
+const MAX_HTML_TAGS = 30_000;
 const MAX_HTML_DEPTH = 200;
 
 function addressesOf(list: Address[]): string[] {
   return list.flatMap((each) => each.group ?? each).map(({ address }) => address);
 }
 
+/** The time to read HTML grows with the square of its unclosed tags, and the whole server waits meanwhile. */
+function startOf(html: string): string {
+  const start = html.slice(0, MAX_HTML_CHARACTERS).split('<', MAX_HTML_TAGS).join('<');
+  return start.length < html.length ? `${start}<p>[Cut short.]` : start;
+}
+
 export async function parseMail(source: Buffer): Promise<Parsed> {
-  const [{ default: PostalMime }, { convert }] = await Promise.all([import('postal-mime'), import('html-to-text')]);
+  const [{ default: PostalMime }, { convert }, { default: iconv }] = await Promise.all([
+    import('postal-mime'),
+    import('html-to-text'),
+    import('iconv-lite'),
+  ]);
+  // Node 20 decodes Windows-1252 as Latin-1, which turns the euro sign, dashes and curly quotes into control codes.
+  const mended = (text = ''): string =>
+    text.replace(/[\x80-\x9f]+/g, (codes) => iconv.decode(Buffer.from(codes, 'latin1'), 'windows-1252'));
   const mail = await PostalMime.parse(source).catch((error: unknown) => {
     throw new AppError('invalid', `That mail cannot be decoded: ${messageOf(error)}.`);
   });
-  const shown = convert((mail.html ?? '').slice(0, MAX_HTML_CHARACTERS), {
+  const shown = convert(mended(startOf(mail.html ?? '')), {
     wordwrap: false,
     limits: { maxDepth: MAX_HTML_DEPTH },
     selectors: [
@@ -37,10 +51,10 @@ export async function parseMail(source: Buffer): Promise<Parsed> {
     to: addressesOf([...(mail.to ?? []), ...(mail.cc ?? [])]),
     replyTo: addressesOf(mail.replyTo ?? []),
     messageId: mail.messageId,
-    text: mail.text?.trim() || shown,
+    text: mended(mail.text).trim() || shown,
     shown,
     attachments: mail.attachments.map(({ filename, content }) => ({
-      name: filename ?? 'attachment',
+      name: mended(filename ?? 'attachment'),
       content: Buffer.from(content as ArrayBuffer),
     })),
   };
