@@ -1,9 +1,9 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
-import { createReadStream, createWriteStream } from 'node:fs';
+import { createReadStream, createWriteStream, type Stats, statfsSync } from 'node:fs';
 import { open, readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { create, extract } from 'tar';
+import { create, extract, type ReadEntry } from 'tar';
 import { stretch } from '../auth/passwords.ts';
 import { AppError, messageOf } from '../contract/errors.ts';
 
@@ -12,6 +12,12 @@ import { AppError, messageOf } from '../contract/errors.ts';
 const MAGIC = Buffer.from('shopmux sealed 1');
 const [SALT_BYTES, NONCE_BYTES, TAG_BYTES] = [16, 12, 16];
 const HEADER_BYTES = MAGIC.length + SALT_BYTES + NONCE_BYTES;
+const SPARE_BYTES = 100 * 1024 * 1024;
+
+/** A zip from Windows can leave a file named `..\a`. tar packs that, and then refuses the whole archive for it. */
+export function isArchivable(path: string): boolean {
+  return !/(^|[/\\])\.\.\\|\\\.\.(\/|$)/.test(path);
+}
 
 async function keyAndNonce(passphrase: string, header: Buffer): Promise<[Buffer, Buffer]> {
   return [await stretch(passphrase, header.subarray(MAGIC.length, -NONCE_BYTES)), header.subarray(-NONCE_BYTES)];
@@ -46,6 +52,19 @@ async function endsOf(file: string): Promise<{ header: Buffer; tag: Buffer; size
   }
 }
 
+/** Leaves room for the running server, whose database is on the same disk. */
+function unpack(file: string, folder: string): void {
+  const { bavail, bsize } = statfsSync(folder);
+  let room = bavail * bsize - SPARE_BYTES;
+  const filter = (path: string, entry: Stats | ReadEntry): boolean => {
+    room -= entry.size + bsize;
+    if (room < 0) throw new AppError('too_large', 'The disk has no room to unpack the backup. Nothing was changed.');
+    return 'type' in entry && ['File', 'Directory'].includes(entry.type) && isArchivable(path);
+  };
+  const unlimited = { maxDecompressionRatio: Infinity, maxDepth: Infinity };
+  extract({ file, cwd: folder, sync: true, strict: true, preserveOwner: false, filter, ...unlimited });
+}
+
 /** Nothing is unpacked from a sealed file before all of it has been authenticated. */
 export async function readArchive(file: string, folder: string, askPassphrase: () => Promise<string>): Promise<void> {
   const { header, tag, size } = await endsOf(file).catch((error: unknown) => {
@@ -64,11 +83,9 @@ export async function readArchive(file: string, folder: string, askPassphrase: (
     );
   }
   try {
-    const filter = (_: string, entry: object): boolean =>
-      'type' in entry && /^(File|Directory)$/.test(String(entry.type));
-    const options = { cwd: folder, strict: true, preserveOwner: false, maxDecompressionRatio: Infinity, filter };
-    extract({ ...options, file: isSealed ? unsealed : file, sync: true });
+    unpack(isSealed ? unsealed : file, folder);
   } catch (error) {
+    if (error instanceof AppError) throw error;
     throw new AppError('invalid', `${file} is not a whole shopmux backup (${messageOf(error)}). Nothing was changed.`);
   }
   await rm(unsealed, { force: true });

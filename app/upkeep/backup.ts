@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { AppError } from '../contract/errors.ts';
+import { removeFolder } from '../platform/files.ts';
+import { recordOf } from '../platform/processes.ts';
 import { openDatabase } from '../storage/database.ts';
 import type { Home } from '../storage/home.ts';
 import { readArchive, writeArchive } from './archive.ts';
@@ -25,24 +27,28 @@ async function withTemporary<T>(path: string, use: (path: string) => Promise<T>)
   }
 }
 
-function withScratch<T>(home: Home, use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = home.create().run(`backup-${randomUUID()}`);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  return withTemporary(folder, use);
+/** First removes the copies of commands that were killed. */
+async function withScratch<T>(home: Home, use: (folder: string) => Promise<T>): Promise<T> {
+  mkdirSync(home.create().run(), { recursive: true, mode: 0o700 });
+  for (const name of readdirSync(home.run())) {
+    const [, pid] = /^backup-(\d+)-/.exec(name) ?? [];
+    if (pid && !(await recordOf(Number(pid)))) await removeFolder(home.run(name));
+  }
+  return withTemporary(mkdtempSync(home.run(`backup-${process.pid}-`)), use);
 }
 
-/** Gives the symbolic links that were left out. */
+/** Gives the paths that were left out. */
 export async function backUp(home: Home, file: string, passphrase?: string): Promise<string[]> {
   if (existsSync(file))
     throw new AppError('conflict', `${file} exists, and a backup replaces nothing. Choose another name.`);
   if (!existsSync(dirname(file))) throw new AppError('not_found', `There is no folder ${dirname(file)}.`);
   return withScratch(home, async (folder) => {
-    const links = await copyData(home, folder);
+    const skipped = await copyData(home, folder);
     await withTemporary(join(dirname(file), `.${randomUUID()}.part`), async (draft) => {
       await writeArchive(folder, draft, passphrase);
       await rename(draft, file);
     });
-    return links;
+    return skipped;
   });
 }
 

@@ -5,6 +5,7 @@ import Sqlite from 'better-sqlite3';
 import { AppError } from '../contract/errors.ts';
 import { hasCode } from '../platform/files.ts';
 import type { Home } from '../storage/home.ts';
+import { isArchivable } from './archive.ts';
 import { LOCK_FILE, lockHome } from './home-lock.ts';
 
 export const DATABASE_FILE = 'shopmux.db';
@@ -31,29 +32,37 @@ export function readDatabase<T>(folder: string, read: (database: Sqlite.Database
   }
 }
 
-/** Copies the data of a home that may be running. Gives the links that it left out. */
+/** A task can leave a file that we may not read, or a path too long to copy. That must not stop every backup. */
+function isTasksFault(path: string, error: unknown): boolean {
+  return path.startsWith('tasks/') && hasCode(error, 'EACCES', 'ENAMETOOLONG');
+}
+
+/** Copies the data of a home that may be running. Gives the paths that it left out. */
 export async function copyData(home: Home, target: string): Promise<string[]> {
   readDatabase(home.root, (database) => database.prepare('VACUUM INTO ?').run(join(target, DATABASE_FILE)));
-  const links: string[] = [];
+  const skipped: string[] = [];
   const folders = [''];
-  const unlessGone = (error: unknown): [] => {
-    if (hasCode(error, 'ENOENT')) return [];
-    throw error;
+  const copy = (path: string) => copyFile(home.path(path), join(target, path), constants.COPYFILE_FICLONE);
+  const excuse = (path: string, error: unknown): [] => {
+    if (isTasksFault(path, error)) skipped.push(path);
+    else if (!hasCode(error, 'ENOENT')) throw error;
+    return [];
   };
   for (const folder of folders) {
-    await mkdir(join(target, folder), { recursive: true, mode: 0o700 });
-    for (const entry of await readdir(home.path(folder), { withFileTypes: true }).catch(unlessGone)) {
+    const entries = await mkdir(join(target, folder), { recursive: true, mode: 0o700 })
+      .then(() => readdir(home.path(folder), { withFileTypes: true }))
+      .catch((error: unknown) => excuse(folder, error));
+    for (const entry of entries) {
       const path = join(folder, entry.name);
       if (NOT_DATA.includes(path) || path.startsWith(DATABASE_FILE) || CHROME_CACHE.test(path)) continue;
       // Only the owner can have put a link at the top, as to keep the profiles on another disk.
       const kind = folder ? entry : await stat(home.path(path)).catch(() => entry);
-      if (kind.isDirectory()) folders.push(path);
-      if (kind.isSymbolicLink() && !CHROME_LINK.test(path)) links.push(path);
-      if (kind.isFile())
-        await copyFile(home.path(path), join(target, path), constants.COPYFILE_FICLONE).catch(unlessGone);
+      if (!isArchivable(path) || (kind.isSymbolicLink() && !CHROME_LINK.test(path))) skipped.push(path);
+      else if (kind.isDirectory()) folders.push(path);
+      else if (kind.isFile()) await copy(path).catch((error: unknown) => excuse(path, error));
     }
   }
-  return links;
+  return skipped;
 }
 
 /** Puts the data in `source` in the place of the home's, which moves to `aside`. No signal handler can cut in. */

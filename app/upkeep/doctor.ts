@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statfsSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import semver from 'semver';
 import { findChrome } from '../browsers/chrome-path.ts';
 import type { Client } from '../contract/client.ts';
 import { messageOf } from '../contract/errors.ts';
@@ -10,6 +11,7 @@ import { allowedEnvironment } from '../platform/environment.ts';
 import { jailProblem } from '../platform/jail.ts';
 import { assetPath, productRoot } from '../platform/paths.ts';
 import { runProgram } from '../platform/programs.ts';
+import { OLDEST_GIT } from '../skills/git.ts';
 import type { Home } from '../storage/home.ts';
 import { SettingsFile } from '../storage/settings.ts';
 import { Vault } from '../storage/vault.ts';
@@ -20,6 +22,9 @@ import { logPath } from './log-file.ts';
 const MIN_FREE_BYTES = 1024 ** 3;
 const ANSWER_MS = 10_000;
 const RESTORE = 'Restore a backup with: shopmux restore FILE';
+/** Every BLOB of ours is sealed by the vault. */
+const SEALED_QUERIES = `SELECT format('SELECT %s FROM %s', field.name, list.name)
+  FROM pragma_table_list AS list, pragma_table_info(list.name) AS field WHERE list.type = 'table' AND field.type = 'BLOB'`;
 
 /** `look` says how things are, or throws what is wrong. With no `fix`, the error's own text gives one. */
 async function check(name: string, fix: string | null, look: () => string | Promise<string>): Promise<Check> {
@@ -43,7 +48,11 @@ function machineChecks(home: Home): Promise<Check>[] {
       await import('node-pty');
       return process.version;
     }),
-    check('git', 'Install git.', () => versionOf('git')),
+    check('git', `Install git ${OLDEST_GIT} or later.`, async () => {
+      const version = await versionOf('git');
+      refuse(semver.lt(semver.coerce(version) ?? OLDEST_GIT, OLDEST_GIT) && `${version} is too old to sync skills.`);
+      return version;
+    }),
     check('settings', null, () => `${Object.keys(settings.all()).length} valid values`),
     check('browser', null, async () => {
       const chrome = findChrome(settings.get('browser.path'));
@@ -82,10 +91,10 @@ function homeChecks(home: Home): Promise<Check>[] {
       return `sound, format ${format}`;
     }),
     check('vault', RESTORE, () => {
-      const sealed = column<Buffer>('SELECT sealed FROM secrets UNION ALL SELECT sealedKey FROM providers');
+      const sealed = column<string>(SEALED_QUERIES).flatMap((query) => column<Buffer>(query));
       refuse(!existsSync(home.path('vault.key')) && 'vault.key is missing.');
       const vault = new Vault(home);
-      return `it opens all ${sealed.map((value) => vault.open(value)).length} secrets and keys`;
+      return `it opens all ${sealed.map((value) => vault.open(value)).length} sealed values`;
     }),
     check('wrappers', 'Move away what is there, then stop and start shopmux.', () => {
       const paths = column<string>('SELECT slug FROM stores').map((slug) => home.wrapper(slug));

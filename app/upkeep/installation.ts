@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { AppError, messageOf } from '../contract/errors.ts';
 import { productRoot } from '../platform/paths.ts';
@@ -13,9 +13,10 @@ function textOf(...path: string[]): string | undefined {
 
 /** This copy of the product, a clone or an installed package, and the next version as it is built beside it. */
 export class Installation {
-  private readonly isClone = existsSync(join(productRoot, '.git'));
-  /** On the same disk, so that the switch is a few renames. */
-  private readonly work = this.isClone ? join(productRoot, '.git', 'shopmux-upgrade') : join(productRoot, '.upgrade');
+  private readonly dotGit = statSync(join(productRoot, '.git'), { throwIfNoEntry: false });
+  private readonly isClone = this.dotGit !== undefined;
+  /** On the same disk, so that the switch is a few renames. In a worktree or a submodule, `.git` is a file. */
+  private readonly work = join(productRoot, this.dotGit?.isDirectory() ? '.git/shopmux-upgrade' : '.upgrade');
   private readonly previous = join(this.work, 'previous');
   readonly next: string = join(this.work, 'next');
   /** What the new version replaces in the product's folder. In a clone, git does the rest. */

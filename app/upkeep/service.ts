@@ -2,28 +2,37 @@ import { createHash } from 'node:crypto';
 import { closeSync, existsSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { AppError, messageOf } from '../contract/errors.ts';
-import { allowedEnvironment } from '../platform/environment.ts';
+import { allowedEnvironment, NETWORK_VARIABLES } from '../platform/environment.ts';
 import { writeAtomically } from '../platform/files.ts';
-import { runProgram } from '../platform/programs.ts';
+import { describeProcess } from '../platform/processes.ts';
+import { type Progress, runProgram } from '../platform/programs.ts';
 import type { Home } from '../storage/home.ts';
-import { serveCommand } from './background.ts';
+import { serveCommand, startInBackground } from './background.ts';
 import { logPath, openLog } from './log-file.ts';
-import type { Address } from './server-record.ts';
+import { type Address, runningServer } from './server-record.ts';
 
-export interface Service {
+const SERVICE_FLAG = '--unless-running';
+const isMac = process.platform === 'darwin';
+const DESKTOP = 'graphical-session.target';
+const READY_MS = 60_000;
+
+interface Service {
   command: string[];
   environment: Record<string, string>;
   log: string;
 }
 
-export function systemdUnit({ command, environment, log }: Service): string {
+function systemdUnit({ command, environment, log }: Service, onDesktop: boolean): string {
   const literal = (text: string): string => text.replaceAll('%', '%%');
   const quoted = (text: string): string => literal(JSON.stringify(text));
   const [program = '', ...args] = command.map(quoted);
   return [
     '[Unit]',
     'Description=shopmux',
+    // Started any earlier, it would not be told of the display, and its browsers would have no windows.
+    ...(onDesktop ? [`After=${DESKTOP}`, `PartOf=${DESKTOP}`] : []),
     '',
     '[Service]',
     `ExecStart=${[program, ...args.map((arg) => arg.replaceAll('$', () => '$$'))].join(' ')}`,
@@ -35,7 +44,7 @@ export function systemdUnit({ command, environment, log }: Service): string {
     'KillMode=mixed',
     '',
     '[Install]',
-    'WantedBy=default.target',
+    `WantedBy=${onDesktop ? DESKTOP : 'default.target'}`,
     '',
   ].join('\n');
 }
@@ -60,27 +69,43 @@ export function launchdAgent(label: string, { command, environment, log }: Servi
 function placeOf(home: Home): { name: string; file: string } {
   const name = `shopmux-${createHash('sha256').update(home.root).digest('hex').slice(0, 8)}`;
   const config = process.env.XDG_CONFIG_HOME || join(homedir(), '.config');
-  return process.platform === 'darwin'
+  return isMac
     ? { name, file: join(homedir(), 'Library', 'LaunchAgents', `${name}.plist`) }
     : { name, file: join(config, 'systemd', 'user', `${name}.service`) };
 }
 
-/** launchd reads its folder at each login, and needs no telling. */
-async function tellSystemd(verb: 'enable' | 'disable', name: string): Promise<void> {
-  if (process.platform === 'darwin') return;
-  const env = allowedEnvironment(/^XDG_/, 'DBUS_SESSION_BUS_ADDRESS');
-  await runProgram('systemctl', ['--user', verb, name], env);
+function systemctl(...args: string[]): Promise<string> {
+  return runProgram('systemctl', ['--user', ...args], allowedEnvironment(/^XDG_/, 'DBUS_SESSION_BUS_ADDRESS'));
 }
 
-/** From the next login on. Gives the file that it wrote. */
+function succeeds(work: Promise<unknown>): Promise<boolean> {
+  return work.then(
+    () => true,
+    () => false,
+  );
+}
+
+/** A service gets none of the shell's variables, such as the proxy through which a provider is reached. */
+function environmentFor(home: Home): Record<string, string> {
+  const kept = ['PATH', 'LANG', 'XDG_CACHE_HOME', ...NETWORK_VARIABLES];
+  const variables = Object.entries(allowedEnvironment(...kept)).filter(([name]) => kept.includes(name));
+  return { ...Object.fromEntries(variables), SHOPMUX_HOME: home.root, SHOPMUX_LOG: 'info' };
+}
+
+/** From the next login on. Gives the file that it wrote, which only its owner can read: a proxy may have a password. */
 export async function installService(home: Home, address: Address): Promise<string> {
   const { name, file } = placeOf(home);
-  const { PATH = '', XDG_CACHE_HOME } = process.env;
-  const environment = { PATH, SHOPMUX_HOME: home.root, SHOPMUX_LOG: 'info', ...(XDG_CACHE_HOME && { XDG_CACHE_HOME }) };
-  const service = { command: [...serveCommand(address), '--unless-running'], environment, log: logPath(home) };
+  const command = [...serveCommand(address), SERVICE_FLAG];
+  const service = { command, environment: environmentFor(home), log: logPath(home) };
   closeSync(openLog(home));
-  writeAtomically(file, process.platform === 'darwin' ? launchdAgent(name, service) : systemdUnit(service), 0o644);
-  await tellSystemd('enable', name).catch((error: unknown) => {
+  if (existsSync(file)) await removeService(home);
+  writeAtomically(
+    file,
+    isMac ? launchdAgent(name, service) : systemdUnit(service, await succeeds(systemctl('is-active', DESKTOP))),
+  );
+  // launchd reads its folder at each login, and needs no telling.
+  if (isMac) return file;
+  await systemctl('enable', name).catch((error: unknown) => {
     throw new AppError(
       'unavailable',
       `Wrote ${file}, but systemd did not take it (${messageOf(error)}). ` +
@@ -90,9 +115,43 @@ export async function installService(home: Home, address: Address): Promise<stri
   return file;
 }
 
+/** Without its file the service cannot start, whether or not systemd could be told. */
 export async function removeService(home: Home): Promise<string> {
   const { name, file } = placeOf(home);
   if (!existsSync(file)) throw new AppError('not_found', `${home.root} has no service.`);
-  await tellSystemd('disable', name).finally(() => rmSync(file));
+  if (!isMac) await succeeds(systemctl('disable', name));
+  rmSync(file);
   return file;
+}
+
+async function startService(home: Home): Promise<void> {
+  const { name } = placeOf(home);
+  if (isMac) await runProgram('launchctl', ['kickstart', `gui/${process.getuid?.()}/${name}`], allowedEnvironment());
+  else await systemctl('start', name);
+  for (const deadline = Date.now() + READY_MS; !(await runningServer(home)); await sleep(100)) {
+    if (Date.now() > deadline) throw new Error(`it was not ready in a minute; see ${logPath(home)}`);
+  }
+}
+
+/** How a server was started, so that it can be started in that way again. */
+export interface Launch {
+  address: Address;
+  byService: boolean;
+}
+
+/** Undefined while no server is running. */
+export async function launchOf(home: Home): Promise<Launch | undefined> {
+  const server = await runningServer(home);
+  if (!server) return undefined;
+  const words = (await describeProcess(server.pid))?.words ?? [];
+  return { address: server.address, byService: words.includes(SERVICE_FLAG) && existsSync(placeOf(home).file) };
+}
+
+export async function relaunch(home: Home, { address, byService }: Launch, progress: Progress): Promise<void> {
+  try {
+    if (byService) return await startService(home);
+  } catch (error) {
+    progress(`The service did not start (${messageOf(error)}), so shopmux runs outside it until the next login.`);
+  }
+  await startInBackground(home, address);
 }

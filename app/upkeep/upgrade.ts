@@ -9,7 +9,7 @@ import { backUp, datedPath, rollBackData } from './backup.ts';
 import { DATABASE_FILE } from './data.ts';
 import { lockHolder, lockHome } from './home-lock.ts';
 import { Installation } from './installation.ts';
-import { type Address, runningServer } from './server-record.ts';
+import { type Launch, launchOf, relaunch } from './service.ts';
 
 // The files of this process are replaced while it runs, so nothing that it needs may be imported lazily.
 
@@ -42,9 +42,11 @@ async function backUpFirst(home: Home): Promise<string> {
 async function switchVersion(
   home: Home,
   installation: Installation,
-  address: Address | undefined,
+  launch: Launch | undefined,
   progress: Progress,
 ): Promise<string | null> {
+  // A service cannot say why its server did not come up, so the new version is first tried outside it.
+  const isTrial = !launch || launch.byService;
   let backup: string | null = null;
   await stopServer(home);
   try {
@@ -52,19 +54,21 @@ async function switchVersion(
     if (existsSync(home.path(DATABASE_FILE))) backup = await backUpFirst(home);
     progress('Starting the new version.');
     await installation.switchOver();
-    await startInBackground(home, address ?? { host: '127.0.0.1', port: 0 }, address ? [] : ['--trial']);
+    await startInBackground(home, launch?.address ?? { host: '127.0.0.1', port: 0 }, isTrial ? ['--trial'] : []);
   } catch (error) {
     await installation.switchBack();
     await stopServer(home);
     if (backup) await rollBackData(home, backup);
     installation.tidy();
-    if (address) await startInBackground(home, address);
+    if (launch) await relaunch(home, launch, progress);
     throw new AppError(
       'unavailable',
       `The upgrade failed, so the old version and its data are back. ${messageOf(error)}`,
     );
   }
-  if (!address) await stopServer(home);
+  installation.tidy();
+  if (isTrial) await stopServer(home);
+  if (launch?.byService) await relaunch(home, launch, progress);
   return backup;
 }
 
@@ -100,13 +104,12 @@ async function upgradeAlone(home: Home, { progress, drain }: UpgradeSteps): Prom
   });
   let backup: string | null = null;
   if (isReady) {
-    const address = (await runningServer(home))?.address;
-    if (address) await drain();
+    const launch = await launchOf(home);
+    if (launch) await drain();
     for (const signal of ['SIGINT', 'SIGHUP', 'SIGTERM'])
       process.on(signal, () => progress('Finishing the switch first.'));
-    backup = await switchVersion(home, installation, address, progress);
-  }
-  installation.tidy();
+    backup = await switchVersion(home, installation, launch, progress);
+  } else installation.tidy();
   const { version, commit } = readBuild();
   return { upgraded: isReady, version, commit, backup };
 }

@@ -1,10 +1,12 @@
-import { mkdir, rm } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { AppError, messageOf } from '../contract/errors.ts';
+import { removeFolder } from '../platform/files.ts';
 import { log } from '../platform/log.ts';
 import { readBuild } from '../skills/build-record.ts';
-import { remoteGit, withoutCredentials } from '../skills/git.ts';
+import { causeOf, remoteGit, withoutCredentials } from '../skills/git.ts';
 
 const DAY_MS = 86_400_000;
+const LOOK_MS = 5 * 60_000;
 
 /** Clones the branch that this copy came from into an empty folder. */
 export async function cloneOrigin(folder: string, options: string[], signal?: AbortSignal): Promise<void> {
@@ -12,10 +14,11 @@ export async function cloneOrigin(folder: string, options: string[], signal?: Ab
   if (!origin) {
     throw new AppError('conflict', 'It is not known where this copy came from. Install the new version over it.');
   }
-  await remoteGit(folder, signal)
+  // With `core.autocrlf`, the scripts in `bin` would not run.
+  await remoteGit(folder, signal, { config: { 'core.autocrlf': 'false' } })
     .raw('clone', '--quiet', '--single-branch', ...(branch ? ['--branch', branch] : []), ...options, '--', origin, '.')
     .catch((error: unknown) => {
-      throw new AppError('unavailable', withoutCredentials(`Cannot fetch ${origin}: ${messageOf(error).trim()}`));
+      throw new AppError('unavailable', `Cannot fetch ${withoutCredentials(origin)}: ${causeOf(error)}.`);
     });
 }
 
@@ -29,7 +32,7 @@ export async function newestIn(clone: string): Promise<{ commit: string; is: 'sa
 
 /** Looks for an upgrade in the background when asked, at most daily. It fetches commits without their files. */
 export class UpgradeWatch {
-  private readonly closed = new AbortController();
+  private cut: AbortController | undefined;
   private looking: Promise<void> | undefined;
   private lookedAt = 0;
   private found: string | null = null;
@@ -45,15 +48,21 @@ export class UpgradeWatch {
   }
 
   async close(): Promise<void> {
-    this.closed.abort();
+    this.cut?.abort();
     await this.looking;
   }
 
   private async look(): Promise<void> {
-    await rm(this.folder, { recursive: true, force: true });
-    await mkdir(this.folder, { recursive: true });
-    await cloneOrigin(this.folder, ['--bare', '--filter=tree:0'], this.closed.signal);
-    const { commit, is } = await newestIn(this.folder);
-    this.found = is === 'newer' ? commit.slice(0, 8) : null;
+    const cut = (this.cut = new AbortController());
+    const deadline = setTimeout(() => cut.abort(), LOOK_MS);
+    try {
+      await removeFolder(this.folder);
+      await mkdir(this.folder, { recursive: true });
+      await cloneOrigin(this.folder, ['--bare', '--filter=tree:0'], cut.signal);
+      const { commit, is } = await newestIn(this.folder);
+      this.found = is === 'newer' ? commit.slice(0, 8) : null;
+    } finally {
+      clearTimeout(deadline);
+    }
   }
 }

@@ -1,8 +1,11 @@
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Header } from 'tar';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import type { Store } from '../../app/contract/stores.ts';
+import { writeAtomically } from '../../app/platform/files.ts';
 import { ACCOUNTS } from '../../app/practice/index.ts';
+import { openDatabase } from '../../app/storage/database.ts';
 import { Home } from '../../app/storage/home.ts';
 import { backUp, restore } from '../../app/upkeep/backup.ts';
 import { readDatabase } from '../../app/upkeep/data.ts';
@@ -63,6 +66,26 @@ it('changes nothing for a wrong passphrase, a cut file or another kind of file',
     await expect(restoreOther(join(folder, 'bad'))).rejects.toThrow(/Nothing was changed/);
   }
   expect(storeNames()).toEqual([store.name, 'Later']);
+});
+
+it('refuses a backup that would fill the disk', async () => {
+  const header = new Header({ path: 'shopmux.db', type: 'File', size: 2 ** 50 });
+  header.encode();
+  writeFileSync(join(folder, 'huge'), Buffer.concat([header.block!, Buffer.alloc(2048)]));
+  await expect(restoreOther(join(folder, 'huge'))).rejects.toThrow('no room');
+});
+
+it('makes a backup that opens whatever a task has named its files, and clears up after a killed one', async () => {
+  const [from, to] = [new Home(join(folder, 'odd')).create(), new Home(join(folder, 'odd again'))];
+  openDatabase(from.path('shopmux.db')).close();
+  const names = ['@list', '-rf', 'C:\\报表 1.csv', 'two\nlines', `${'a/'.repeat(1100)}deep`, '..\\up.csv'];
+  for (const name of names) writeAtomically(join(from.workspace('1'), name), name);
+  mkdirSync(from.run('backup-99999999-killed'), { recursive: true });
+
+  expect(await backUp(from, join(folder, 'odd.tgz'))).toEqual(['tasks/1/workspace/..\\up.csv']);
+  await restore(to, join(folder, 'odd.tgz'), { askPassphrase: async () => '', stopServer: async () => {} });
+  for (const name of names.slice(0, -1)) expect(readFileSync(join(to.workspace('1'), name), 'utf8')).toBe(name);
+  expect(readdirSync(from.run())).toEqual([]);
 });
 
 it('restores under a running server, keeps the replaced data, and runs nothing that may have been done since', async () => {

@@ -61,20 +61,21 @@ async function backup(path: string, flags: { passphrase?: boolean }): Promise<vo
   const record = await runningServer(home);
   if (record) await connectionTo(record).client.saveBrowsers({});
   const skipped = await (await import('../../upkeep/backup.ts')).backUp(home, file, passphrase);
-  for (const link of skipped) note(`Left out, as it is a symbolic link: ${home.path(link)}`);
+  for (const each of skipped) note(`Left out, as it is a symbolic link or cannot be copied: ${home.path(each)}`);
   const warning = passphrase ? '' : ' It holds your sign-ins and keys unencrypted; --passphrase encrypts it.';
   print({ file, encrypted: Boolean(passphrase), skipped }, `Wrote ${file}.${warning}`);
 }
 
 async function restore(path: string, { yes }: { yes?: boolean }): Promise<void> {
-  const [backups, { startInBackground, stopServer }] = await Promise.all([
+  const [backups, { stopServer }, { launchOf, relaunch }] = await Promise.all([
     import('../../upkeep/backup.ts'),
     import('../../upkeep/background.ts'),
+    import('../../upkeep/service.ts'),
   ]);
   exitOnSignals();
   await refuseServersOwnTerminal();
   await confirm(`Replace the data in ${home.root} with this backup?`, yes);
-  const record = await runningServer(home);
+  const launch = await launchOf(home);
   const result = await backups.restore(home, resolve(path), {
     askPassphrase: () => readSecret('The backup’s passphrase'),
     stopServer: () => stopServer(home),
@@ -89,7 +90,7 @@ async function restore(path: string, { yes }: { yes?: boolean }): Promise<void> 
     ),
   ];
   print(result, lines.join('\n'));
-  if (record) await startInBackground(home, record.address);
+  if (launch) await relaunch(home, launch, note);
 }
 
 export function register(program: Command): void {
