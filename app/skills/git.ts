@@ -23,10 +23,19 @@ const CONFIG = {
   'http.lowSpeedTime': '60',
 };
 
-type Options = Partial<Pick<SimpleGitOptions, 'abort' | 'input'>> & { config?: Record<string, string> };
+type Options = Partial<Pick<SimpleGitOptions, 'abort' | 'input'>> & {
+  config?: Record<string, string>;
+  env?: Record<string, string>;
+};
 
-function git(baseDir: string, inherited: object, own: Record<string, string>, options: Options): SimpleGit {
+function git(
+  baseDir: string,
+  inherited: object,
+  own: Record<string, string>,
+  { env: more, ...options }: Options,
+): SimpleGit {
   const config = { ...CONFIG, ...options.config };
+  const env = { ...inherited, ...own, ...more };
   return simpleGit({
     ...options,
     baseDir,
@@ -34,8 +43,8 @@ function git(baseDir: string, inherited: object, own: Record<string, string>, op
     errors: (error, { exitCode }) => error ?? (exitCode === null ? new Error('git was stopped') : undefined),
     config: Object.entries(config).map(([key, value]) => `${key}=${value}`),
     allowConfig: Object.keys(config),
-    allowEnvironment: Object.keys({ ...inherited, ...own }),
-  }).env({ ...inherited, ...own, LC_ALL: 'C' });
+    allowEnvironment: Object.keys(env),
+  }).env({ ...env, LC_ALL: 'C' });
 }
 
 /** For a repository of ours. Nothing that the user has configured applies, and nothing is fetched. */
@@ -76,6 +85,15 @@ export function remoteGit(dir: string, abort?: AbortSignal, options: Options = {
   const id = randomUUID();
   const config = { ...options.config, 'shopmux.call': id };
   return git(dir, inherited, own, { ...options, config, abort: abort && afterKilling(id, abort) });
+}
+
+/**
+ * For a filtered fetch or clone. From a shallow source, git would otherwise fetch the missing history recursively, and
+ * start processes without end. Asking for every depth prevents that, but a plain web server cannot answer it.
+ */
+export function filteredFrom(url: string, filter: string): { flags: string[]; env: Record<string, string> } {
+  const depth = /^https?:/i.test(url) ? [] : [`--depth=${2 ** 31 - 1}`];
+  return { flags: [`--filter=${filter}`, ...depth], env: { GIT_NO_LAZY_FETCH: '1' } };
 }
 
 /** simple-git ends only git itself, which would leave git's HTTP or SSH helper waiting on a silent server. */

@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import { localGit, remoteGit } from './git.ts';
+import { filteredFrom, localGit, remoteGit } from './git.ts';
 import { SYNCED_TREES } from './trees.ts';
 
 const TIP = 'refs/source/tip';
@@ -92,18 +92,11 @@ export class Mirror {
 
   /** The URL is given anew each time, so that a token in it is never written to the repository. */
   private async fetch(wanted: string[], config: Record<string, string> = {}): Promise<void> {
+    const { flags, env } = filteredFrom(this.source.url, 'blob:none');
     await remoteGit(this.dir, this.signal, {
       config: { ...config, 'remote.source.url': this.source.url },
+      env,
       input: () => `${wanted.join('\n')}\n`,
-    }).raw(
-      'fetch',
-      '--quiet',
-      '--no-tags',
-      '--update-shallow',
-      '--no-write-fetch-head',
-      '--filter=blob:none',
-      '--stdin',
-      'source',
-    );
+    }).raw('fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--update-shallow', ...flags, '--stdin', 'source');
   }
 }

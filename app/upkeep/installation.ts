@@ -34,7 +34,7 @@ export class Installation {
         `Cannot write to ${productRoot} (${messageOf(error)}). Its owner must upgrade it.`,
       );
     }
-    await cloneOrigin(this.next, []);
+    await cloneOrigin(this.next, 'files');
     return newestIn(this.next);
   }
 

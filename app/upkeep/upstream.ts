@@ -3,20 +3,22 @@ import { AppError, messageOf } from '../contract/errors.ts';
 import { removeFolder } from '../platform/files.ts';
 import { log } from '../platform/log.ts';
 import { readBuild } from '../skills/build-record.ts';
-import { causeOf, remoteGit, withoutCredentials } from '../skills/git.ts';
+import { causeOf, filteredFrom, remoteGit, withoutCredentials } from '../skills/git.ts';
 
 const DAY_MS = 86_400_000;
 const LOOK_MS = 5 * 60_000;
 
 /** Clones the branch that this copy came from into an empty folder. */
-export async function cloneOrigin(folder: string, options: string[], signal?: AbortSignal): Promise<void> {
+export async function cloneOrigin(folder: string, what: 'files' | 'commits', signal?: AbortSignal): Promise<void> {
   const { origin, branch } = readBuild();
   if (!origin) {
     throw new AppError('conflict', 'It is not known where this copy came from. Install the new version over it.');
   }
+  const filtered = what === 'commits' ? filteredFrom(origin, 'tree:0') : undefined;
+  const flags = [...(branch ? ['--branch', branch] : []), ...(filtered ? ['--bare', ...filtered.flags] : [])];
   // With `core.autocrlf`, the scripts in `bin` would not run.
-  await remoteGit(folder, signal, { config: { 'core.autocrlf': 'false' } })
-    .raw('clone', '--quiet', '--single-branch', ...(branch ? ['--branch', branch] : []), ...options, '--', origin, '.')
+  await remoteGit(folder, signal, { config: { 'core.autocrlf': 'false' }, env: filtered?.env })
+    .raw('clone', '--quiet', '--single-branch', ...flags, '--', origin, '.')
     .catch((error: unknown) => {
       throw new AppError('unavailable', `Cannot fetch ${withoutCredentials(origin)}: ${causeOf(error)}.`);
     });
@@ -58,7 +60,7 @@ export class UpgradeWatch {
     try {
       await removeFolder(this.folder);
       await mkdir(this.folder, { recursive: true });
-      await cloneOrigin(this.folder, ['--bare', '--filter=tree:0'], cut.signal);
+      await cloneOrigin(this.folder, 'commits', cut.signal);
       const { commit, is } = await newestIn(this.folder);
       this.found = is === 'newer' ? commit.slice(0, 8) : null;
     } finally {

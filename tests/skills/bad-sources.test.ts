@@ -110,7 +110,7 @@ it('follows a source that is itself a shallow clone', async () => {
   const { source, settings, sync, orders } = await installed();
   source.release(skill('orders', 'newest'));
   const shallow = scratch();
-  source.git(['clone', '--depth=1', `file://${source.dir}`, shallow]);
+  source.git(['clone', '--depth=1', '--config=uploadpack.allowFilter=true', `file://${source.dir}`, shallow]);
   settings.set('skills.source', shallow);
   expect([await sync(), orders()]).toMatchObject([{ outcome: 'updated' }, skillText('newest')]);
 });
