@@ -39,32 +39,19 @@ program
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError('Add --help to see how the command is used.');
 
-const GROUPS = [
-  server,
-  store,
-  backends,
-  provider,
-  connector,
-  run,
-  task,
-  inbox,
-  changes,
-  routine,
-  schedule,
-  batch,
-  connect,
-  mcp,
-  browser,
-  secret,
-  mail,
-  chat,
-  skills,
-  table,
-  team,
-  config,
-  upkeep,
-];
-for (const group of GROUPS) group.register(program);
+const GROUPS = {
+  'Server:': [server, config, upkeep, team],
+  'Stores:': [store, backends, secret, browser, connect],
+  'Tasks:': [provider, run, task, inbox],
+  'Changes and repeated work:': [changes, routine, schedule, batch],
+  'Mail, chat and other agents:': [mail, chat, mcp, connector],
+  'Skills and files:': [skills, table],
+};
+for (const [heading, files] of Object.entries(GROUPS)) {
+  program.commandsGroup(heading);
+  for (const file of files) file.register(program);
+}
+program.commandsGroup('Help:').helpCommand(true);
 
 for (const stream of [process.stdout, process.stderr]) {
   // A reader such as `head` may go before we are done.
