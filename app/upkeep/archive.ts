@@ -12,11 +12,12 @@ import { AppError, messageOf } from '../contract/errors.ts';
 const MAGIC = Buffer.from('shopmux sealed 1');
 const [SALT_BYTES, NONCE_BYTES, TAG_BYTES] = [16, 12, 16];
 const HEADER_BYTES = MAGIC.length + SALT_BYTES + NONCE_BYTES;
+const MAX_DEPTH = 100;
 const SPARE_BYTES = 100 * 1024 * 1024;
 
-/** A zip from Windows can leave a file named `..\a`. tar packs that, and then refuses the whole archive for it. */
+/** tar packs a name such as `..\a`, as a zip from Windows can leave, or a very deep one, and then cannot unpack it. */
 export function isArchivable(path: string): boolean {
-  return !/(^|[/\\])\.\.\\|\\\.\.(\/|$)/.test(path);
+  return path.split('/').length <= MAX_DEPTH && !/(^|[/\\])\.\.\\|\\\.\.(\/|$)/.test(path);
 }
 
 async function keyAndNonce(passphrase: string, header: Buffer): Promise<[Buffer, Buffer]> {
@@ -59,10 +60,17 @@ function unpack(file: string, folder: string): void {
   const filter = (path: string, entry: Stats | ReadEntry): boolean => {
     room -= entry.size + bsize;
     if (room < 0) throw new AppError('too_large', 'The disk has no room to unpack the backup. Nothing was changed.');
-    return 'type' in entry && ['File', 'Directory'].includes(entry.type) && isArchivable(path);
+    return 'type' in entry && ['File', 'Directory'].includes(entry.type) && isArchivable(join(path, '.'));
   };
-  const unlimited = { maxDecompressionRatio: Infinity, maxDepth: Infinity };
-  extract({ file, cwd: folder, sync: true, strict: true, preserveOwner: false, filter, ...unlimited });
+  extract({
+    file,
+    cwd: folder,
+    sync: true,
+    strict: true,
+    preserveOwner: false,
+    maxDecompressionRatio: Infinity,
+    filter,
+  });
 }
 
 /** Nothing is unpacked from a sealed file before all of it has been authenticated. */

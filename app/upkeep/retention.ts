@@ -1,7 +1,8 @@
-import { rmSync } from 'node:fs';
+import { rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { EventBody } from '../contract/events.ts';
+import { hasCode } from '../platform/files.ts';
 import { log } from '../platform/log.ts';
 import type { Database } from '../storage/database.ts';
 import type { Home } from '../storage/home.ts';
@@ -12,6 +13,14 @@ type Kept = 'keep.screenshotDays' | 'keep.eventDays';
 const DAY_MS = 86_400_000;
 const SWEEP_MS = 3_600_000;
 const REMOVE = { recursive: true, force: true };
+
+function removeIfEmpty(folder: string): void {
+  try {
+    rmdirSync(folder);
+  } catch (error) {
+    if (!hasCode(error, 'ENOTEMPTY', 'ENOENT', 'ENOTDIR')) throw error;
+  }
+}
 
 /** Removes the bulk of long-ended tasks. Their goals, messages, decisions, results and files stay, as does the ledger. */
 export class Retention {
@@ -88,11 +97,14 @@ export class Retention {
         "DELETE FROM task_events WHERE taskId = ? AND type IN ('step', 'step_result', 'text')",
       );
       if (!steps.run(id).changes) return;
+      database.prepare("DELETE FROM task_events WHERE taskId = ? AND type = 'notice'").run(id);
       database
         .prepare('INSERT INTO task_events (taskId, at, type, body) VALUES (?, ?, ?, ?)')
         .run(id, new Date(now).toISOString(), notice.type, JSON.stringify(notice));
     })();
     // The agent's transcript is in there.
     rmSync(join(home.workspace(id), '.home'), REMOVE);
+    for (const folder of [join(home.workspace(id), 'downloads'), home.workspace(id), home.task(id)])
+      removeIfEmpty(folder);
   }
 }

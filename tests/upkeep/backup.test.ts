@@ -78,7 +78,7 @@ it('refuses a backup that would fill the disk', async () => {
 it('makes a backup that opens whatever a task has named its files, and clears up after a killed one', async () => {
   const [from, to] = [new Home(join(folder, 'odd')).create(), new Home(join(folder, 'odd again'))];
   openDatabase(from.path('shopmux.db')).close();
-  const names = ['@list', '-rf', 'C:\\报表 1.csv', 'two\nlines', `${'a/'.repeat(1100)}deep`, '..\\up.csv'];
+  const names = ['@list', '-rf', 'C:\\报表 1.csv', 'two\nlines', '..\\up.csv'];
   for (const name of names) writeAtomically(join(from.workspace('1'), name), name);
   mkdirSync(from.run('backup-99999999-killed'), { recursive: true });
 

@@ -35,3 +35,11 @@ it('drops an ended task’s screenshots after 30 days and its steps after 180, a
   expect(await server.client.getTask({ id })).toEqual(before);
   expect([before.result?.trim(), readFileSync(before.files[0]!, 'utf8')]).toEqual(['the result', 'mine']);
 });
+
+it('leaves no folder of an old task that made no file, and still shows the task', async () => {
+  const { id } = await server.client.launchTask({ store: 'Old', goal: 'Nothing made', script: 'print(1)' });
+  await server.app.tasks.ended(id);
+  await new Retention(server.app).sweep(Date.now() + 181 * 86_400_000);
+  expect(existsSync(server.home.task(id))).toBe(false);
+  expect(await server.client.getTask({ id })).toMatchObject({ status: 'done', files: [] });
+});
