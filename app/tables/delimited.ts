@@ -70,13 +70,15 @@ function delimiterOf(text: string): string {
 }
 
 /** Stops once it is past `most`. */
-function countOf(mark: string, text: string, most: number): number {
+function countOf(mark: string, text: string | Buffer, most: number): number {
   let count = 0;
   for (let at = text.indexOf(mark); at >= 0 && count <= most; at = text.indexOf(mark, at + 1)) count++;
   return count;
 }
 
 export function readDelimited(name: string, bytes: Buffer, options: ReadOptions, budget: Budget): Grid {
+  const lines = Math.max(countOf('\n', bytes, MAX_ROWS), countOf('\r', bytes, MAX_ROWS * 2) / 2);
+  budget.expects(lines, 0);
   const { text: decoded, warnings } = decode(bytes, options.encoding);
   if (/^\s*<(!doctype|html|\?xml|table|head|body)/i.test(decoded)) {
     throw new AppError(
@@ -86,8 +88,6 @@ export function readDelimited(name: string, bytes: Buffer, options: ReadOptions,
   }
   if (/^\s*(\[\s*)?\{\s*"/.test(decoded)) throw new AppError('invalid', 'The file is JSON, not a table.');
   const stated = /^"?sep=([\t;,|])"?(?=[\r\n])/i.exec(decoded);
-  const lines = Math.max(countOf('\n', decoded, MAX_ROWS), countOf('\r', decoded, MAX_ROWS * 2) / 2);
-  budget.expects(lines, 0);
   const text = decoded.slice(stated?.[0].length).replace(/\r{0,2}\n|\r/g, '\n');
   const delimiter = options.delimiter ? DELIMITERS[options.delimiter] : (stated?.[1] ?? delimiterOf(text));
   budget.expects(lines, countOf(delimiter, text, MAX_CELLS));

@@ -62,6 +62,7 @@ const ROLES: [Role, RegExp][] = [
     ),
   ],
 ];
+const LONGEST_NAME = 300;
 const UNIT = /^([-%#元円件个]|\p{Sc}|USD|EUR|GBP|JPY|CNY|AED|SAR|pcs|units?|count|days|kg|g|lb|cm|mm|in)$/iu;
 const PLACEHOLDER = /^(n\/?a|n\.a\.|null|none|nan|k\.a\.|[-–—]{1,3}|\/)$/i;
 
@@ -76,6 +77,7 @@ export function keyOf(name: string): string {
 
 export function roleOf(name: string): Role {
   const words = name
+    .slice(-LONGEST_NAME)
     .normalize('NFKC')
     .replace(/\(.*?\)/g, ' ')
     .replace(/([a-z])([A-Z])(?=[a-zD]|KU)/g, '$1 $2');

@@ -132,7 +132,7 @@ class Splitter {
     const block = this.blocks.at(-1);
     for (const at of this.lone) {
       const text = textOf(this.row(at)[this.extent(at) - 1] ?? null);
-      const isNote = /^[`*#※注]|[.:。：]$|(\S+ ){3}/.test(text) || at + 1 === nextHeader;
+      const isNote = /^[`*#※注]|[.:。：]$/.test(text) || text.split(' ', 4).length > 3 || at + 1 === nextHeader;
       if (block && at - 1 === (block.body.at(-1) ?? block.header) && !isNote && !this.conflicts(block, at))
         block.body.push(at);
     }

@@ -86,7 +86,7 @@ function namesOf({ rows }: Grid, { header, body }: Block): Map<number, string> {
   for (let x = 0; x < width; x++) {
     const written = textOf(rows[header]?.[x] ?? null)
       .replace(/^="(.*)"$/, '$1')
-      .replace(/\s*\n\s*/g, ' ');
+      .replace(/\s+/g, (space) => (space.includes('\n') ? ' ' : space));
     if (!written && body.every((at) => (rows[at]?.[x] ?? null) === null)) continue;
     const base = written || `Column ${x + 1}`;
     let name = base;

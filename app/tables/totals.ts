@@ -3,7 +3,7 @@ import type { Column } from './columns.ts';
 
 const WORDS =
   '(?:grand |sub-? ?|sous-)?tota(?:ls?|le|ux|al|les)(?: général| general)?|sum|summe|gesamt(?:summe|ergebnis|betrag)?|insgesamt|zwischensumme|summa|totalt|suma|razem|toplam|合计|总计|小计|汇总|合計|総計|小計|總計|الإجمالي|المجموع';
-const LABEL = new RegExp(`^(?:${WORDS})\\s*(?:\\(.*\\))?\\s*[:：]?$`, 'i');
+const LABEL = new RegExp(`^(?:${WORDS})\\s*(?:\\(.*\\)\\s*)?[:：]?$`, 'i');
 const AVERAGE = /^(average|avg\.?|mean|durchschnitt|moyenne|平均值?):?$/i;
 const LOOSE_LABEL = new RegExp(`^(?:${WORDS})[ :：]|[ :](?:${WORDS})$`, 'i');
 

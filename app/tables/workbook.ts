@@ -4,16 +4,18 @@ import { AppError, messageOf } from '../contract/errors.ts';
 import { type Grid, type Raw, tidy } from './grid.ts';
 import { type Budget, checkBytes } from './limits.ts';
 
-const PLACE = /<(?:\w+:)?(?:c|row)\s(?:[^<>]*?\s)?r\s*=\s*["']([^"'\d]*)([^"']*)["'][^<>]*?(\/?)>/g;
+const ROW_OR_CELL = /<(?:\w+:)?(?:c|row)\s[^<>]*>/g;
+const PLACE = /\sr\s*=\s*["']([^"'\d]*)([^"']*)/;
 const UNCALCULATED = /<\/f>(?:<v ?\/>|<v><\/v>)?<\/c>/;
 const realNow = Date.now;
 
 /** The library makes every row up to the last, and pads each to the farthest cell: one stray cell can ask for billions. */
 function countReach(xml: string, budget: Budget): void {
   let [lastRow, rows, letters] = [0, 0, ''];
-  for (const [, column = '', row, isEmpty] of xml.matchAll(PLACE)) {
+  for (const [tag] of xml.matchAll(ROW_OR_CELL)) {
+    const [, column, row] = PLACE.exec(tag) ?? [];
     lastRow = Math.max(lastRow, Number(row) || 0);
-    if (!column || isEmpty) continue;
+    if (!column || tag.endsWith('/>')) continue;
     rows = lastRow;
     if (column.length > letters.length || (column.length === letters.length && column > letters)) letters = column;
   }
@@ -26,18 +28,18 @@ function countReach(xml: string, budget: Budget): void {
 
 /** The library reads `#REF!`, and a formula with no saved result, as empty. They must not pass for zero. */
 function showErrors(xml: string): string {
-  const shown = xml.replace(/(<(?:\w+:)?c [^>]*\bt=)"e"/g, '$1"str"');
+  const shown = xml.replace(/(<(?:\w+:)?c [^<>]*\bt=)"e"/g, '$1"str"');
   if (!UNCALCULATED.test(shown)) return shown;
-  const cell = /<c (r="\w+")(?![^>]*t="str")[^>]*><f[^>]*>[^<]*<\/f>(?:<v ?\/>|<v><\/v>)?<\/c>/g;
+  const cell = /<c (r="\w+")(?![^<>]*t="str")[^<>]*><f[^<>]*>[^<]*<\/f>(?:<v ?\/>|<v><\/v>)?<\/c>/g;
   return shown.replace(cell, '<c $1 t="str"><v>#UNCALCULATED!</v></c>');
 }
 
 /** The width of each cell style that pads a number with zeros, by the style's index. */
 function paddingsOf(styles: string): Map<string, number> {
-  const formats = styles.match(/<numFmt [^>]*formatCode="00+"[^>]*>/g) ?? [];
+  const formats = styles.match(/<numFmt [^<>]*formatCode="00+"[^<>]*>/g) ?? [];
   const idOf = (tag: string): string | undefined => /numFmtId="(\d+)"/.exec(tag)?.[1];
   const widths = new Map(formats.map((tag) => [idOf(tag), /formatCode="(0+)"/.exec(tag)?.[1]?.length ?? 0]));
-  const cellStyles = /<cellXfs.*?<\/cellXfs>/s.exec(styles)?.[0].match(/<xf\b[^>]*>/g) ?? [];
+  const cellStyles = /<cellXfs.*?<\/cellXfs>/s.exec(styles)?.[0].match(/<xf\b[^<>]*>/g) ?? [];
   return new Map(
     cellStyles.flatMap((tag, at) => (widths.has(idOf(tag)) ? [[String(at), widths.get(idOf(tag)) ?? 0]] : [])),
   );
@@ -81,7 +83,7 @@ async function withClockStopped<T>(read: () => Promise<T>): Promise<T> {
 
 export async function readWorkbook(parts: Map<string, Buffer>, budget: Budget): Promise<Grid[]> {
   const book = String(parts.get('xl/workbook.xml')).replace('date1904="true"', 'date1904="1"');
-  const hidden = (book.match(/<(?:\w+:)?sheet\s[^>]*>/g) ?? []).map((tag) => /state="(very)?hidden"/i.test(tag));
+  const hidden = (book.match(/<(?:\w+:)?sheet\s[^<>]*>/g) ?? []).map((tag) => /state="(very)?hidden"/i.test(tag));
   const files = Object.fromEntries([...parts].filter(([name]) => /\.(xml|rels)$/.test(name)));
   files['xl/workbook.xml'] = Buffer.from(book);
   const paddings = paddingsOf(String(parts.get('xl/styles.xml')));

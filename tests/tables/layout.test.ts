@@ -88,6 +88,12 @@ describe('finding the table', () => {
     );
   });
 
+  it('reads a cell of a million characters, wherever it is', async () => {
+    const [spaces, brackets, word] = [' ', '(', 'x'].map((each) => each.repeat(1e6));
+    const text = `sku${spaces}a,units${brackets}\nA,1\ntotal${spaces}b,1\n${word}`;
+    expect(await cells(text)).toHaveLength(3);
+  });
+
   it('asks rather than take data for a header', async () => {
     await expect(read('A,1,2.50\nB,3,4.50')).rejects.toThrow('--header-row 0');
     expect(await cells('A,1,2.50\nB,3,4.50', { headerRow: 0 })).toEqual(ROWS.map(Object.values));
