@@ -27,6 +27,7 @@ export const LiveInput = z.discriminatedUnion('type', [
   /** A paste, or what an input method has composed. */
   z.object({ type: z.literal('text'), text: z.string().max(100_000) }),
   z.object({ type: z.literal('dialog'), accept: z.boolean(), text: z.string().max(10_000).optional() }),
+  z.object({ type: z.literal('back') }),
   z.object({ type: z.literal('navigate'), url: z.string().max(8000) }),
 ]);
 export type LiveInput = z.infer<typeof LiveInput>;

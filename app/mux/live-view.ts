@@ -110,6 +110,11 @@ export class LiveView implements Viewer {
           tab.session,
         );
       }
+      case 'back': {
+        const { entries, currentIndex } = await link.call('Page.getNavigationHistory', {}, tab.session);
+        const earlier = entries[currentIndex - 1];
+        return void (earlier && link.tell('Page.navigateToHistoryEntry', { entryId: earlier.id }, tab.session));
+      }
       case 'navigate': {
         const url = /^\w+:\/\/|^about:/.test(input.url.trim()) ? input.url.trim() : `https://${input.url.trim()}`;
         station.guard.checkPage(url, this.tenant);

@@ -113,13 +113,8 @@ export class Mux {
   }
 
   private personAt(storeId: string): Tenant {
-    const request = { taskId: `person-${storeId}`, storeId, workspace: this.setup.home.store(storeId), outside: true };
     const person =
-      this.people.get(storeId) ??
-      new Tenant(
-        { ...request, notice: () => {}, mayReadCookies: () => false, authority: { decide: () => 'allow' } },
-        true,
-      );
+      this.people.get(storeId) ?? Tenant.withoutTask('person', storeId, this.setup.home.store(storeId), true);
     this.people.set(storeId, person);
     return person;
   }

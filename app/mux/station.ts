@@ -157,15 +157,11 @@ export class Station {
     await Promise.all([saved, ...tabs.map((tab) => this.tabs.close(tab)), this.files.release(tenant)]);
   }
 
-  async saveCookies(): Promise<void> {
-    const { targetId } = await this.link.call('Target.createTarget', {
-      url: 'about:blank',
-      hidden: true,
-      background: true,
-    });
-    const { sessionId } = await this.link.call('Target.attachToTarget', { targetId, flatten: true });
-    await this.flushCookies(sessionId);
-    await this.link.tell('Target.closeTarget', { targetId });
+  /** By way of a blank tab: the command needs a page, and Chrome refuses a hidden one while it has no other. */
+  async saveCookies(caretaker: Tenant): Promise<void> {
+    const tab = await this.tabs.open(caretaker, 'about:blank');
+    await this.flushCookies(tab.session);
+    await this.tabs.close(tab);
   }
 
   /** Chrome writes cookies every 30 s and has no command to do it now; but it does after clearing some. */

@@ -3,14 +3,16 @@ import { AppError, messageOf } from '../contract/errors.ts';
 import { log } from '../platform/log.ts';
 import type { Home } from '../storage/home.ts';
 import type { SettingsFile } from '../storage/settings.ts';
+import { within } from './link.ts';
 import type { Target } from './ownership.ts';
 import { makeRoom, type Use, useOf } from './room.ts';
 import { PAUSED, StoreRules } from './rules.ts';
 import { Station } from './station.ts';
-import type { Tenant } from './tenant.ts';
+import { Tenant } from './tenant.ts';
 import type { MuxHost } from './types.ts';
 
 const SWEEP_MS = 500;
+const SAVE_MS = 10_000;
 
 interface Entry {
   key: string;
@@ -86,9 +88,12 @@ export class Stations {
     );
   }
 
+  /** A browser that fails at it is closing, and so saves them itself, or has hung. */
   async saveCookies(): Promise<void> {
     for (const { key, storeId, station } of this.entries.values()) {
-      if (key === storeId && !station?.browser.foreign) await station?.saveCookies();
+      if (key !== storeId || !station || station.browser.foreign) continue;
+      const caretaker = Tenant.withoutTask('caretaker', key, station.browser.scratch, false);
+      await within(SAVE_MS, station.saveCookies(caretaker)).catch((error: unknown) => log.warn(error));
     }
   }
 
@@ -146,7 +151,7 @@ export class Stations {
     const station = new Station({
       browser,
       personFolder: isStores ? home.store(key) : browser.scratch,
-      pageSeen: (url, status) => isStores && host.pageSeen(key, url, status),
+      pageSeen: (url, status) => isStores && record(() => host.pageSeen(key, url, status)),
       rules: () => {
         try {
           rules = this.rulesOf(storeId);
@@ -160,7 +165,7 @@ export class Stations {
     trackTabs(station);
     void browser.closed.then(() => {
       this.forget(entry);
-      if (isStores) host.browserChanged(key);
+      if (isStores) record(() => host.browserChanged(key));
     });
     entry.guarded = station.start().then(() => station);
     await entry.guarded.catch(async (error: unknown) => {
@@ -169,7 +174,7 @@ export class Stations {
     });
     entry.station = station;
     for (const user of entry.users.keys()) entry.users.set(user, Date.now());
-    if (isStores) host.browserChanged(key);
+    if (isStores) record(() => host.browserChanged(key));
     return station;
   }
 
@@ -231,14 +236,22 @@ export class Stations {
   }
 }
 
+/** A record that cannot be written, as on a full disk, must not stop the browser's work. */
+function record(write: () => void): void {
+  try {
+    write();
+  } catch (error) {
+    log.warn(error, 'A browser’s state could not be recorded');
+  }
+}
+
 /** A foreign browser outlives us, so it is told which of its tabs are the tasks'. */
 function trackTabs({ browser: { foreign }, tabs }: Station): void {
   const isPage = ({ info, tab }: Target): boolean => info.targetId === tab.id;
   const track = (changed: Target): void => {
     if (!foreign || !isPage(changed)) return;
-    foreign.track(
-      tabs.all().flatMap((each) => (isPage(each) && each.tab.owner?.isPerson === false ? each.tab.id : [])),
-    );
+    const ofTasks = tabs.all().filter((each) => isPage(each) && each.tab.owner?.isPerson === false);
+    record(() => foreign.track(ofTasks.map(({ tab }) => tab.id)));
   };
   tabs.on('added', track).on('removed', track);
 }

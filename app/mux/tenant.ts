@@ -47,6 +47,13 @@ export class Tenant extends EventEmitter<{ download: []; released: [] }> {
     this.lastUrl = request.resumeAt;
   }
 
+  /** For tabs that no client drives: a person's, or the server's own. */
+  static withoutTask(name: string, storeId: string, workspace: string, isPerson: boolean): Tenant {
+    const request = { taskId: `${name}-${storeId}`, storeId, workspace, outside: true };
+    const authority = { decide: () => 'allow' as const };
+    return new Tenant({ ...request, authority, notice: () => {}, mayReadCookies: () => false }, isPerson);
+  }
+
   /** Counts a command that is kept until it is answered, over all connections. False if that is now too much. */
   holdBytes(bytes: number): boolean {
     this.unansweredBytes += bytes;

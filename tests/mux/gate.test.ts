@@ -275,7 +275,7 @@ it('lets an allowed click cover its own request and no script’s, and a deferre
     expect(site.got('/write').length).toBe(1);
   }));
 
-it('does not gate a person who has taken over', () =>
+it('does not gate a person who has taken over, and who can go back', () =>
   open(async ({ lease, actions }) => {
     const viewer = lease.watch(() => {});
     viewer.input({ type: 'control', take: true });
@@ -283,6 +283,10 @@ it('does not gate a person who has taken over', () =>
     for (const action of ['mousePressed', 'mouseReleased'] as const)
       viewer.input({ type: 'mouse', action, x: 10, y, button: 'left', clickCount: 1, modifiers: 0 });
     await expect.poll(() => site.got('/write/put').length).toBe(1);
+    viewer.input({ type: 'navigate', url: site.url('/astray') });
+    await expect.poll(() => lease.currentUrl).toBe(site.url('/astray'));
+    viewer.input({ type: 'back' });
+    await expect.poll(() => lease.currentUrl).toBe(site.url('/', 'shop.localhost'));
     viewer.close();
     expect(actions).toEqual([]);
   }));

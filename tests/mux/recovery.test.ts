@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it, vi } from 'vitest';
+import { log } from '../../app/platform/log.ts';
 import { type Rig, startRig } from '../support/rig.ts';
 import { type Site, startSite } from '../support/site.ts';
 
@@ -43,6 +44,10 @@ it('keeps session cookies from one task to the next, whose window brings no old 
     expect(await tab.js('const before = document.cookie; document.cookie = "sid=3"; before')).toBe(cookie);
     await task.lease.end();
   }
+  // As a backup does, while the browser has no page.
+  const warn = vi.spyOn(log, 'warn');
+  await rig.mux.saveCookies();
+  expect(warn).not.toHaveBeenCalled();
   await rig.mux.openForPerson('kept-too', site.url('/last'));
   await expect.poll(() => site.got('/last').length).toBe(1);
   expect(site.got('/turn').length).toBe(3);
