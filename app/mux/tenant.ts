@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { Box } from '../contract/events.ts';
 import { log } from '../platform/log.ts';
-import type { Tab } from './ownership.ts';
+import type { Tab } from './tabs/ownership.ts';
 import type { LeaseRequest } from './types.ts';
 
 export interface Download {

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import fc from 'fast-check';
-import { staysInTab } from '../../app/mux/tab-commands.ts';
+import { staysInTab } from '../../app/mux/commands/tab-commands.ts';
 
 interface Shape {
   name: string;

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { JailProxy } from '../../app/mux/proxy.ts';
+import { JailProxy } from '../../app/mux/wire/proxy.ts';
 import { listenOnLoopback } from '../../app/platform/endpoint.ts';
 import { DomainPolicy, isPublicAddress } from '../../app/policy/domains.ts';
 import { type Site, startSite } from '../support/site.ts';

@@ -1,7 +1,7 @@
 import { setImmediate as settle } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import type { Session } from '../../app/mux/router.ts';
+import type { Session } from '../../app/mux/wire/router.ts';
 import { StoreRules } from '../../app/mux/rules.ts';
 import { Station } from '../../app/mux/station.ts';
 import { Tenant } from '../../app/mux/tenant.ts';

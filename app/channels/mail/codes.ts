@@ -1,6 +1,6 @@
 import type { CodeRule } from '../../contract/channels.ts';
 import { AppError } from '../../contract/errors.ts';
-import { CdpError } from '../../mux/protocol.ts';
+import { CdpError } from '../../mux/wire/protocol.ts';
 import type { UsableSecret } from '../../mux/types.ts';
 import { codeRulesOf } from './mailboxes.ts';
 import { codeIn, parseMail } from './parse.ts';

@@ -1,8 +1,8 @@
 import type { Protocol } from 'devtools-protocol';
-import { type Link, within } from '../link.ts';
-import type { Command } from '../protocol.ts';
-import type { Tab } from '../ownership.ts';
-import type { Tabs } from '../tabs.ts';
+import { type Link, within } from '../wire/link.ts';
+import type { Command } from '../wire/protocol.ts';
+import type { Tab } from '../tabs/ownership.ts';
+import type { Tabs } from '../tabs/tabs.ts';
 
 export const MARK = 'shopmux-client';
 const SOURCES = ['expression', 'functionDeclaration', 'source', 'scriptToEvaluateOnLoad'];

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Action, Field, UploadedFile } from '../../contract/actions.ts';
 import { sha256Of } from '../../platform/files.ts';
-import { isParams, type Params } from '../protocol.ts';
+import { isParams, type Params } from '../wire/protocol.ts';
 
 const SETTING = { kind: 'edit', summary: 'Set cookies' } as const;
 const CLEARING = { kind: 'consequential', summary: 'Clear cookies, which may sign the store out' } as const;

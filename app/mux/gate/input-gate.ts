@@ -1,11 +1,11 @@
 import type { UploadedFile } from '../../contract/actions.ts';
 import { deedOf, type Effect } from '../../policy/controls.ts';
 import { DRASTIC } from '../../policy/words.ts';
-import { elementReached } from '../page.ts';
-import { CdpError, type Command } from '../protocol.ts';
-import type { Session } from '../router.ts';
+import { elementReached } from '../pages/page.ts';
+import { CdpError, type Command } from '../wire/protocol.ts';
+import type { Session } from '../wire/router.ts';
 import type { Station } from '../station.ts';
-import type { Tab } from '../ownership.ts';
+import type { Tab } from '../tabs/ownership.ts';
 import { type Described, describe, type Gesture } from './input.ts';
 import { intentOf } from './intent.ts';
 import { type Petition, petition } from './petition.ts';

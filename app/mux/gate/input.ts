@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import type { Box } from '../../contract/events.ts';
 import { assetPath } from '../../platform/paths.ts';
 import type { Control } from '../../policy/controls.ts';
-import type { Link } from '../link.ts';
-import { type Handle, type Point, valueFrom } from '../page.ts';
-import { type Command, isParams } from '../protocol.ts';
-import { isOurScript } from '../trust.ts';
+import type { Link } from '../wire/link.ts';
+import { type Handle, type Point, valueFrom } from '../pages/page.ts';
+import { type Command, isParams } from '../wire/protocol.ts';
+import { isOurScript } from '../commands/trust.ts';
 
 const DESCRIBE = readFileSync(assetPath('mux/gate/describe.js'), 'utf8');
 const [BACKSPACE, ENTER, DELETE] = [8, 13, 46];

@@ -10,7 +10,7 @@ import {
   shapeOf,
 } from '../../policy/requests.ts';
 import type { Station } from '../station.ts';
-import type { Tab } from '../ownership.ts';
+import type { Tab } from '../tabs/ownership.ts';
 import type { Tenant } from '../tenant.ts';
 import { type Petition, petition } from './petition.ts';
 import { type Cause, FOLLOWS_MS, type Trail, trailOf } from './trail.ts';

@@ -3,7 +3,7 @@ import type { Protocol } from 'devtools-protocol';
 import { z } from 'zod';
 import { assetPath } from '../../platform/paths.ts';
 import { decodeRequest } from '../../policy/requests.ts';
-import { isDocument, type Tab, type Target } from '../ownership.ts';
+import { isDocument, type Tab, type Target } from '../tabs/ownership.ts';
 import type { Station } from '../station.ts';
 import { CLIENTS_CODE, MARK } from './authorship.ts';
 import type { RequestGate } from './request-gate.ts';

@@ -1,5 +1,5 @@
 import type { UploadedFile } from '../../contract/actions.ts';
-import type { Tab } from '../ownership.ts';
+import type { Tab } from '../tabs/ownership.ts';
 
 /** How long after an input, or a script, a request counts as following it. */
 export const FOLLOWS_MS = 2500;

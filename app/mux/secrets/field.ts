@@ -1,8 +1,8 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Link } from '../link.ts';
-import { documentOf, elementReached, type Handle, nextLoad, valueFrom } from '../page.ts';
-import type { Tab } from '../ownership.ts';
-import type { Tabs } from '../tabs.ts';
+import type { Link } from '../wire/link.ts';
+import { documentOf, elementReached, type Handle, nextLoad, valueFrom } from '../pages/page.ts';
+import type { Tab } from '../tabs/ownership.ts';
+import type { Tabs } from '../tabs/tabs.ts';
 
 const RELOAD_MS = 20_000;
 

@@ -1,8 +1,8 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Link } from '../link.ts';
-import { valueFrom } from '../page.ts';
-import type { Tab } from '../ownership.ts';
-import type { Tabs } from '../tabs.ts';
+import type { Link } from '../wire/link.ts';
+import { valueFrom } from '../pages/page.ts';
+import type { Tab } from '../tabs/ownership.ts';
+import type { Tabs } from '../tabs/tabs.ts';
 
 type Redact = (text: string) => string;
 

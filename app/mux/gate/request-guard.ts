@@ -1,13 +1,13 @@
 import type { Protocol } from 'devtools-protocol';
-import { hostsOf } from '../policy/patterns.ts';
-import type { RequestGate } from './gate/request-gate.ts';
-import type { Link } from './link.ts';
-import { framesIn } from './page.ts';
-import { CdpError } from './protocol.ts';
-import type { StoreRules } from './rules.ts';
-import type { Tab } from './ownership.ts';
-import type { Tabs } from './tabs.ts';
-import type { Tenant } from './tenant.ts';
+import { hostsOf } from '../../policy/patterns.ts';
+import type { RequestGate } from './request-gate.ts';
+import type { Link } from '../wire/link.ts';
+import { framesIn } from '../pages/page.ts';
+import { CdpError } from '../wire/protocol.ts';
+import type { StoreRules } from '../rules.ts';
+import type { Tab } from '../tabs/ownership.ts';
+import type { Tabs } from '../tabs/tabs.ts';
+import type { Tenant } from '../tenant.ts';
 
 const AGENT_IDENTITY = 'Agent/shopmux';
 /** The kinds of request that can have a body. */

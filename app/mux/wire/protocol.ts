@@ -1,4 +1,4 @@
-import { excessIn, type JsonLimits } from '../platform/json.ts';
+import { excessIn, type JsonLimits } from '../../platform/json.ts';
 
 export type Params = Record<string, unknown>;
 

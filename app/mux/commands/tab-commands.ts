@@ -1,4 +1,4 @@
-import type { Params } from './protocol.ts';
+import type { Params } from '../wire/protocol.ts';
 
 /** Domains whose every command, but for one, stays inside the tab that it is sent to. */
 const TAB_DOMAINS = new Set(

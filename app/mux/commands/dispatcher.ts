@@ -1,15 +1,15 @@
 import type { Protocol } from 'devtools-protocol';
 import type { BrowserCommands, Handler } from './browser-commands.ts';
 import { extensionsOf } from './extensions.ts';
-import { COOKIE_CHANGES, cookiesIn, fingerprintsOf } from './gate/evidence.ts';
-import { gestureOf } from './gate/input.ts';
-import { trailOf } from './gate/trail.ts';
-import { CdpError, type Command } from './protocol.ts';
-import type { Outcome, Rules, Session } from './router.ts';
+import { COOKIE_CHANGES, cookiesIn, fingerprintsOf } from '../gate/evidence.ts';
+import { gestureOf } from '../gate/input.ts';
+import { trailOf } from '../gate/trail.ts';
+import { CdpError, type Command } from '../wire/protocol.ts';
+import type { Outcome, Rules, Session } from '../wire/router.ts';
 import { COOKIE_READS, screen } from './screening.ts';
-import type { Station } from './station.ts';
+import type { Station } from '../station.ts';
 import { HOUSEKEEPING, objectionTo, staysInTab } from './tab-commands.ts';
-import type { Tab } from './ownership.ts';
+import type { Tab } from '../tabs/ownership.ts';
 import { isScript } from './trust.ts';
 
 const PLACEHOLDER = /(<|%3C)secret(:|%3A)/i;

@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { Protocol } from 'devtools-protocol';
-import type { SiteStatus } from '../contract/sites.ts';
-import type { Tenant } from './tenant.ts';
+import type { SiteStatus } from '../../contract/sites.ts';
+import type { Tenant } from '../tenant.ts';
 
 const DEPARTED_MS = 10_000;
 

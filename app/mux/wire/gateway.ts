@@ -3,15 +3,15 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import type { Duplex } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
 import { z } from 'zod';
-import { messageOf } from '../contract/errors.ts';
-import { readJson } from '../platform/json.ts';
+import { messageOf } from '../../contract/errors.ts';
+import { readJson } from '../../platform/json.ts';
 import { CdpError, COMMAND_LIMITS, MAX_COMMAND_BYTES, parseCommand } from './protocol.ts';
 import { JailProxy, type ProxyCaller } from './proxy.ts';
 import { type Peer, reject } from './router.ts';
-import type { StoreRules } from './rules.ts';
-import type { Station } from './station.ts';
-import type { Tenant } from './tenant.ts';
-import type { MuxHost } from './types.ts';
+import type { StoreRules } from '../rules.ts';
+import type { Station } from '../station.ts';
+import type { Tenant } from '../tenant.ts';
+import type { MuxHost } from '../types.ts';
 
 /** Over all of a task's connections. One that has stopped reading is dropped, so that it cannot fill the server's memory. */
 const MAX_BACKLOG_BYTES = 256 * 1024 * 1024;

@@ -1,8 +1,8 @@
-import { type Link, within } from './link.ts';
-import { CdpError } from './protocol.ts';
-import type { Router } from './router.ts';
-import type { Tab } from './ownership.ts';
-import type { Tabs } from './tabs.ts';
+import { type Link, within } from '../wire/link.ts';
+import { CdpError } from '../wire/protocol.ts';
+import type { Router } from '../wire/router.ts';
+import type { Tab } from '../tabs/ownership.ts';
+import type { Tabs } from '../tabs/tabs.ts';
 
 const PROBE_MS = 3000;
 const WAITS = /^Shopmux\.(wait|await)/;

@@ -1,8 +1,8 @@
 import type { Protocol } from 'devtools-protocol';
-import { type Link, within } from './link.ts';
+import { type Link, within } from '../wire/link.ts';
 import { Ownership, type Tab, type Target } from './ownership.ts';
-import { CdpError } from './protocol.ts';
-import type { Tenant } from './tenant.ts';
+import { CdpError } from '../wire/protocol.ts';
+import type { Tenant } from '../tenant.ts';
 
 const MAX_TABS = 12;
 const CLOSE_WAIT_MS = 1500;

@@ -1,4 +1,4 @@
-import { isParams, type Params } from './protocol.ts';
+import { isParams, type Params } from '../wire/protocol.ts';
 
 const HIDDEN = '<hidden>';
 export const COOKIE_READS: ReadonlySet<string> = new Set([

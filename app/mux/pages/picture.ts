@@ -1,8 +1,8 @@
-import { within } from './link.ts';
-import type { Station } from './station.ts';
-import type { Tab } from './ownership.ts';
-import type { Tenant } from './tenant.ts';
-import type { Picture } from './types.ts';
+import { within } from '../wire/link.ts';
+import type { Station } from '../station.ts';
+import type { Tab } from '../tabs/ownership.ts';
+import type { Tenant } from '../tenant.ts';
+import type { Picture } from '../types.ts';
 
 const PICTURE_MS = 5000;
 

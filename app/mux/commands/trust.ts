@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { assetPath } from '../platform/paths.ts';
-import type { Command } from './protocol.ts';
+import { assetPath } from '../../platform/paths.ts';
+import type { Command } from '../wire/protocol.ts';
 import { HOUSEKEEPING } from './tab-commands.ts';
 
 /** The engine's own `page_info()`. */

@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import { messageOf } from '../contract/errors.ts';
+import { messageOf } from '../../contract/errors.ts';
 import type { Link } from './link.ts';
 import {
   CdpError,
@@ -12,8 +12,8 @@ import {
   subjectOf,
   withoutSessionId,
 } from './protocol.ts';
-import type { Tab } from './ownership.ts';
-import { type Tenant, TOO_MUCH_UNANSWERED } from './tenant.ts';
+import type { Tab } from '../tabs/ownership.ts';
+import { type Tenant, TOO_MUCH_UNANSWERED } from '../tenant.ts';
 
 const MAX_PENDING = 100_000;
 

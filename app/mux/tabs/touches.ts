@@ -1,9 +1,9 @@
-import type { Link } from './link.ts';
-import type { Command } from './protocol.ts';
-import type { Session } from './router.ts';
+import type { Link } from '../wire/link.ts';
+import type { Command } from '../wire/protocol.ts';
+import type { Session } from '../wire/router.ts';
 import type { Tab } from './ownership.ts';
 import type { Tabs } from './tabs.ts';
-import { isLasting, isScript } from './trust.ts';
+import { isLasting, isScript } from '../commands/trust.ts';
 
 const LAST_REQUESTS_MS = 2500;
 /** These put a client's code in a page under the page's own address. */

@@ -1,7 +1,7 @@
-import type { SiteRule, SiteStatus } from '../contract/sites.ts';
-import type { Link } from './link.ts';
-import { documentOf, valueFrom } from './page.ts';
-import type { StoreRules } from './rules.ts';
+import type { SiteRule, SiteStatus } from '../../contract/sites.ts';
+import type { Link } from '../wire/link.ts';
+import { documentOf, valueFrom } from '../pages/page.ts';
+import type { StoreRules } from '../rules.ts';
 import type { Tab } from './ownership.ts';
 import type { Tabs } from './tabs.ts';
 

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { z } from 'zod';
 import type { Handler } from './browser-commands.ts';
-import { CdpError, type Params } from './protocol.ts';
-import type { Session } from './router.ts';
-import type { Station } from './station.ts';
-import type { Tab } from './ownership.ts';
-import type { Tenant } from './tenant.ts';
+import { CdpError, type Params } from '../wire/protocol.ts';
+import type { Session } from '../wire/router.ts';
+import type { Station } from '../station.ts';
+import type { Tab } from '../tabs/ownership.ts';
+import type { Tenant } from '../tenant.ts';
 
 const Timeout = z.number().min(0).max(3_600_000).default(30_000);
 const Highlight = z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() });

@@ -1,10 +1,10 @@
-import type { Link } from './link.ts';
-import { CdpError, type Command, type Params } from './protocol.ts';
-import type { Outcome, Session } from './router.ts';
-import type { Tab } from './ownership.ts';
-import { NOT_SHARED_WORKERS, type Tabs } from './tabs.ts';
-import { filterOf, type TargetView } from './target-view.ts';
-import type { Tenant } from './tenant.ts';
+import type { Link } from '../wire/link.ts';
+import { CdpError, type Command, type Params } from '../wire/protocol.ts';
+import type { Outcome, Session } from '../wire/router.ts';
+import type { Tab } from '../tabs/ownership.ts';
+import { NOT_SHARED_WORKERS, type Tabs } from '../tabs/tabs.ts';
+import { filterOf, type TargetView } from '../tabs/target-view.ts';
+import type { Tenant } from '../tenant.ts';
 
 export type Handler = (params: Params, session: Session) => Outcome;
 

@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Link } from './link.ts';
-import { CdpError } from './protocol.ts';
-import type { Tabs } from './tabs.ts';
+import type { Link } from '../wire/link.ts';
+import { CdpError } from '../wire/protocol.ts';
+import type { Tabs } from '../tabs/tabs.ts';
 
 const WORLD = 'shopmux-server';
 

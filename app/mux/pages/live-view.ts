@@ -1,10 +1,10 @@
-import { messageOf } from '../contract/errors.ts';
-import type { LiveInput, LiveOutput } from '../contract/live.ts';
-import type { Station } from './station.ts';
-import type { Stations } from './stations.ts';
-import type { Tab } from './ownership.ts';
-import type { Tenant } from './tenant.ts';
-import type { Viewer } from './types.ts';
+import { messageOf } from '../../contract/errors.ts';
+import type { LiveInput, LiveOutput } from '../../contract/live.ts';
+import type { Station } from '../station.ts';
+import type { Stations } from '../stations.ts';
+import type { Tab } from '../tabs/ownership.ts';
+import type { Tenant } from '../tenant.ts';
+import type { Viewer } from '../types.ts';
 
 const FOLLOW_MS = 250;
 const FRAME_MS = 80;

@@ -1,8 +1,8 @@
 import type { Protocol } from 'devtools-protocol';
 import { z } from 'zod';
-import { type Link, within } from './link.ts';
-import { CdpError, type Params } from './protocol.ts';
-import type { Session } from './router.ts';
+import { type Link, within } from '../wire/link.ts';
+import { CdpError, type Params } from '../wire/protocol.ts';
+import type { Session } from '../wire/router.ts';
 import type { Tab, Target } from './ownership.ts';
 import type { Tabs } from './tabs.ts';
 

@@ -2,9 +2,9 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { lookup } from 'mime-types';
-import type { Link } from './link.ts';
-import { valueFrom } from './page.ts';
-import { CdpError, type Params } from './protocol.ts';
+import type { Link } from '../wire/link.ts';
+import { valueFrom } from '../pages/page.ts';
+import { CdpError, type Params } from '../wire/protocol.ts';
 
 const MAX_MEGABYTES = 200;
 const PIECE_BYTES = 1024 * 1024;

@@ -3,10 +3,10 @@ import { type IncomingMessage, request as httpRequest, type ServerResponse } fro
 import { connect } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { type Duplex, pipeline } from 'node:stream';
-import { messageOf } from '../contract/errors.ts';
-import { isPublicAddress } from '../policy/domains.ts';
-import { hostOf, matches, portOf } from '../policy/patterns.ts';
-import type { StoreRules } from './rules.ts';
+import { messageOf } from '../../contract/errors.ts';
+import { isPublicAddress } from '../../policy/domains.ts';
+import { hostOf, matches, portOf } from '../../policy/patterns.ts';
+import type { StoreRules } from '../rules.ts';
 
 export interface ProxyCaller {
   rules: Pick<StoreRules, 'domains' | 'paused'>;

@@ -1,4 +1,4 @@
-import type { Link } from './link.ts';
+import type { Link } from '../wire/link.ts';
 import type { Tab } from './ownership.ts';
 import type { Tabs } from './tabs.ts';
 

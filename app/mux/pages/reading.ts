@@ -1,9 +1,9 @@
-import { trailOf } from './gate/trail.ts';
+import { trailOf } from '../gate/trail.ts';
 import { documentOf, framesIn, valueFrom } from './page.ts';
-import { statusOf } from './site-watch.ts';
-import type { Station } from './station.ts';
-import type { Tab } from './ownership.ts';
-import type { Reading } from './types.ts';
+import { statusOf } from '../tabs/site-watch.ts';
+import type { Station } from '../station.ts';
+import type { Tab } from '../tabs/ownership.ts';
+import type { Reading } from '../types.ts';
 
 /** Runs the server's own script in each of the tab's frames. */
 export async function readTab<T>(station: Station, tab: Tab, source: string, args: unknown[]): Promise<Reading<T>> {
