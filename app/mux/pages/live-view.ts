@@ -110,11 +110,9 @@ export class LiveView implements Viewer {
           tab.session,
         );
       }
-      case 'back': {
-        const { entries, currentIndex } = await link.call('Page.getNavigationHistory', {}, tab.session);
-        const earlier = entries[currentIndex - 1];
-        return void (earlier && link.tell('Page.navigateToHistoryEntry', { entryId: earlier.id }, tab.session));
-      }
+      case 'back':
+        // The protocol's own way is refused just after a page has been replaced.
+        return void link.tell('Runtime.evaluate', { expression: 'history.back()' }, tab.session);
       case 'navigate': {
         const url = /^\w+:\/\/|^about:/.test(input.url.trim()) ? input.url.trim() : `https://${input.url.trim()}`;
         station.guard.checkPage(url, this.tenant);
