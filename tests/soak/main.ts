@@ -1,8 +1,8 @@
 // `npm run soak -- [stores] [tasks] [seed]`. See docs/soak.md.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { homedir, tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { productRoot } from '../../app/platform/paths.ts';
 import { Home } from '../../app/storage/home.ts';
@@ -17,11 +17,17 @@ const UNSHARE = [
   ...'--pdeathsig KILL unshare --mount --pid --fork --kill-child --mount-proc'.split(' '),
   ...(process.getuid?.() === 0 ? [] : ['--map-root-user']),
 ];
-/** The product may itself be under /tmp. The shell stays, to collect orphans. */
-const OWN_TMP = 'mount -t tmpfs tmpfs /tmp && mkdir -p "$PWD" && mount --no-canonicalize --rbind . "$PWD"';
+/** The product, Node and the user's cache may themselves be under /tmp. Each is held open across the mount. */
+const KEPT = [productRoot, resolve(process.execPath, '../..'), homedir()].filter((path) => path.startsWith('/tmp/'));
+const OWN_TMP = [
+  ...KEPT.map((_, at) => `exec 1${at}<"$KEPT${at}"`),
+  'mount -t tmpfs tmpfs /tmp',
+  ...KEPT.map((_, at) => `mount --no-canonicalize -o X-mount.mkdir --rbind /proc/self/fd/1${at} "$KEPT${at}"`),
+].join(' && ');
 
 function unshared(script: string, args: string[] = []): number | null {
-  const env = { ...process.env, TMPDIR: '/tmp', SOAK_UNSHARED: '1' };
+  const kept = Object.fromEntries(KEPT.map((path, at) => [`KEPT${at}`, path]));
+  const env = { ...process.env, ...kept, TMPDIR: '/tmp', SOAK_UNSHARED: '1' };
   const stdio = args.length ? 'inherit' : 'ignore';
   return spawnSync('setpriv', [...UNSHARE, 'bash', '-c', script, 'bash', ...args], { cwd: productRoot, env, stdio })
     .status;
@@ -36,6 +42,7 @@ if (!parsed.success) {
 const isUnshared = process.env.SOAK_UNSHARED === '1';
 if (!isUnshared && unshared(OWN_TMP) === 0) {
   const again = [process.execPath, '--import', 'tsx', ...process.argv.slice(1)];
+  // The shell stays, to collect orphans.
   process.exit(unshared(`${OWN_TMP} && "$@"; exit $?`, again) ?? 1);
 }
 
