@@ -6,6 +6,7 @@ import { pipeline } from 'node:stream/promises';
 import { create, extract, type ReadEntry } from 'tar';
 import { stretch } from '../auth/passwords.ts';
 import { AppError, messageOf } from '../contract/errors.ts';
+import { hasCode } from '../platform/files.ts';
 
 // Without a passphrase: a gzipped tar. With one: MAGIC, a salt, a nonce, that tar under AES-256-GCM, and the tag.
 
@@ -76,7 +77,10 @@ function unpack(file: string, folder: string): void {
 /** Nothing is unpacked from a sealed file before all of it has been authenticated. */
 export async function readArchive(file: string, folder: string, askPassphrase: () => Promise<string>): Promise<void> {
   const { header, tag, size } = await endsOf(file).catch((error: unknown) => {
-    throw new AppError('not_found', `Cannot read ${file}: ${messageOf(error)}`);
+    throw new AppError(
+      'not_found',
+      hasCode(error, 'ENOENT') ? `There is no file ${file}.` : `Cannot read ${file}: ${messageOf(error)}`,
+    );
   });
   const isSealed = header.subarray(0, MAGIC.length).equals(MAGIC);
   const unsealed = join(folder, '.unsealed');

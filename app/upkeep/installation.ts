@@ -65,6 +65,9 @@ export class Installation {
       await git.raw('fetch', '--quiet', this.next, 'HEAD');
       await git.raw('merge', '--quiet', '--ff-only', 'FETCH_HEAD');
       this.undos.push(() => git.raw('reset', '--quiet', '--keep', before));
+      // Otherwise `git status` would count the new commits as the user's own.
+      const tracked = await git.raw('rev-parse', '--symbolic-full-name', '@{upstream}').catch(() => '');
+      if (tracked.startsWith('refs/remotes/')) await git.raw('update-ref', tracked.trim(), 'HEAD');
     }
     for (const name of this.entries) {
       this.move(join(productRoot, name), join(this.previous, name));

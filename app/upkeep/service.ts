@@ -115,6 +115,11 @@ export async function installService(home: Home, address: Address): Promise<stri
   return file;
 }
 
+/** systemctl enables a unit even where systemd never runs, as in a container, or under WSL2 until it is switched on. */
+export async function hasServiceManager(): Promise<boolean> {
+  return isMac || succeeds(systemctl('show-environment'));
+}
+
 /** Without its file the service cannot start, whether or not systemd could be told. */
 export async function removeService(home: Home): Promise<string> {
   const { name, file } = placeOf(home);

@@ -16,8 +16,7 @@ export async function cloneOrigin(folder: string, what: 'files' | 'commits', sig
   }
   const filtered = what === 'commits' ? filteredFrom(origin, 'tree:0') : undefined;
   const flags = [...(branch ? ['--branch', branch] : []), ...(filtered ? ['--bare', ...filtered.flags] : [])];
-  // With `core.autocrlf`, the scripts in `bin` would not run.
-  await remoteGit(folder, signal, { config: { 'core.autocrlf': 'false' }, env: filtered?.env })
+  await remoteGit(folder, signal, { env: filtered?.env })
     .raw('clone', '--quiet', '--single-branch', ...flags, '--', origin, '.')
     .catch((error: unknown) => {
       throw new AppError('unavailable', `Cannot fetch ${withoutCredentials(origin)}: ${causeOf(error)}.`);

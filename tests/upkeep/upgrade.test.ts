@@ -20,6 +20,8 @@ import { json } from './commands.ts';
 const folder = temporaryFolder();
 const [origin, root] = [join(folder, 'origin'), join(folder, '张 三', 'shopmux')];
 const home = new Home(join(folder, '张 三', '.shopmux'));
+const gitConfig = join(folder, 'gitconfig');
+const copy = { root, env: { GIT_CONFIG_GLOBAL: gitConfig } };
 const [account] = ACCOUNTS;
 let practice: Practice;
 let store: Store;
@@ -49,7 +51,16 @@ const launch = async (script: string): Promise<string> =>
 const whoIsAt = (url: string): string => `goto_url("${url}")\nprint(page_text("#practice-account"))`;
 
 beforeAll(async () => {
-  for (const name of ['app', 'bin', 'skills_v2', 'knowledge', 'package.json', 'package-lock.json', 'tsconfig.json']) {
+  for (const name of [
+    'app',
+    'bin',
+    'skills_v2',
+    'knowledge',
+    'package.json',
+    'package-lock.json',
+    'tsconfig.json',
+    '.gitattributes',
+  ]) {
     cpSync(join(productRoot, name), join(origin, name), { recursive: true });
   }
   await git(origin, 'init');
@@ -59,8 +70,9 @@ beforeAll(async () => {
   symlinkSync(join(productRoot, 'node_modules'), join(root, 'node_modules'));
   await run(root, 'npm', 'run', 'build');
 
+  writeFileSync(gitConfig, '[core]\nautocrlf = true\n[safe]\nbareRepository = explicit\n');
   practice = await startPractice({ port: 0 });
-  await json(home, ['start', '--port', '0'], { root });
+  await json(home, ['start', '--port', '0'], copy);
   store = await (await client()).addStore({ name: '深圳A店' });
 });
 afterAll(async () => {
@@ -87,7 +99,7 @@ it('upgrades to a higher wrapper format and one more migration, with all data, n
   });
   const idle = await before.addStore({ name: 'Idle' });
   const children = await descendantsOf(old.pid!);
-  expect(await json(home, ['upgrade'], { root })).toMatchObject({ upgraded: true, version: '0.99.0' });
+  expect(await json(home, ['upgrade'], copy)).toMatchObject({ upgraded: true, version: '0.99.0' });
 
   const after = await client();
   expect(await after.getStatus({})).toMatchObject({
@@ -96,6 +108,7 @@ it('upgrades to a higher wrapper format and one more migration, with all data, n
     wrapperFormat: WRAPPER_FORMAT + 1,
   });
   expect(schemaVersion()).toBe(schema + 1);
+  expect((await git(root, 'status', '--short', '--branch')).stdout).not.toContain('ahead');
   expect(readFileSync(idle.wrapper, 'utf8')).toContain(`# shopmux-wrapper-format: ${WRAPPER_FORMAT + 1}\n`);
   expect(new Set(await Promise.all(children.map(isAlive)))).toEqual(new Set([false]));
   expect(await after.listStores({})).toEqual([store, idle]);
@@ -103,7 +116,7 @@ it('upgrades to a higher wrapper format and one more migration, with all data, n
   expect(await resultOf(signIn)).toContain(account.name);
   expect(await resultOf(endless)).toMatch(/^failed/);
   expect(await resultOf(queued)).toContain(account.name);
-  expect(await json(home, ['upgrade'], { root })).toMatchObject({ upgraded: false });
+  expect(await json(home, ['upgrade'], copy)).toMatchObject({ upgraded: false });
 });
 
 it('tells of a release, and goes back to the old version and its data when that does not come up', async () => {
@@ -112,7 +125,7 @@ it('tells of a release, and goes back to the old version and its data when that 
     'app/storage/migrations/999-harmful.sql': () => 'DELETE FROM stores; DROP TABLE users;',
   });
   const [schema, head] = [schemaVersion(), (await git(root, 'rev-parse', 'HEAD')).stdout];
-  const { status, stderr } = await runCli(home, ['upgrade'], { root });
+  const { status, stderr } = await runCli(home, ['upgrade'], copy);
   expect([status, stderr]).toEqual([
     1,
     expect.stringMatching(/old version and its data are back.*no such table: users/),

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { AppError } from '../../contract/errors.ts';
+import { AppError, messageOf } from '../../contract/errors.ts';
 import { descendantsOf } from '../../platform/processes.ts';
 import { Home } from '../../storage/home.ts';
 import { SettingsFile } from '../../storage/settings.ts';
@@ -59,7 +59,9 @@ async function backup(path: string, flags: { passphrase?: boolean }): Promise<vo
   const file = resolve(path);
   const passphrase = flags.passphrase ? await newPassphrase() : undefined;
   const record = await runningServer(home);
-  if (record) await connectionTo(record).client.saveBrowsers({});
+  // A backup is wanted most when the server is unwell.
+  const unsaved = (error: unknown) => note(`Sign-ins of the last 30 seconds may be missing. ${messageOf(error)}`);
+  if (record) await connectionTo(record).client.saveBrowsers({}).catch(unsaved);
   const skipped = await (await import('../../upkeep/backup.ts')).backUp(home, file, passphrase);
   for (const each of skipped) note(`Left out, as it is a symbolic link or cannot be copied: ${home.path(each)}`);
   const warning = passphrase ? '' : ' It holds your sign-ins and keys unencrypted; --passphrase encrypts it.';
@@ -93,6 +95,16 @@ async function restore(path: string, { yes }: { yes?: boolean }): Promise<void> 
   if (launch) await relaunch(home, launch, note);
 }
 
+async function installService(address: Address): Promise<void> {
+  const services = await import('../../upkeep/service.ts');
+  const isManaged = await services.hasServiceManager();
+  const file = await services.installService(home, address);
+  const when = isManaged
+    ? 'shopmux starts at your next login'
+    : 'systemd is not running for this user, and nothing starts at login until it is';
+  print({ file }, `Wrote ${file}. ${when}; \`shopmux start\` starts the server now.`);
+}
+
 export function register(program: Command): void {
   program.command('doctor').description('check everything, and say how to mend what is wrong').action(doctor);
 
@@ -114,10 +126,7 @@ export function register(program: Command): void {
   const service = program.command('service').description('start shopmux at login');
 
   withAddress(service.command('install').description('start it at each login, with systemd or launchd')).action(
-    async (address: Address) => {
-      const file = await (await import('../../upkeep/service.ts')).installService(home, address);
-      print({ file }, `Wrote ${file}. shopmux starts at your next login; \`shopmux start\` starts it now.`);
-    },
+    installService,
   );
 
   service
