@@ -4,11 +4,13 @@ import { navigate, useLocationProperty } from 'wouter/use-browser-location';
 import { useApi } from '../api/cache.ts';
 import { api, hasCode } from '../api/client.ts';
 import { t } from '../i18n/index.ts';
-import { Field, Form, type Values } from '../ui/form.tsx';
+import { Field, Form } from '../ui/form.tsx';
 import { ErrorNote } from '../ui/note.tsx';
 import { Skeleton } from '../ui/states.tsx';
-import { Door, NewPasswordFields, newPasswordFrom } from './door.tsx';
+import type { Values } from '../ui/values.ts';
+import { Door } from './door.tsx';
 import { enterAs } from './me.ts';
+import { NewPasswordFields, newPasswordFrom } from './new-password.tsx';
 
 export function LinkPage(): ReactNode {
   const code = useLocationProperty(() => location.hash.slice(1));

@@ -3,8 +3,9 @@ import type { ReactNode } from 'react';
 import { api, hasCode } from '../api/client.ts';
 import { t } from '../i18n/index.ts';
 import { claimDrafts } from '../ui/draft.ts';
-import { Field, Form, type Values } from '../ui/form.tsx';
+import { Field, Form } from '../ui/form.tsx';
 import { Loaded } from '../ui/states.tsx';
+import type { Values } from '../ui/values.ts';
 import { Door } from './door.tsx';
 import { enterAs, Me } from './me.ts';
 

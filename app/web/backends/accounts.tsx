@@ -6,13 +6,14 @@ import { api } from '../api/client.ts';
 import { t } from '../i18n/index.ts';
 import { Button } from '../ui/button.tsx';
 import { FormDialog, RemoveButton } from '../ui/dialog.tsx';
-import { Options } from '../ui/filters.tsx';
-import { Checkbox, Field, type Values } from '../ui/form.tsx';
+import { Checkbox, Field, Options } from '../ui/form.tsx';
 import { Note } from '../ui/note.tsx';
 import { Body, Section } from '../ui/page.tsx';
 import { Loaded, Rows } from '../ui/states.tsx';
 import { useEditing } from '../ui/url.ts';
-import { kindName, TextFields, textsFrom } from './fields.tsx';
+import type { Values } from '../ui/values.ts';
+import { TextFields, textsFrom } from './fields.tsx';
+import { kindName } from './names.ts';
 
 interface DialogProps {
   onDone: (outcome: ProfileImport) => void;
@@ -82,7 +83,7 @@ function Connect(dialog: DialogProps): ReactNode {
       profiles: values.flag('all') ? undefined : [],
     });
   return (
-    <FormDialog title={t('accounts.connect')} verb={t('provider.save')} submit={connect} {...dialog}>
+    <FormDialog title={t('accounts.connect')} verb={t('checkAndSave')} submit={connect} {...dialog}>
       <Field label={t('store.browser')} hint={t('accounts.connect.hint')}>
         <select name="kind" onChange={(event) => setKind(event.target.value)} required>
           <Options of={backends.map((backend) => backend.kind)} name={kindName} />

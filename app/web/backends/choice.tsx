@@ -7,12 +7,13 @@ import { api } from '../api/client.ts';
 import { t } from '../i18n/index.ts';
 import { Button } from '../ui/button.tsx';
 import { FormDialog } from '../ui/dialog.tsx';
-import { Options } from '../ui/filters.tsx';
-import { Field, type Values } from '../ui/form.tsx';
+import { Field, Options } from '../ui/form.tsx';
 import { Section } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { useParam } from '../ui/url.ts';
-import { kindName, TextFields, textsFrom } from './fields.tsx';
+import type { Values } from '../ui/values.ts';
+import { TextFields, textsFrom } from './fields.tsx';
+import { backendInWords, kindName } from './names.ts';
 
 export function BackendChoiceFields({ initial = 'chrome' }: { initial?: string }): ReactNode {
   const [kind, setKind] = useState(initial);
@@ -90,11 +91,7 @@ export function StoreBackend({ store: { id, backend } }: { store: Store }): Reac
   const [changing, setChanging] = useParam('backend');
   const change = <Button onClick={() => setChanging('1')}>{t('backend.change')}</Button>;
   return (
-    <Section
-      title={t('store.browser')}
-      hint={[kindName(backend.kind), backend.label].filter(Boolean).join(' · ')}
-      actions={change}
-    >
+    <Section title={t('store.browser')} hint={backendInWords(backend)} actions={change}>
       {changing && (
         <FormDialog
           title={t('backend.change')}

@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import { AccountFields, type BackendKind, BackendFields } from '../../contract/backends.ts';
 import { t } from '../i18n/index.ts';
-import { Field, type Values } from '../ui/form.tsx';
+import { Field } from '../ui/form.tsx';
+import type { Values } from '../ui/values.ts';
 
 const TextField = AccountFields.extend(
   BackendFields.omit({ account: true, profile: true, headers: true }).shape,
@@ -34,11 +35,4 @@ export function TextFields({ fields }: { fields: Declared }): ReactNode {
 export function textsFrom(values: Values, names: string[]): Record<string, string> {
   const entries = names.map((name) => [name, SECRET.includes(name) ? values.raw(name) : values.text(name)]);
   return Object.fromEntries(entries.filter(([, value]) => value));
-}
-
-const KINDS = ['chrome', 'cdp', 'ziniao', 'adspower'] as const;
-
-export function kindName(kind: string): string {
-  const known = KINDS.find((name) => name === kind);
-  return known ? t(`backend.kind.${known}`) : kind;
 }

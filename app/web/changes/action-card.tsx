@@ -12,6 +12,7 @@ import { Facts } from '../ui/facts.tsx';
 import { Note } from '../ui/note.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Table } from '../ui/text.tsx';
+import { actionInWords } from './words.tsx';
 
 export function ActionCard({ id, item }: { id: string; item: string }): ReactNode {
   return <Loaded query={useApi('getCard', { id })}>{(card) => <Content card={card} item={item} />}</Loaded>;
@@ -22,7 +23,7 @@ function Content({ card, item }: { card: Card; item: string }): ReactNode {
   const isAdmin = useIsAdmin();
   return (
     <>
-      <strong>{action.summary}</strong>
+      <strong>{actionInWords(action.summary)}</strong>
       <Facts
         facts={[
           [t('task.store'), card.storeName],
@@ -33,18 +34,7 @@ function Content({ card, item }: { card: Card; item: string }): ReactNode {
           [t('task.files'), action.files.map(({ name }) => name).join(', ')],
         ]}
       />
-      {action.values.length > 0 && (
-        <Table>
-          <tbody>
-            {action.values.map(({ name, value }, index) => (
-              <tr key={index} className="pair">
-                <th scope="row">{name}</th>
-                <td>{value}</td>
-              </tr>
-            ))}
-          </tbody>
-        </Table>
-      )}
+      <ActionValues action={action} />
       {action.request?.opaque && <Note level="warning">{t('card.opaque')}</Note>}
       {card.note && <Note level="warning">{card.note}</Note>}
       {card.doneBefore && <Note level="warning">{t('card.doneBefore', { at: formatInstant(card.doneBefore) })}</Note>}
@@ -67,5 +57,21 @@ function Content({ card, item }: { card: Card; item: string }): ReactNode {
       {/* Last, because it arrives later, and must not move the buttons. */}
       {picture && <Screenshot task={task} picture={{ ...picture, url: action.page }} />}
     </>
+  );
+}
+
+export function ActionValues({ action: { values } }: Pick<Card, 'action'>): ReactNode {
+  if (!values.length) return null;
+  return (
+    <Table>
+      <tbody>
+        {values.map(({ name, value }, index) => (
+          <tr key={index} className="pair">
+            <th scope="row">{name}</th>
+            <td>{value}</td>
+          </tr>
+        ))}
+      </tbody>
+    </Table>
   );
 }

@@ -3,9 +3,9 @@ import { Autonomy } from '../../contract/actions.ts';
 import type { Store } from '../../contract/stores.ts';
 import { api } from '../api/client.ts';
 import { t } from '../i18n/index.ts';
-import { Options } from '../ui/filters.tsx';
-import { Checkbox, Field, Form, type Values } from '../ui/form.tsx';
+import { Checkbox, Field, Form, Options } from '../ui/form.tsx';
 import { Section } from '../ui/page.tsx';
+import type { Values } from '../ui/values.ts';
 
 /** For a task or a schedule, which can only lower its store's level. */
 export function LowerAutonomy({ initial }: { initial?: Autonomy }): ReactNode {

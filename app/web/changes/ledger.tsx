@@ -8,13 +8,15 @@ import { t } from '../i18n/index.ts';
 import { StoreFilter } from '../stores/store-picker.tsx';
 import { Button } from '../ui/button.tsx';
 import { Facts } from '../ui/facts.tsx';
-import { InputFilter, Options, SelectFilter } from '../ui/filters.tsx';
+import { InputFilter, SelectFilter } from '../ui/filters.tsx';
+import { Options } from '../ui/form.tsx';
 import { Body } from '../ui/page.tsx';
-import { Paged, useSettled } from '../ui/paged.tsx';
+import { Paged } from '../ui/paged.tsx';
+import { useSettled } from '../ui/settled.ts';
 import { Empty } from '../ui/states.tsx';
 import { Time } from '../ui/time.tsx';
 import { useParam } from '../ui/url.ts';
-import { BeforeAfter, fieldName, Outcome } from './words.tsx';
+import { actionInWords, BeforeAfter, fieldName, Outcome } from './words.tsx';
 
 export function Ledger(): ReactNode {
   const [changeSet, setChangeSet] = useParam('changeSet');
@@ -32,10 +34,11 @@ export function Ledger(): ReactNode {
         <div className="row filters">
           <InputFilter param="search" label={t('ledger.search')} />
           <StoreFilter />
-          <SelectFilter param="event" label={t('task.status')} any={t('tasks.anyStatus')}>
+          <SelectFilter param="event" label={t('task.status')} any={t('anyStatus')}>
             <Options of={LedgerEvent.options} name={(event) => t(`row.${event}`)} />
           </SelectFilter>
           <InputFilter param="from" type="date" label={t('ledger.from')} title={t('ledger.from')} />
+          <span className="muted wide-only">–</span>
           <InputFilter param="to" type="date" label={t('ledger.to')} title={t('ledger.to')} />
           {changeSet && (
             <Button icon={X} onClick={() => setChangeSet()}>
@@ -64,6 +67,11 @@ export function Ledger(): ReactNode {
   );
 }
 
+/** A row's summary ends with its field and values, which have a column of their own. */
+function whatChanged({ summary, field }: LedgerEntry): string {
+  return field ? summary.split(`: ${field} `)[0]! : actionInWords(summary);
+}
+
 function Entry(entry: LedgerEntry): ReactNode {
   return (
     <details className="inbox-row">
@@ -71,7 +79,13 @@ function Entry(entry: LedgerEntry): ReactNode {
         <span className="kind">
           <Outcome status={entry.event} />
         </span>
-        <span className="clip grow lead">{entry.summary}</span>
+        <span className="clip grow lead">{whatChanged(entry)}</span>
+        {entry.field && (
+          <span className="clip change">
+            <span className="muted">{fieldName(entry.field)}</span>{' '}
+            <BeforeAfter before={entry.before} after={entry.after} />
+          </span>
+        )}
         <span className="clip muted where">{entry.storeName}</span>
         <Time at={entry.at} />
         <ChevronRight className="chevron" />
@@ -79,6 +93,7 @@ function Entry(entry: LedgerEntry): ReactNode {
       <div>
         <Facts
           facts={[
+            [t('ledger.what'), whatChanged(entry)],
             [t('ledger.at'), formatInstant(entry.at)],
             [t('card.account'), [entry.account, entry.marketplace, entry.site].filter(Boolean).join(' · ')],
             [t('task.id'), entry.entityId],

@@ -1,4 +1,4 @@
-import { Play, Undo2 } from 'lucide-react';
+import { Play, Square, Undo2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
@@ -8,7 +8,9 @@ import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
 import { t } from '../i18n/index.ts';
 import { useInbox } from '../inbox/use-inbox.ts';
+import { Status } from '../tasks/status.tsx';
 import { ActionButton } from '../ui/button.tsx';
+import { ConfirmButton } from '../ui/dialog.tsx';
 import { Body, Page } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { SetView } from './set-view.tsx';
@@ -37,7 +39,7 @@ export function SetPage({ id }: { id: string }): ReactNode {
                 {t('changes.ledger')}
               </Link>
             </div>
-            <SetView set={set} item={item?.id} />
+            <SetView set={set} item={item?.id} pageSize={25} />
           </Body>
         </Page>
       )}
@@ -45,9 +47,21 @@ export function SetPage({ id }: { id: string }): ReactNode {
   );
 }
 
-function Controls({ set: { id, task, counts } }: { set: ChangeSet }): ReactNode {
+function Controls({ set }: { set: ChangeSet }): ReactNode {
+  const { id, task, counts } = set;
   const status = useApi('getTask', { id: task }).data?.status;
-  if (status && !hasEnded(status)) return null;
+  if (status && !hasEnded(status)) {
+    return (
+      set.status === 'approved' && (
+        <>
+          <Status status={status} />
+          <ActionButton icon={Square} run={() => api.stopTask({ id: task })}>
+            {t('task.stop')}
+          </ActionButton>
+        </>
+      )
+    );
+  }
   return (
     <>
       {!!(counts.approved || counts.sent || counts.unknown || counts.failed) && (
@@ -55,16 +69,27 @@ function Controls({ set: { id, task, counts } }: { set: ChangeSet }): ReactNode 
           {t('set.applyRest')}
         </ActionButton>
       )}
-      {!!(counts.verified || counts.unknown) && (
-        <ActionButton
-          icon={Undo2}
-          title={t('set.undo.hint')}
-          run={() => api.undoChangeSet({ id })}
-          onDone={(inverse) => navigate(`/changes/sets/${inverse.id}`)}
-        >
-          {t('set.undo')}
-        </ActionButton>
-      )}
+      {!!(counts.verified || counts.unknown) && <Undo set={set} />}
     </>
+  );
+}
+
+/** It only proposes, unless rows are still to be sent: those it drops at once. */
+function Undo({ set: { id, counts } }: { set: ChangeSet }): ReactNode {
+  const undo = {
+    icon: Undo2,
+    title: t('set.undo.hint'),
+    children: t('set.undo'),
+    run: () => api.undoChangeSet({ id }),
+    onDone: (inverse: ChangeSet) => navigate(`/changes/sets/${inverse.id}`),
+  };
+  if (!counts.approved) return <ActionButton {...undo} />;
+  return (
+    <ConfirmButton
+      {...undo}
+      question={t('set.undo.question')}
+      consequence={t('set.undo.consequence', { count: counts.approved })}
+      verb={t('set.undo')}
+    />
   );
 }

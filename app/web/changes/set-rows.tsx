@@ -3,20 +3,18 @@ import { type ReactNode, useState } from 'react';
 import type { ChangeRow, ChangeSet, RowEdit } from '../../contract/changes.ts';
 import { cache } from '../api/cache.ts';
 import { api } from '../api/client.ts';
-import { formatNumber } from '../i18n/format.ts';
+import { formatNumber, formatStep } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
 import { ActionButton, Button, EditButton } from '../ui/button.tsx';
 import { FormDialog } from '../ui/dialog.tsx';
 import { Checkbox, Field } from '../ui/form.tsx';
 import { BeforeAfter, fieldName, Outcome } from './words.tsx';
 
-const PAGE = 25;
-
 function needsALook({ warnings, status }: ChangeRow): boolean {
   return warnings.length > 0 || status === 'conflict' || status === 'failed' || status === 'unknown';
 }
 
-export function SetRows({ set }: { set: ChangeSet }): ReactNode {
+export function SetRows({ set, pageSize }: { set: ChangeSet; pageSize: number }): ReactNode {
   const [{ search, onlyFlagged, start }, setView] = useState({ search: '', onlyFlagged: false, start: 0 });
   const rows = set.rows.filter(
     (row) =>
@@ -26,12 +24,12 @@ export function SetRows({ set }: { set: ChangeSet }): ReactNode {
   const turn = (by: number): void => setView({ search, onlyFlagged, start: start + by });
   const range = {
     from: formatNumber(Math.min(start + 1, rows.length)),
-    to: formatNumber(Math.min(start + PAGE, rows.length)),
+    to: formatNumber(Math.min(start + pageSize, rows.length)),
     total: formatNumber(rows.length),
   };
   return (
     <div className="stack tight">
-      {set.rows.length > PAGE && (
+      {set.rows.length > pageSize && (
         <div className="row filters">
           <input
             type="search"
@@ -46,18 +44,23 @@ export function SetRows({ set }: { set: ChangeSet }): ReactNode {
           <span className="grow" />
           <span className="row nowrap">
             <small role="status">{t('set.range', range)}</small>
-            <Button icon={ChevronLeft} label={t('set.previous')} disabled={start === 0} onClick={() => turn(-PAGE)} />
+            <Button
+              icon={ChevronLeft}
+              label={t('set.previous')}
+              disabled={start === 0}
+              onClick={() => turn(-pageSize)}
+            />
             <Button
               icon={ChevronRight}
               label={t('set.next')}
-              disabled={start + PAGE >= rows.length}
-              onClick={() => turn(PAGE)}
+              disabled={start + pageSize >= rows.length}
+              onClick={() => turn(pageSize)}
             />
           </span>
         </div>
       )}
-      <ul className="card list change-rows" aria-label={t('set.rows')}>
-        {rows.slice(start, start + PAGE).map((row) => (
+      <ul className={`card list change-rows ${set.status}`} aria-label={t('set.rows')}>
+        {rows.slice(start, start + pageSize).map((row) => (
           <Row key={row.n} set={set} row={row} />
         ))}
       </ul>
@@ -90,6 +93,7 @@ function Row({ set, row }: { set: ChangeSet; row: ChangeRow }): ReactNode {
         )}
       </span>
       <BeforeAfter before={row.before} after={row.after} />
+      <small className="step-size">{formatStep(row.before, row.after)}</small>
       <span className="row nowrap ending">
         {status !== 'proposed' && <Outcome status={status} />}
         {open && status === 'proposed' && <EditButton name={name} onClick={() => setEditing(true)} />}

@@ -1,4 +1,6 @@
+import { ArrowRight } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { Link } from 'wouter';
 import type { ChangeSet } from '../../contract/changes.ts';
 import { useApi } from '../api/cache.ts';
 import { formatNumber } from '../i18n/format.ts';
@@ -15,16 +17,24 @@ export function ProposedSet({ id, item }: { id: string; item: string }): ReactNo
     <Loaded query={useApi('getChangeSet', { id })}>
       {(set) => (
         <>
-          <strong>{set.title}</strong>
-          <SetView set={set} item={item} />
+          <Link href={`/changes/sets/${id}`} className="status accent subject">
+            {set.title} <ArrowRight />
+          </Link>
+          <SetView set={set} item={item} pageSize={5} />
         </>
       )}
     </Loaded>
   );
 }
 
-/** `item` is the inbox item, while the set waits for approval. */
-export function SetView({ set, item }: { set: ChangeSet; item?: string }): ReactNode {
+interface SetViewProps {
+  set: ChangeSet;
+  /** The inbox item, while the set waits for approval. */
+  item?: string;
+  pageSize: number;
+}
+
+export function SetView({ set, item, pageSize }: SetViewProps): ReactNode {
   const kept = set.rows.filter((row) => row.status !== 'dropped');
   const flagged = kept.filter((row) => row.warnings.length).length;
   const warnings = [
@@ -61,7 +71,7 @@ export function SetView({ set, item }: { set: ChangeSet; item?: string }): React
           {warning}
         </Note>
       ))}
-      <SetRows set={set} />
+      <SetRows set={set} pageSize={pageSize} />
       {item && (
         <div className="decision">
           <Decide id={item} verb={t('set.approve', { count: formatNumber(kept.length) })} />

@@ -30,7 +30,7 @@ export function SiteReads(): ReactNode {
                   run={() => api.removeSiteRead({ id })}
                 />
               ) : (
-                <ActionButton run={() => api.acceptSiteRead({ id })}>{t('drafts.accept')}</ActionButton>
+                <ActionButton run={() => api.acceptSiteRead({ id })}>{t('accept')}</ActionButton>
               )}
             </div>
           )}

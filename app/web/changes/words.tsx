@@ -19,6 +19,14 @@ export function fieldName(field: string): string {
   return known ? t(`field.${known}`) : field;
 }
 
+const VERBS = ['Click', 'Submit', 'Change', 'Accept', 'Upload', 'Send'] as const;
+
+/** The gate sums an action up as one of its verbs, and then the page's own words, which stay as they are. */
+export function actionInWords(summary: string): string {
+  const verb = VERBS.find((each) => summary.startsWith(`${each} `));
+  return verb ? t(`action.${verb}`, { what: summary.slice(verb.length + 1) }) : summary;
+}
+
 const tones: Record<RowStatus | 'allowed', string> = {
   proposed: '',
   dropped: '',

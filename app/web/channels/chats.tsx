@@ -7,11 +7,11 @@ import { formatInstant } from '../i18n/format.ts';
 import { language, languages, t } from '../i18n/index.ts';
 import { ActionButton, Button, EditButton } from '../ui/button.tsx';
 import { FormDialog, RemoveButton } from '../ui/dialog.tsx';
-import { Options } from '../ui/filters.tsx';
-import { Checkbox, Field, type Values } from '../ui/form.tsx';
+import { Checkbox, Field, Options } from '../ui/form.tsx';
 import { Body, Section } from '../ui/page.tsx';
 import { Rows } from '../ui/states.tsx';
 import { useEditing } from '../ui/url.ts';
+import type { Values } from '../ui/values.ts';
 
 function useServiceTitle(): (service: string) => string {
   const { data } = useApi('listChatServices', {});
@@ -78,7 +78,7 @@ function ChatDialog({ chat, onClose }: { chat?: Chat; onClose: () => void }): Re
   return (
     <FormDialog
       title={chat ? t('editNamed', { name: chat.name }) : t('chat.add')}
-      verb={t('provider.save')}
+      verb={t('checkAndSave')}
       submit={save}
       onClose={onClose}
     >

@@ -8,11 +8,12 @@ import { t } from '../i18n/index.ts';
 import { StoreChecklist, useStoreNames } from '../stores/store-picker.tsx';
 import { ActionButton, Button, EditButton } from '../ui/button.tsx';
 import { FormDialog, RemoveButton } from '../ui/dialog.tsx';
-import { Field, type Values } from '../ui/form.tsx';
+import { Field } from '../ui/form.tsx';
 import { More } from '../ui/more.tsx';
 import { Body, Section } from '../ui/page.tsx';
 import { Rows } from '../ui/states.tsx';
 import { useEditing } from '../ui/url.ts';
+import type { Values } from '../ui/values.ts';
 
 export function Mailboxes(): ReactNode {
   const query = useApi('listMailboxes', {});
@@ -75,7 +76,7 @@ function MailboxDialog({ mailbox, onClose }: { mailbox?: Mailbox; onClose: () =>
   return (
     <FormDialog
       title={mailbox ? t('editNamed', { name: mailbox.address }) : t('mail.add')}
-      verb={t('provider.save')}
+      verb={t('checkAndSave')}
       submit={save}
       onClose={onClose}
     >

@@ -12,6 +12,12 @@ export const changes = {
   'card.site': ['Site', '网站'],
   'card.account': ['Account', '账号'],
   'card.request': ['Request', '请求'],
+  'action.Click': ['Click {{what}}', '点击 {{what}}'],
+  'action.Submit': ['Submit {{what}}', '提交 {{what}}'],
+  'action.Change': ['Change {{what}}', '修改 {{what}}'],
+  'action.Accept': ['Accept {{what}}', '确认 {{what}}'],
+  'action.Upload': ['Upload {{what}}', '上传 {{what}}'],
+  'action.Send': ['Send {{what}}', '发送 {{what}}'],
   'card.opaque': [
     'Part of this request could not be read, so it may carry more than is shown.',
     '此请求有部分内容无法解析，实际发送的可能多于所显示的。',
@@ -35,6 +41,7 @@ export const changes = {
   'reads.empty': ['None were added', '还没有添加'],
   'reads.waits': ['came by sync, and waits for an admin', '来自同步，等待管理员确认'],
   'reads.remove.consequence': ['Tasks will be asked about it again.', '之后任务发出此请求时会重新询问。'],
+  set: ['Change set', '变更单'],
 
   'set.open': ['Open the change set', '查看变更单'],
   'set.denied': ['Refused', '已拒绝'],
@@ -59,6 +66,11 @@ export const changes = {
   'set.seen': ['The site showed {{value}}', '网站上显示的是 {{value}}'],
   'set.undo': ['Undo', '撤销'],
   'set.undo.hint': ['Proposes the inverse rows, for you to approve', '生成反向变更单，批准后才会执行'],
+  'set.undo.question': ['Undo, and drop what is left?', '撤销，并放弃剩余的行？'],
+  'set.undo.consequence': [
+    'The approved rows that were not sent yet ({{count}}) are dropped for good. The inverse of the others waits for your approval.',
+    '已批准但尚未执行的 {{count}} 行将被剔除，且无法恢复。其余各行的反向变更会等待你批准。',
+  ],
   'set.undoes': ['What this undoes', '查看原变更单'],
   'set.applyRest': ['Apply the rest', '执行剩余行'],
   'row.proposed': ['Proposed', '待审批'],
@@ -90,6 +102,7 @@ export const changes = {
     '对网站的每次写入都会记录在这里，包括发起人和审批人。',
   ],
   'ledger.at': ['Time', '时间'],
+  'ledger.what': ['What', '对象'],
   'ledger.byAutonomy': ['The store’s autonomy', '按店铺自主级别放行'],
   'ledger.evidence': ['Evidence', '依据'],
 

@@ -1,4 +1,4 @@
-import { language } from './index.ts';
+import { language, t } from './index.ts';
 
 export function formatNumber(value: number, options?: Intl.NumberFormatOptions): string {
   return new Intl.NumberFormat(language(), options).format(value);
@@ -11,6 +11,13 @@ export function formatCompact(value: number): string {
 export function formatUsd(value: number): string {
   if (value > 0 && value < 0.01) return `<${formatUsd(0.01)}`;
   return formatNumber(value, { style: 'currency', currency: 'USD' });
+}
+
+/** Such as `+20%`, or nothing unless both are amounts. */
+export function formatStep(before: string | null, after: string | null): string | undefined {
+  const step = Number(after) / Number(before) - 1;
+  if (!after || !Number.isFinite(step)) return undefined;
+  return formatNumber(step, { style: 'percent', signDisplay: 'exceptZero' });
 }
 
 export function formatBytes(bytes: number): string {
@@ -29,8 +36,10 @@ export function formatDay(day: string): string {
 export function formatAge(at: string, now: number): string {
   const minutes = Math.max(0, Math.floor((now - Date.parse(at)) / 60_000));
   const relative = new Intl.RelativeTimeFormat(language(), { numeric: 'auto', style: 'narrow' });
-  if (minutes < 1) return relative.format(0, 'second');
+  if (minutes < 1) return t('justNow');
   if (minutes < 60) return relative.format(-minutes, 'minute');
   if (minutes < 1440) return relative.format(-Math.floor(minutes / 60), 'hour');
-  return new Date(at).toLocaleDateString(language(), { month: 'short', day: 'numeric' });
+  // Without its year, a day of long ago would pass for a recent one.
+  const isOld = minutes > 300 * 1440;
+  return new Date(at).toLocaleDateString(language(), { month: 'short', [isOld ? 'year' : 'day']: 'numeric' });
 }

@@ -29,7 +29,6 @@ export const library = {
     '由智能体撰写，而它们会读到不可信的网页。采纳之前不会被任何任务加载，请先读完它的所有文件。',
   ],
   'drafts.read': ['Review', '审阅'],
-  'drafts.accept': ['Accept', '采纳'],
   'drafts.replaces': ['Replaces a skill in use', '将替换正在使用的技能'],
   'drafts.discard.consequence': ['The draft is deleted.', '草稿将被删除。'],
 

@@ -6,6 +6,7 @@ export const routines = {
   ],
   'routines.empty': ['No routines', '还没有例程'],
   'routine.run': ['Run', '运行'],
+  'routine.open': ['Open the routine', '查看例程'],
   'routine.schedule': ['Schedule', '定时'],
   'routine.scheduled': ['Scheduled', '已定时'],
   'routine.fromStore': ['From each store', '取自各店铺信息'],
@@ -18,6 +19,14 @@ export const routines = {
   'routine.code': ['Code of v{{version}}', 'v{{version}} 的代码'],
   'routine.diff': ['What it changes', '改动内容'],
   'routine.replay': ['Its replay', '查看试运行'],
+  'routine.proposed.replayed': [
+    'Its read-only replay passed. Once accepted, it runs in any store.',
+    '已通过只读试运行。采纳后即可在任何店铺运行。',
+  ],
+  'routine.proposed.shipped': [
+    'It came with a skill. Once accepted, it replaces the routine of this name in every store and schedule.',
+    '它来自技能。采纳后将在所有店铺和定时任务中取代同名例程。',
+  ],
   'routine.replay.hint': [
     'It is replayed here without writing anything, and then waits for an admin.',
     '将在此店铺中只读试运行，通过后等待管理员确认。',

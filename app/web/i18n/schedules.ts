@@ -1,9 +1,10 @@
 export const schedules = {
   'nav.schedules': ['Schedules', '定时'],
   schedule: ['Schedule', '定时任务'],
-  'schedules.empty': [
-    'No schedules. One runs a routine or a goal in your stores, unattended.',
-    '还没有定时任务。它可以在各店铺中自动运行例程或目标。',
+  'schedules.empty': ['No schedules', '还没有定时任务'],
+  'schedules.empty.hint': [
+    'One runs a routine or a goal in your stores, unattended.',
+    '定时任务可以在各店铺中自动运行例程或目标。',
   ],
   'schedule.new': ['New schedule', '新建定时任务'],
   'schedule.next': ['Next: {{at}}', '下次：{{at}}'],

@@ -17,7 +17,6 @@ export const settings = {
   ],
   'providers.empty': ['No providers', '还没有服务商'],
   'provider.add': ['Add provider', '添加服务商'],
-  'provider.save': ['Check and save', '验证并保存'],
   'provider.preset': ['Preset', '预设'],
   'provider.custom': ['Custom', '自定义'],
   'provider.baseUrl': ['Base URL', '接口地址'],

@@ -49,8 +49,8 @@ export const stores = {
     '它的任务会停止，登录状态和凭据会被清除，且无法恢复。',
   ],
 
-  'browser.live': ['Open', '运行中'],
-  'browser.saved': ['Saved', '已保存'],
+  'browser.live': ['Open', '已打开'],
+  'browser.saved': ['Closed', '已关闭'],
   'browser.none': ['Not used yet', '尚未使用'],
   'browser.signedIn': ['Signed in', '已登录'],
   'browser.signedOut': ['Signed out', '未登录'],

@@ -1,42 +1,38 @@
 import type { ReactNode } from 'react';
-import { Link } from 'wouter';
 import type { InboxItem } from '../../contract/inbox.ts';
+import { useApi } from '../api/cache.ts';
 import { ActionCard } from '../changes/action-card.tsx';
 import { ProposedSet } from '../changes/set-view.tsx';
 import { t } from '../i18n/index.ts';
+import { ProposedRoutine } from '../routines/proposed.tsx';
 import { Code, Markdown } from '../ui/text.tsx';
 import { Response } from './responses.tsx';
-
-type Asked = Pick<InboxItem, 'kind' | 'text' | 'subject'>;
-
-function idIn({ subject }: Asked, prefix: 'card:' | 'changes:'): string | undefined {
-  return subject?.startsWith(prefix) ? subject.slice(prefix.length) : undefined;
-}
-
-export function AskedText({ asked }: { asked: Asked }): ReactNode {
-  const set = idIn(asked, 'changes:');
-  if (asked.kind === 'failure') return <Code>{asked.text}</Code>;
-  return (
-    <>
-      <Markdown text={asked.text} />
-      {set && (
-        <Link href={`/changes/sets/${set}`} className="status accent">
-          {t('set.open')}
-        </Link>
-      )}
-    </>
-  );
-}
+import { subjectOf } from './subject.ts';
 
 /** What waits, with what a person can do about it; the same wherever it shows. */
 export function ItemBody({ item }: { item: InboxItem }): ReactNode {
-  const [card, set] = [idIn(item, 'card:'), idIn(item, 'changes:')];
-  if (card) return <ActionCard id={card} item={item.id} />;
-  if (set) return <ProposedSet id={set} item={item.id} />;
+  const { type, id, version } = subjectOf(item);
+  if (type === 'card') return <ActionCard id={id} item={item.id} />;
+  if (type === 'changes') return <ProposedSet id={id} item={item.id} />;
+  if (type === 'routine') return <ProposedRoutine name={id} version={Number(version)} item={item.id} />;
   return (
     <>
-      <AskedText asked={item} />
+      {item.kind === 'failure' ? <Failure item={item} /> : <Markdown text={item.text} />}
       <Response item={item} />
     </>
   );
+}
+
+function Failure({ item: { task, goal, text } }: { item: InboxItem }): ReactNode {
+  return (
+    <>
+      {task ? <Reason id={task} /> : <strong>{goal}</strong>}
+      {task ? <Code>{text}</Code> : <Markdown text={text} />}
+    </>
+  );
+}
+
+function Reason({ id }: { id: string }): ReactNode {
+  const reason = useApi('getTask', { id }).data?.reason;
+  return reason && <strong>{t(`reason.${reason}`)}</strong>;
 }

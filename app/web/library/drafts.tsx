@@ -33,7 +33,7 @@ export function Drafts(): ReactNode {
                 run={() => api.acceptDraft({ name })}
                 onDone={() => navigate(fileHref(`skills/${name}/SKILL.md`))}
               >
-                {t('drafts.accept')}
+                {t('accept')}
               </ActionButton>
             ) : (
               <Link href={fileHref(`drafts/${name}/SKILL.md`)} className="button">

@@ -4,7 +4,8 @@ import type { LibraryFile } from '../../contract/skills.ts';
 import { api } from '../api/client.ts';
 import { t } from '../i18n/index.ts';
 import { FormDialog } from '../ui/dialog.tsx';
-import { Field, type Values } from '../ui/form.tsx';
+import { Field } from '../ui/form.tsx';
+import type { Values } from '../ui/values.ts';
 import { fileHref } from './paths.ts';
 
 export function NewFile({ taken, onClose }: { taken: LibraryFile[]; onClose: () => void }): ReactNode {

@@ -2,9 +2,9 @@ import { Globe, MousePointer2, Undo2, Unplug } from 'lucide-react';
 import type { ReactNode, SubmitEvent } from 'react';
 import { t } from '../i18n/index.ts';
 import { Button } from '../ui/button.tsx';
-import { Values } from '../ui/form.tsx';
 import { Note } from '../ui/note.tsx';
 import { Empty, Skeleton } from '../ui/states.tsx';
+import { Values } from '../ui/values.ts';
 import { PageDialog } from './page-dialog.tsx';
 import { Screen } from './screen.tsx';
 import { useLive } from './use-live.ts';
@@ -18,6 +18,7 @@ interface LiveViewProps {
 export function LiveView({ path, takeAtOnce, holdsAgent }: LiveViewProps): ReactNode {
   const { frame, state, error, closed, send, reconnect } = useLive(path, takeAtOnce);
   const mine = state?.control === 'you';
+  const blank = mine && state.url === 'about:blank';
   const go = (event: SubmitEvent<HTMLFormElement>): void => {
     event.preventDefault();
     send({ type: 'navigate', url: new Values(new FormData(event.currentTarget)).text('url') });
@@ -31,6 +32,7 @@ export function LiveView({ path, takeAtOnce, holdsAgent }: LiveViewProps): React
       );
     }
     if (state?.url === null) return <Empty icon={Globe} title={t('live.noTab')} />;
+    if (blank) return <Empty icon={Globe} title={t('live.blank')} hint={t('live.blank.hint')} />;
     return frame ? <Screen frame={frame} send={mine ? send : undefined} /> : <Skeleton />;
   };
   return (
@@ -43,13 +45,15 @@ export function LiveView({ path, takeAtOnce, holdsAgent }: LiveViewProps): React
       <div className={`card window live ${mine ? 'mine' : ''}`}>
         <form className="row nowrap toolbar" onSubmit={go}>
           <input
-            key={state?.url}
+            key={`${state?.url} ${blank}`}
             name="url"
             className="grow"
             inputMode="url"
             autoComplete="off"
             aria-label={t('live.address')}
-            defaultValue={state?.url ?? ''}
+            placeholder="https://"
+            autoFocus={blank}
+            defaultValue={blank ? '' : (state?.url ?? '')}
             readOnly={!mine}
             required
           />

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { t } from '../i18n/index.ts';
 import { Button } from '../ui/button.tsx';
-import { Values } from '../ui/form.tsx';
+import { Values } from '../ui/values.ts';
 import type { Send } from './use-live.ts';
 
 /** A page's alert, confirm or prompt, which its picture does not hold. With `send`, it can be answered. */

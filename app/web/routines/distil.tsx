@@ -1,7 +1,9 @@
 import { Repeat } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { Link } from 'wouter';
 import { navigate } from 'wouter/use-browser-location';
 import type { Task } from '../../contract/tasks.ts';
+import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
 import { t } from '../i18n/index.ts';
 import { Button } from '../ui/button.tsx';
@@ -14,8 +16,20 @@ function nameFrom(goal: string): string {
   return words.slice(0, 4).join('-').slice(0, 40);
 }
 
-export function SaveAsRoutine({ task: { id, kind, status, storeId, goal } }: { task: Task }): ReactNode {
+/** The way from a task to its routine: the one that it wrote, or a new one. */
+export function ToRoutine({ task: { id, kind, status, storeId, goal } }: { task: Task }): ReactNode {
   const [naming, setNaming] = useParam('routine');
+  // A task that has written or repaired a routine has that routine's replay below it.
+  const written = useApi('listTasks', { parent: id }).data?.find(({ routine }) => routine)?.routine;
+  if (written) {
+    return (
+      <div>
+        <Link href={`/routines/${written.name}?version=${written.version}`} className="button">
+          <Repeat /> {t('routine.open')}
+        </Link>
+      </div>
+    );
+  }
   if (status !== 'done' || !storeId || (kind !== 'agent' && kind !== 'script')) return null;
   return (
     <div>

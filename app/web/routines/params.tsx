@@ -2,8 +2,8 @@ import type { ReactNode } from 'react';
 import type { Param, RoutineSummary } from '../../contract/routines.ts';
 import type { Params } from '../../contract/tasks.ts';
 import { t } from '../i18n/index.ts';
-import { Options } from '../ui/filters.tsx';
-import { Field, type Values } from '../ui/form.tsx';
+import { Field, Options } from '../ui/form.tsx';
+import type { Values } from '../ui/values.ts';
 
 export function ParamFields({
   routine: { description, params },
@@ -29,7 +29,8 @@ export function ParamFields({
 
 function ParamField({ name, param, value }: { name: string; param: Param; value: string }): ReactNode {
   const { type, min, max, fromStore } = param;
-  const usual = fromStore ? t('routine.fromStore') : String(param.default ?? '');
+  const inWords = (choice: string): string => (type === 'boolean' ? t(choice === 'true' ? 'yes' : 'no') : choice);
+  const usual = fromStore ? t('routine.fromStore') : param.default === undefined ? '' : inWords(String(param.default));
   const control = {
     name: 'param',
     defaultValue: value,
@@ -49,7 +50,7 @@ function ParamField({ name, param, value }: { name: string; param: Param; value:
         {options ? (
           <select {...control}>
             <option value="">{usual && `${t('run.default')}: ${usual}`}</option>
-            <Options of={options} name={String} />
+            <Options of={options} name={inWords} />
           </select>
         ) : (
           <input

@@ -11,12 +11,13 @@ import { StoreOptions } from '../stores/store-picker.tsx';
 import { ActionButton, Button } from '../ui/button.tsx';
 import { ConfirmButton } from '../ui/dialog.tsx';
 import { useDraft } from '../ui/draft.ts';
-import { Field, Form, type Values } from '../ui/form.tsx';
+import { Field, Form } from '../ui/form.tsx';
 import { Body, Page, Section } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Code, Diff } from '../ui/text.tsx';
 import { Time } from '../ui/time.tsx';
 import { useParam } from '../ui/url.ts';
+import type { Values } from '../ui/values.ts';
 import { ParamFields, paramsFrom } from './params.tsx';
 
 export function RoutinePage({ name }: { name: string }): ReactNode {
@@ -90,7 +91,7 @@ function Version({
       {decides && status === 'proposed' && (
         <>
           <ActionButton tone="primary" run={() => api.acceptRoutine({ name, version })}>
-            {t('drafts.accept')}
+            {t('accept')}
           </ActionButton>
           <ActionButton run={reject}>{t('inbox.deny')}</ActionButton>
         </>

@@ -5,7 +5,7 @@ import type { BatchDetail, StoreRun } from '../../contract/schedules.ts';
 import { useApi } from '../api/cache.ts';
 import { api, urlOf } from '../api/client.ts';
 import { t } from '../i18n/index.ts';
-import { InboxRow } from '../inbox/inbox-list.tsx';
+import { InboxRow } from '../inbox/inbox-row.tsx';
 import { formatSpend } from '../tasks/spend.ts';
 import { Status } from '../tasks/status.tsx';
 import { ActionButton } from '../ui/button.tsx';
@@ -79,18 +79,21 @@ function Content({ batch }: { batch: BatchDetail }): ReactNode {
   );
 }
 
+/** A traceback's cause is its last line. A run that never became a task has nowhere else to say it all. */
+function whyNotDone({ task, reason, detail }: StoreRun): string {
+  const cause = task ? detail?.trim().split('\n').at(-1) : detail;
+  return [reason && t(`reason.${reason}`), cause].filter(Boolean).join(' · ');
+}
+
 function Run(run: StoreRun): ReactNode {
-  const words =
-    run.status === 'done'
-      ? run.result
-      : [run.reason && t(`reason.${run.reason}`), run.detail].filter(Boolean).join(' · ');
+  const isDone = run.status === 'done';
   return (
     <Link href={run.task ? `/tasks/${run.task}` : `/stores/${run.store}`} className="item task-row">
       <span className="kind">
         <Status status={run.status} />
       </span>
       <strong className="clip lead store-name">{run.storeName}</strong>
-      <span className="clip grow muted">{words}</span>
+      <span className={`grow muted ${isDone ? 'clip' : 'cause'}`}>{isDone ? run.result : whyNotDone(run)}</span>
       {run.attempt > 1 && <span className="tag">{t('batch.attempt', { count: run.attempt })}</span>}
       <span className="muted cost wide-only">{run.modelCalls > 0 && formatSpend(run)}</span>
     </Link>

@@ -13,7 +13,6 @@ import { TargetInWords } from './target.tsx';
 import { formatRun, timingInWords } from './timing.tsx';
 
 export function SchedulesPage({ tab }: { tab?: string }): ReactNode {
-  const query = useApi('listSchedules', {});
   const actions = (
     <>
       <Link href="/batches/new" className="button">
@@ -24,10 +23,10 @@ export function SchedulesPage({ tab }: { tab?: string }): ReactNode {
       </Link>
     </>
   );
-  const schedules = (
-    <Rows query={query} icon={CalendarClock} empty={t('schedules.empty')}>
-      {(schedule) => <Row key={schedule.id} {...schedule} />}
-    </Rows>
+  const batches = (
+    <Body>
+      <Batches />
+    </Body>
   );
   return (
     <Page title={t('nav.schedules')} actions={actions}>
@@ -36,30 +35,27 @@ export function SchedulesPage({ tab }: { tab?: string }): ReactNode {
         base="/schedules"
         current={tab}
         tabs={[
-          { label: t('nav.schedules'), view: <Body>{schedules}</Body> },
-          {
-            name: 'batches',
-            label: t('batches'),
-            view: (
-              <Body>
-                <Batches />
-              </Body>
-            ),
-          },
-          {
-            name: 'routines',
-            label: t('routines'),
-            view: (
-              <Body>
-                <div className="stack">
-                  <Routines />
-                </div>
-              </Body>
-            ),
-          },
+          { label: t('nav.schedules'), view: <Schedules /> },
+          { name: 'batches', label: t('batches'), view: batches },
+          { name: 'routines', label: t('routines'), view: <Routines /> },
         ]}
       />
     </Page>
+  );
+}
+
+function Schedules(): ReactNode {
+  return (
+    <Body>
+      <Rows
+        query={useApi('listSchedules', {})}
+        icon={CalendarClock}
+        empty={t('schedules.empty')}
+        hint={t('schedules.empty.hint')}
+      >
+        {(schedule) => <Row key={schedule.id} {...schedule} />}
+      </Rows>
+    </Body>
   );
 }
 

@@ -3,14 +3,15 @@ import type { Target } from '../../contract/schedules.ts';
 import { useApi } from '../api/cache.ts';
 import { t } from '../i18n/index.ts';
 import { StoreChecklist, useStoreNames } from '../stores/store-picker.tsx';
-import { Field, type Values } from '../ui/form.tsx';
+import { Field } from '../ui/form.tsx';
+import type { Values } from '../ui/values.ts';
 
 const TAG = 'tag:';
 
 export function TargetInWords({ target: { stores, tag } }: { target: Target }): ReactNode {
   const namesOf = useStoreNames();
   if (stores) return namesOf(stores);
-  return tag ? t('target.tag', { tag }) : t('tasks.anyStore');
+  return tag ? t('target.tag', { tag }) : t('allStores');
 }
 
 export function TargetFields({ target }: { target?: Target }): ReactNode {
@@ -22,7 +23,7 @@ export function TargetFields({ target }: { target?: Target }): ReactNode {
       <Field label={t('target')} hint={t('target.hint')}>
         <select name="target" value={choice} onChange={(event) => setChoice(event.target.value)}>
           <option value="named">{t('target.named')}</option>
-          <option value="all">{t('tasks.anyStore')}</option>
+          <option value="all">{t('allStores')}</option>
           {[...tags].map((tag) => (
             <option key={tag} value={TAG + tag}>
               {t('target.tag', { tag })}

@@ -2,10 +2,9 @@ import { type ReactNode, useState } from 'react';
 import { type Timing, Unit } from '../../contract/schedules.ts';
 import { useApi } from '../api/cache.ts';
 import { language, t } from '../i18n/index.ts';
-import { Options } from '../ui/filters.tsx';
-import { Checkbox, Field } from '../ui/form.tsx';
+import { Checkbox, Field, Options } from '../ui/form.tsx';
 import { ErrorNote } from '../ui/note.tsx';
-import { useSettled } from '../ui/paged.tsx';
+import { useSettled } from '../ui/settled.ts';
 
 const WEEKDAYS = [1, 2, 3, 4, 5, 6, 7];
 

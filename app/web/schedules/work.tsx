@@ -6,9 +6,9 @@ import { autonomyFrom, LowerAutonomy } from '../changes/autonomy.tsx';
 import { t } from '../i18n/index.ts';
 import { ParamFields, paramsFrom } from '../routines/params.tsx';
 import { MarketplaceField, RunFields, runChoicesFrom } from '../tasks/run-fields.tsx';
-import { Options } from '../ui/filters.tsx';
-import { Field, type Values } from '../ui/form.tsx';
+import { Field, Options } from '../ui/form.tsx';
 import { More } from '../ui/more.tsx';
+import type { Values } from '../ui/values.ts';
 
 export function WorkFields({
   work,

@@ -1,8 +1,8 @@
 import { LogOut } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { api } from '../api/client.ts';
-import { NewPasswordFields, newPasswordFrom } from '../auth/door.tsx';
 import { useMe } from '../auth/me.ts';
+import { NewPasswordFields, newPasswordFrom } from '../auth/new-password.tsx';
 import { t } from '../i18n/index.ts';
 import { Preferences } from '../shell/preferences.tsx';
 import { ActionButton } from '../ui/button.tsx';

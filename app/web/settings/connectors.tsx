@@ -8,10 +8,11 @@ import { t } from '../i18n/index.ts';
 import { StoreChecklist, useStoreNames } from '../stores/store-picker.tsx';
 import { Button, EditButton } from '../ui/button.tsx';
 import { FormDialog, RemoveButton } from '../ui/dialog.tsx';
-import { Checkbox, Field, type Values } from '../ui/form.tsx';
+import { Checkbox, Field } from '../ui/form.tsx';
 import { Body, Section } from '../ui/page.tsx';
 import { Loaded, Rows } from '../ui/states.tsx';
 import { useEditing } from '../ui/url.ts';
+import type { Values } from '../ui/values.ts';
 
 export function Connectors(): ReactNode {
   const query = useApi('listConnectors', {});
@@ -64,7 +65,7 @@ function ConnectorDialog({ connector, onClose }: { connector?: Connector; onClos
   return (
     <FormDialog
       title={connector ? t('editNamed', { name: connector.name }) : t('connector.add')}
-      verb={t('provider.save')}
+      verb={t('checkAndSave')}
       submit={save}
       onClose={onClose}
     >

@@ -3,7 +3,8 @@ import { type ReactNode, useState } from 'react';
 import { Price } from '../../contract/providers.ts';
 import { t } from '../i18n/index.ts';
 import { Button } from '../ui/button.tsx';
-import { Field, type Values } from '../ui/form.tsx';
+import { Field } from '../ui/form.tsx';
+import type { Values } from '../ui/values.ts';
 
 const rates = Price.keyof().options;
 

@@ -4,7 +4,8 @@ import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
 import { t } from '../i18n/index.ts';
 import { FormDialog } from '../ui/dialog.tsx';
-import { Field, type Values } from '../ui/form.tsx';
+import { Field } from '../ui/form.tsx';
+import type { Values } from '../ui/values.ts';
 import { PriceFields, pricesFrom } from './price-fields.tsx';
 
 export function ProviderDialog({ provider, onClose }: { provider?: Provider; onClose: () => void }): ReactNode {
@@ -26,7 +27,7 @@ export function ProviderDialog({ provider, onClose }: { provider?: Provider; onC
   return (
     <FormDialog
       title={provider ? t('editNamed', { name: provider.name }) : t('provider.add')}
-      verb={t('provider.save')}
+      verb={t('checkAndSave')}
       submit={save}
       onClose={onClose}
     >

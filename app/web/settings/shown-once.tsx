@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { CopyField } from '../ui/button.tsx';
+import { CopyField } from '../ui/copy-field.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 
 export interface Credential {

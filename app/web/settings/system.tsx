@@ -4,9 +4,10 @@ import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
 import { t } from '../i18n/index.ts';
 import { ConfirmButton } from '../ui/dialog.tsx';
-import { Checkbox, Field, Form, type Values } from '../ui/form.tsx';
+import { Checkbox, Field, Form } from '../ui/form.tsx';
 import { Body, Section } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
+import type { Values } from '../ui/values.ts';
 
 type Value = Settings[SettingKey];
 type Prefix<Key> = Key extends `${infer Start}.${string}` ? Start : never;

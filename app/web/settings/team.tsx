@@ -8,10 +8,11 @@ import { t } from '../i18n/index.ts';
 import { StoreChecklist, useStoreNames } from '../stores/store-picker.tsx';
 import { Button, EditButton } from '../ui/button.tsx';
 import { ConfirmButton, FormDialog, RemoveButton } from '../ui/dialog.tsx';
-import { Field, type Values } from '../ui/form.tsx';
+import { Field, Options } from '../ui/form.tsx';
 import { Body, Section } from '../ui/page.tsx';
 import { Rows } from '../ui/states.tsx';
 import { useEditing } from '../ui/url.ts';
+import type { Values } from '../ui/values.ts';
 import { type Credential, ShownOnce } from './shown-once.tsx';
 
 /** The server knows only its own address; colleagues reach it the way that this browser does. */
@@ -49,7 +50,7 @@ export function Team(): ReactNode {
             <div key={user.id} className="item">
               <span className="grow">
                 <strong>{user.name}</strong> <span className="tag">{t(`role.${user.role}`)}</span>
-                <small className="clip">{user.role === 'admin' ? t('tasks.anyStore') : namesOf(user.stores)}</small>
+                <small className="clip">{user.role === 'admin' ? t('allStores') : namesOf(user.stores)}</small>
               </span>
               {user.id !== me.id && (
                 <>
@@ -100,11 +101,7 @@ function PersonFields({ user }: { user?: User }): ReactNode {
       )}
       <Field label={t('team.role')} hint={t(`role.${role}.hint`)}>
         <select name="role" value={role} onChange={(event) => setRole(Role.parse(event.target.value))}>
-          {Role.options.map((name) => (
-            <option key={name} value={name}>
-              {t(`role.${name}`)}
-            </option>
-          ))}
+          <Options of={Role.options} name={(name) => t(`role.${name}`)} />
         </select>
       </Field>
       {role === 'member' && <StoreChecklist initial={user?.stores} />}

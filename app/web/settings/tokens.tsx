@@ -7,10 +7,11 @@ import { t } from '../i18n/index.ts';
 import { StoreChecklist, useStoreNames } from '../stores/store-picker.tsx';
 import { Button } from '../ui/button.tsx';
 import { ConfirmButton, FormDialog } from '../ui/dialog.tsx';
-import { Checkbox, Field, type Values } from '../ui/form.tsx';
+import { Checkbox, Field } from '../ui/form.tsx';
 import { Body, Section } from '../ui/page.tsx';
 import { Rows } from '../ui/states.tsx';
 import { useParam } from '../ui/url.ts';
+import type { Values } from '../ui/values.ts';
 import { ShownOnce } from './shown-once.tsx';
 
 export function Tokens(): ReactNode {
@@ -18,14 +19,9 @@ export function Tokens(): ReactNode {
   const namesOf = useStoreNames();
   const [value, setValue] = useState<string>();
   const create = async (values: Values): Promise<void> => {
-    setValue(
-      (
-        await api.createToken({
-          name: values.text('name'),
-          stores: values.flag('limited') ? values.all('stores') : undefined,
-        })
-      ).value,
-    );
+    const stores = values.flag('limited') ? values.all('stores') : undefined;
+    const token = await api.createToken({ name: values.text('name'), stores });
+    setValue(token.value);
   };
   const add = (
     <Button icon={Plus} onClick={() => setAdding('1')}>

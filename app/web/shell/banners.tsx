@@ -1,14 +1,14 @@
 import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useApi } from '../api/cache.ts';
-import { useChanges } from '../api/changes.ts';
+import { useUpdates } from '../api/updates.ts';
 import { useIsAdmin } from '../auth/me.ts';
 import { t } from '../i18n/index.ts';
 import { Button } from '../ui/button.tsx';
 import { Note } from '../ui/note.tsx';
 
 export function Banners(): ReactNode {
-  const connected = useChanges();
+  const connected = useUpdates();
   const status = useApi('getStatus', {}, { refetchInterval: 300_000 }).data;
   const [seen, setSeen] = useState(localStorage.getItem('upgrade'));
   const upgrade = useIsAdmin() && status?.upgrade !== seen && status?.upgrade;

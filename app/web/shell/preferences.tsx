@@ -1,7 +1,8 @@
 import { Languages, Monitor, Moon, Sun } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { language, languages, setLanguage, t } from '../i18n/index.ts';
 import { Button } from '../ui/button.tsx';
+import { shared } from '../ui/shared.ts';
 
 const themes = {
   system: { icon: Monitor, next: 'dark' },
@@ -10,24 +11,27 @@ const themes = {
 } as const;
 type Theme = keyof typeof themes;
 
-const { dataset } = document.documentElement;
-dataset.theme = localStorage.getItem('theme') ?? 'system';
+const [useTheme, setTheme] = shared<Theme>('system');
+
+function chooseTheme(theme: Theme): void {
+  document.documentElement.dataset.theme = theme;
+  localStorage.setItem('theme', theme);
+  setTheme(theme);
+}
+
+const saved = localStorage.getItem('theme');
+if (saved === 'dark' || saved === 'light') chooseTheme(saved);
 
 export function Preferences(): ReactNode {
-  const [theme, setTheme] = useState(dataset.theme as Theme);
+  const theme = useTheme();
   const { icon, next } = themes[theme];
   const other = language() === 'en' ? 'zh-CN' : 'en';
-  const switchTheme = (): void => {
-    dataset.theme = next;
-    localStorage.setItem('theme', next);
-    setTheme(next);
-  };
   return (
     <div className="preferences">
       <Button tone="quiet" icon={Languages} lang={other} onClick={() => setLanguage(other)}>
         {languages[other]}
       </Button>
-      <Button tone="quiet" icon={icon} label={t(`theme.${theme}`)} onClick={switchTheme} />
+      <Button tone="quiet" icon={icon} label={t(`theme.${theme}`)} onClick={() => chooseTheme(next)} />
     </div>
   );
 }

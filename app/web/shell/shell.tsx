@@ -4,9 +4,9 @@ import { t } from '../i18n/index.ts';
 import { Boundary } from '../ui/boundary.tsx';
 import { Button } from '../ui/button.tsx';
 import { ErrorNote } from '../ui/note.tsx';
-import { Toast } from '../ui/toast.tsx';
 import { Banners } from './banners.tsx';
 import { Sidebar } from './sidebar.tsx';
+import { Toast } from './toast.tsx';
 
 /** For a view that cannot render, as when an upgrade has replaced its script. */
 function broken(error: Error): ReactNode {

@@ -9,7 +9,7 @@ import { t } from '../i18n/index.ts';
 import { FormDialog } from '../ui/dialog.tsx';
 import { More } from '../ui/more.tsx';
 import { Empty } from '../ui/states.tsx';
-import { IdentityFields, identityFrom } from './store-settings.tsx';
+import { IdentityFields, identityFrom } from './identity.tsx';
 
 export function AddStoreLinks(): ReactNode {
   return (

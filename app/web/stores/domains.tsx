@@ -4,9 +4,10 @@ import { api } from '../api/client.ts';
 import { useIsAdmin } from '../auth/me.ts';
 import { t } from '../i18n/index.ts';
 import { Button } from '../ui/button.tsx';
-import { Checkbox, Field, Form, useSubmission, type Values } from '../ui/form.tsx';
+import { Checkbox, Field, Form, useSubmission } from '../ui/form.tsx';
 import { ErrorNote, Note } from '../ui/note.tsx';
 import { Body, Section } from '../ui/page.tsx';
+import type { Values } from '../ui/values.ts';
 
 export function Domains({ store }: { store: Store }): ReactNode {
   const isAdmin = useIsAdmin();

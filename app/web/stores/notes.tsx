@@ -7,12 +7,13 @@ import { formatInstant } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
 import { Button, EditButton } from '../ui/button.tsx';
 import { Dialog, FormDialog, RemoveButton } from '../ui/dialog.tsx';
-import { Field, type Values } from '../ui/form.tsx';
+import { Field } from '../ui/form.tsx';
 import { Body, Section } from '../ui/page.tsx';
 import { Loaded, Rows } from '../ui/states.tsx';
 import { Markdown } from '../ui/text.tsx';
 import { Time } from '../ui/time.tsx';
 import { useEditing, useParam } from '../ui/url.ts';
+import type { Values } from '../ui/values.ts';
 
 export function Notes({ store }: { store: string }): ReactNode {
   const query = useApi('listNotes', { store });

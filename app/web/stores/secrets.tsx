@@ -7,11 +7,12 @@ import { useIsAdmin } from '../auth/me.ts';
 import { t } from '../i18n/index.ts';
 import { Button, EditButton } from '../ui/button.tsx';
 import { FormDialog, RemoveButton } from '../ui/dialog.tsx';
-import { Checkbox, Field, type Values } from '../ui/form.tsx';
+import { Checkbox, Field } from '../ui/form.tsx';
 import { Body, Section } from '../ui/page.tsx';
 import { Rows } from '../ui/states.tsx';
 import { Time } from '../ui/time.tsx';
 import { useEditing } from '../ui/url.ts';
+import type { Values } from '../ui/values.ts';
 
 export function Secrets({ store }: { store: string }): ReactNode {
   const isAdmin = useIsAdmin();

@@ -4,7 +4,7 @@ import type { BrowserSession, Store } from '../../contract/stores.ts';
 import { useApi } from '../api/cache.ts';
 import { api, urlOf } from '../api/client.ts';
 import { useIsAdmin } from '../auth/me.ts';
-import { kindName } from '../backends/fields.tsx';
+import { backendInWords } from '../backends/names.ts';
 import { t } from '../i18n/index.ts';
 import { LiveView } from '../live/live-view.tsx';
 import { ActionButton } from '../ui/button.tsx';
@@ -44,9 +44,7 @@ function Session({
       <div className="card list">
         <div className="item wrap">
           <BrowserState state={state} />
-          <span className="tag" title={backend.label}>
-            {kindName(backend.kind)}
-          </span>
+          <span className="tag clip">{backendInWords(backend)}</span>
           <span className="clip grow muted">{lastUrl}</span>
           {state === 'live' && (
             <ActionButton run={() => api.closeBrowser({ store })}>{t('browser.close')}</ActionButton>

@@ -1,4 +1,5 @@
 import { lazy, type ReactNode, Suspense } from 'react';
+import type { Store } from '../../contract/stores.ts';
 import { useApi } from '../api/cache.ts';
 import { useIsAdmin } from '../auth/me.ts';
 import { t } from '../i18n/index.ts';
@@ -18,63 +19,49 @@ import { StoreThresholds } from './thresholds.tsx';
 const StoreTerminal = lazy(async () => ({ default: (await import('../live/terminal.tsx')).StoreTerminal }));
 
 export function StorePage({ slug, tab }: { slug: string; tab?: string }): ReactNode {
-  const hidden = !useIsAdmin();
   const query = useApi('listStores', {});
+  const store = query.data?.find((each) => each.slug === slug);
+  if (store) return <Content store={store} tab={tab} />;
+  // A store that was just added is not in the list until that has been fetched again.
+  return <Loaded query={query}>{() => (query.isFetching ? <Skeleton /> : <NotFound />)}</Loaded>;
+}
+
+function Content({ store, tab }: { store: Store; tab?: string }): ReactNode {
+  const hidden = !useIsAdmin();
+  const actions = (
+    <>
+      <PauseStore store={store} />
+      <NewTaskLink store={store.id} />
+    </>
+  );
+  const tasks = (
+    <Body>
+      <TaskSearch store={store.id} />
+    </Body>
+  );
+  const terminal = (
+    <Suspense fallback={<Skeleton />}>
+      <StoreTerminal store={store.id} />
+    </Suspense>
+  );
   return (
-    <Loaded query={{ ...query, data: query.data && (query.data.find((store) => store.slug === slug) ?? null) }}>
-      {(store) =>
-        !store ? (
-          query.isFetching ? (
-            <Skeleton />
-          ) : (
-            <NotFound />
-          )
-        ) : (
-          <Page
-            title={store.name}
-            parent={{ href: '/stores', label: t('nav.stores') }}
-            actions={
-              <>
-                <PauseStore store={store} />
-                <NewTaskLink store={store.id} />
-              </>
-            }
-          >
-            <div className="banners">{store.paused && <Note level="warning">{t('store.paused.hint')}</Note>}</div>
-            <Tabs
-              label={t('store.views')}
-              base={`/stores/${slug}`}
-              current={tab}
-              tabs={[
-                {
-                  label: t('nav.tasks'),
-                  view: (
-                    <Body>
-                      <TaskSearch store={store.id} />
-                    </Body>
-                  ),
-                },
-                { name: 'browser', label: t('store.browser'), view: <StoreBrowser store={store} /> },
-                { name: 'notes', label: t('store.notes'), view: <Notes store={store.id} /> },
-                { name: 'domains', label: t('store.domains'), view: <Domains store={store} /> },
-                { name: 'secrets', label: t('store.secrets'), view: <Secrets store={store.id} /> },
-                { name: 'thresholds', label: t('store.thresholds'), hidden, view: <StoreThresholds store={store} /> },
-                {
-                  name: 'terminal',
-                  label: t('store.terminal'),
-                  hidden,
-                  view: (
-                    <Suspense fallback={<Skeleton />}>
-                      <StoreTerminal store={store.id} />
-                    </Suspense>
-                  ),
-                },
-                { name: 'settings', label: t('nav.settings'), hidden, view: <StoreSettings store={store} /> },
-              ]}
-            />
-          </Page>
-        )
-      }
-    </Loaded>
+    <Page title={store.name} parent={{ href: '/stores', label: t('nav.stores') }} actions={actions}>
+      <div className="banners">{store.paused && <Note level="warning">{t('store.paused.hint')}</Note>}</div>
+      <Tabs
+        label={t('store.views')}
+        base={`/stores/${store.slug}`}
+        current={tab}
+        tabs={[
+          { label: t('nav.tasks'), view: tasks },
+          { name: 'browser', label: t('store.browser'), view: <StoreBrowser store={store} /> },
+          { name: 'notes', label: t('store.notes'), view: <Notes store={store.id} /> },
+          { name: 'domains', label: t('store.domains'), view: <Domains store={store} /> },
+          { name: 'secrets', label: t('store.secrets'), view: <Secrets store={store.id} /> },
+          { name: 'thresholds', label: t('store.thresholds'), hidden, view: <StoreThresholds store={store} /> },
+          { name: 'terminal', label: t('store.terminal'), hidden, view: terminal },
+          { name: 'settings', label: t('nav.settings'), hidden, view: <StoreSettings store={store} /> },
+        ]}
+      />
+    </Page>
   );
 }

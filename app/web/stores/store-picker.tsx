@@ -63,7 +63,7 @@ export function StoreChecklist({
 
 export function StoreFilter(): ReactNode {
   return (
-    <SelectFilter param="store" label={t('task.store')} any={t('tasks.anyStore')}>
+    <SelectFilter param="store" label={t('task.store')} any={t('allStores')}>
       <StoreOptions />
     </SelectFilter>
   );

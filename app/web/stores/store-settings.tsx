@@ -7,31 +7,13 @@ import { StoreBackend } from '../backends/choice.tsx';
 import { StoreAutonomy } from '../changes/autonomy.tsx';
 import { t } from '../i18n/index.ts';
 import { RunFields, runChoicesFrom } from '../tasks/run-fields.tsx';
-import { CopyField } from '../ui/button.tsx';
+import { CopyField } from '../ui/copy-field.tsx';
 import { ConfirmButton } from '../ui/dialog.tsx';
-import { Field, Form, type Values } from '../ui/form.tsx';
+import { Form } from '../ui/form.tsx';
 import { Body, Section } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
-
-export function IdentityFields({ store }: { store?: Store }): ReactNode {
-  return (
-    <>
-      <Field label={t('name')}>
-        <input name="name" maxLength={200} autoComplete="off" defaultValue={store?.name} required />
-      </Field>
-      <Field label={t('store.tags')} hint={t('store.tags.hint')}>
-        <input name="tags" defaultValue={store?.tags.join(', ')} />
-      </Field>
-      <Field label={t('store.context')} hint={t('store.context.hint')}>
-        <textarea name="context" defaultValue={store?.context} />
-      </Field>
-    </>
-  );
-}
-
-export function identityFrom(values: Values): Pick<Store, 'name' | 'tags' | 'context'> {
-  return { name: values.text('name'), tags: values.list('tags', /[,，]/), context: values.text('context') };
-}
+import type { Values } from '../ui/values.ts';
+import { IdentityFields, identityFrom } from './identity.tsx';
 
 export function StoreSettings({ store }: { store: Store }): ReactNode {
   const save = (values: Values): Promise<Store> => {

@@ -3,8 +3,9 @@ import type { Store } from '../../contract/stores.ts';
 import { DEFAULT_THRESHOLDS, Thresholds } from '../../contract/tables.ts';
 import { api } from '../api/client.ts';
 import { t } from '../i18n/index.ts';
-import { Field, Form, type Values } from '../ui/form.tsx';
+import { Field, Form } from '../ui/form.tsx';
 import { Body, Section } from '../ui/page.tsx';
+import type { Values } from '../ui/values.ts';
 
 const names = Thresholds.keyof().options;
 const percentages: (keyof Thresholds)[] = ['targetAcos', 'maxRaise', 'maxCut'];

@@ -7,7 +7,7 @@ import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
 import { t } from '../i18n/index.ts';
 import { OpenCard } from '../inbox/ask-card.tsx';
-import { SaveAsRoutine } from '../routines/distil.tsx';
+import { ToRoutine } from '../routines/distil.tsx';
 import { Composer } from '../tasks/composer.tsx';
 import { Status } from '../tasks/status.tsx';
 import { ActionButton } from '../ui/button.tsx';
@@ -99,7 +99,7 @@ function Thread({
           <OpenCard key={item.id} item={item} />
         ))}
         {hasEnded(task.status) && <FileLinks task={task.id} paths={outputs} />}
-        <SaveAsRoutine task={task} />
+        {hasEnded(task.status) && <ToRoutine task={task} />}
         {open.length === 0 && <Standing task={task} />}
       </div>
     </div>

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Task } from '../../contract/tasks.ts';
+import { useApi } from '../api/cache.ts';
 import { formatCompact, formatInstant } from '../i18n/format.ts';
 import { type MessageKey, t } from '../i18n/index.ts';
 import { formatSpend } from '../tasks/spend.ts';
@@ -8,6 +9,7 @@ import { Facts } from '../ui/facts.tsx';
 import { Code } from '../ui/text.tsx';
 
 export function Details({ task }: { task: Task }): ReactNode {
+  const sets = useApi('listChangeSets', { task: task.id }).data ?? [];
   const metered = task.modelCalls > 0;
   const facts: [MessageKey, ReactNode][] = [
     ['task.store', task.store ? <Link href={`/stores/${task.store}`}>{task.storeName}</Link> : t('task.severalStores')],
@@ -19,6 +21,12 @@ export function Details({ task }: { task: Task }): ReactNode {
         <Link href={`/routines/${task.routine.name}`}>{`${task.routine.name} v${task.routine.version}`}</Link>
       ),
     ],
+    ...sets.map(({ id, title }): [MessageKey, ReactNode] => [
+      'set',
+      <Link key={id} href={`/changes/sets/${id}`}>
+        {title}
+      </Link>,
+    ]),
     ['autonomy', task.autonomy && t(`autonomy.${task.autonomy}`)],
     ['task.marketplace', task.marketplace],
     ['task.kind', t(`task.kind.${task.kind}`)],

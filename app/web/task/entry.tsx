@@ -5,7 +5,7 @@ import type { TaskEvent } from '../../contract/events.ts';
 import type { TaskKind } from '../../contract/tasks.ts';
 import { t } from '../i18n/index.ts';
 import { AskCard } from '../inbox/ask-card.tsx';
-import { AskedText } from '../inbox/item-body.tsx';
+import { PastRequest } from '../inbox/past-request.tsx';
 import { Status } from '../tasks/status.tsx';
 import { Note } from '../ui/note.tsx';
 import { Code, Markdown } from '../ui/text.tsx';
@@ -43,7 +43,7 @@ export const Entry = memo(
       case 'asked':
         return (
           <AskCard kind={body.kind}>
-            <AskedText asked={body} />
+            <PastRequest asked={body} />
           </AskCard>
         );
       case 'answered':

@@ -1,27 +1,41 @@
 import { type RefObject, useLayoutEffect, useRef } from 'react';
 
-const NEAR_END_PX = 60;
+const NEAR_PX = 60;
+const ABOVE_CARD_PX = 12;
+
+function openCardIn(scroller: HTMLElement | null): HTMLElement | null | undefined {
+  return scroller?.querySelector<HTMLElement>('.ask.open');
+}
+
+/** The end, or the top of a card that waits and is too tall for it: nobody should approve what has scrolled away. */
+function presentOf(scroller: HTMLElement): number {
+  const cardTop = openCardIn(scroller)?.offsetTop ?? Infinity;
+  return Math.min(scroller.scrollHeight - scroller.clientHeight, cardTop - ABOVE_CARD_PX);
+}
 
 /**
- * For a scroller whose end is the present. A reader at the end follows it as `end` changes, and a reader further up
- * keeps their place, also when earlier content (a new `start`) comes in above.
+ * For a conversation's scroller. A reader at the present follows it as `end` changes, and a reader further up keeps
+ * their place, also when earlier content (a new `start`) comes in above.
  */
 export function useFollow(
   start: unknown,
   end: unknown,
 ): { ref: RefObject<HTMLDivElement | null>; onScroll: () => void } {
   const ref = useRef<HTMLDivElement>(null);
-  const below = useRef(0);
-  const leaveBelow = (pixels: number): void => {
-    ref.current?.scrollTo({ top: ref.current.scrollHeight - ref.current.clientHeight - pixels });
-  };
+  const behind = useRef(0);
+  const stayBehind = (pixels: number): void => ref.current?.scrollTo({ top: presentOf(ref.current) - pixels });
   const measure = (): void => {
-    if (ref.current) below.current = ref.current.scrollHeight - ref.current.clientHeight - ref.current.scrollTop;
+    if (ref.current) behind.current = presentOf(ref.current) - ref.current.scrollTop;
   };
-  useLayoutEffect(() => leaveBelow(below.current), [start]);
+  useLayoutEffect(() => stayBehind(behind.current), [start]);
   useLayoutEffect(() => {
-    if (below.current < NEAR_END_PX) leaveBelow(0);
+    if (behind.current < NEAR_PX) stayBehind(0);
     measure();
+    // A card loads its content after it has appeared.
+    const observer = new ResizeObserver(() => Math.abs(behind.current) < NEAR_PX && stayBehind(0));
+    const card = openCardIn(ref.current);
+    if (card) observer.observe(card);
+    return () => observer.disconnect();
   }, [end]);
   return { ref, onScroll: measure };
 }

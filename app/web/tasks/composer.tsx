@@ -5,8 +5,9 @@ import { formatBytes } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
 import { Button } from '../ui/button.tsx';
 import { useDraft } from '../ui/draft.ts';
-import { useSubmission, type Values } from '../ui/form.tsx';
+import { useSubmission } from '../ui/form.tsx';
 import { ErrorNote } from '../ui/note.tsx';
+import type { Values } from '../ui/values.ts';
 
 interface ComposerProps<T> {
   draft: string;

@@ -11,12 +11,13 @@ import { autonomyFrom, LowerAutonomy } from '../changes/autonomy.tsx';
 import { t } from '../i18n/index.ts';
 import { NoStores } from '../stores/add-store.tsx';
 import { StoreChecklist, StoreOptions } from '../stores/store-picker.tsx';
-import { Checkbox, Field, type Values } from '../ui/form.tsx';
+import { Checkbox, Field } from '../ui/form.tsx';
 import { More } from '../ui/more.tsx';
 import { Note } from '../ui/note.tsx';
 import { Body, Page } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { useParam } from '../ui/url.ts';
+import type { Values } from '../ui/values.ts';
 import { Composer } from './composer.tsx';
 import { MarketplaceField, RunFields, runChoicesFrom } from './run-fields.tsx';
 

@@ -2,7 +2,8 @@ import type { ReactNode } from 'react';
 import type { Limits } from '../../contract/limits.ts';
 import type { Provider } from '../../contract/providers.ts';
 import { t } from '../i18n/index.ts';
-import { Field, type Values } from '../ui/form.tsx';
+import { Field } from '../ui/form.tsx';
+import type { Values } from '../ui/values.ts';
 
 interface RunChoices {
   provider?: string | null;

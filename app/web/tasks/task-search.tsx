@@ -4,8 +4,10 @@ import { TaskStatus } from '../../contract/events.ts';
 import type { Task } from '../../contract/tasks.ts';
 import { api } from '../api/client.ts';
 import { t } from '../i18n/index.ts';
-import { InputFilter, Options, SelectFilter } from '../ui/filters.tsx';
-import { Paged, useSettled } from '../ui/paged.tsx';
+import { InputFilter, SelectFilter } from '../ui/filters.tsx';
+import { Options } from '../ui/form.tsx';
+import { Paged } from '../ui/paged.tsx';
+import { useSettled } from '../ui/settled.ts';
 import { Empty } from '../ui/states.tsx';
 import { useParam } from '../ui/url.ts';
 import { TaskRows } from './task-rows.tsx';
@@ -25,7 +27,7 @@ export function TaskSearch({ store, children }: { store?: string; children?: Rea
     <div className="stack">
       <div className="row filters">
         <InputFilter param="search" label={t('tasks.search')} />
-        <SelectFilter param="status" label={t('task.status')} any={t('tasks.anyStatus')}>
+        <SelectFilter param="status" label={t('task.status')} any={t('anyStatus')}>
           <Options of={TaskStatus.options} name={(name) => t(`status.${name}`)} />
         </SelectFilter>
         {children}

@@ -1,5 +1,9 @@
 import { type UseMutationResult, useMutation } from '@tanstack/react-query';
 import { useRef } from 'react';
+import { shared } from './shared.ts';
+
+/** Why the last action failed, if it has no form to say so in. The next action clears it. */
+export const [useFailure, setFailure] = shared<Error | undefined>(undefined);
 
 export interface Action<Result, Input = void> {
   run: (input: Input) => Promise<Result>;
@@ -22,6 +26,7 @@ export function useAction<Result, Input>(
   const start = (input: Input): void => {
     if (running.current) return;
     running.current = true;
+    setFailure(undefined);
     mutation.mutate(input, { onSuccess: onDone });
   };
   return { ...mutation, start };

@@ -1,8 +1,7 @@
-import { Check, Copy, LoaderCircle, type LucideIcon, Pencil } from 'lucide-react';
-import { type ComponentProps, type ReactNode, useRef, useState } from 'react';
+import { LoaderCircle, type LucideIcon, Pencil } from 'lucide-react';
+import type { ComponentProps, ReactNode } from 'react';
 import { t } from '../i18n/index.ts';
-import { type Action, useAction } from './action.ts';
-import { showError } from './toast.tsx';
+import { type Action, setFailure, useAction } from './action.ts';
 
 export interface ButtonProps extends ComponentProps<'button'> {
   tone?: 'primary' | 'danger' | 'quiet';
@@ -30,27 +29,9 @@ export function Button({ tone, icon, label, busy, disabled, children, ...rest }:
 }
 
 export function ActionButton<T>({ run, onDone, ...rest }: Action<T> & ButtonProps): ReactNode {
-  const action = useAction({ run, onDone }, showError);
+  const action = useAction({ run, onDone }, setFailure);
   // After a quick answer, the second click of a double one would land on whatever has taken this button's place.
   return <Button {...rest} busy={action.isPending} onClick={(event) => event.detail < 2 && action.start()} />;
-}
-
-export function CopyField({ label, value }: { label: string; value: string }): ReactNode {
-  const input = useRef<HTMLInputElement>(null);
-  const [copied, setCopied] = useState(false);
-  const copy = (): void => {
-    input.current?.select();
-    // `navigator.clipboard` does not exist on plain HTTP over a LAN.
-    setCopied(document.execCommand('copy'));
-  };
-  return (
-    <div className="row nowrap">
-      <input ref={input} className="mono grow" aria-label={label} value={value} readOnly />
-      <Button icon={copied ? Check : Copy} onClick={copy}>
-        {t(copied ? 'copied' : 'copy')}
-      </Button>
-    </div>
-  );
 }
 
 export function EditButton({ name, onClick }: { name: string; onClick: () => void }): ReactNode {

@@ -1,14 +1,6 @@
 import type { ComponentProps, ReactNode } from 'react';
 import { useParam } from './url.ts';
 
-export function Options<T extends string>({ of, name }: { of: readonly T[]; name: (value: T) => string }): ReactNode {
-  return of.map((value) => (
-    <option key={value} value={value}>
-      {name(value)}
-    </option>
-  ));
-}
-
 interface FilterProps {
   /** Its name in the URL's query. */
   param: string;

@@ -1,55 +1,13 @@
 import { Check } from 'lucide-react';
-import { type ComponentProps, cloneElement, type ReactElement, type ReactNode, useId } from 'react';
+import { cloneElement, type ComponentProps, type ReactElement, type ReactNode, useEffect, useId, useRef } from 'react';
 import { t } from '../i18n/index.ts';
 import { type Started, useAction } from './action.ts';
 import { Button } from './button.tsx';
 import { ErrorNote } from './note.tsx';
-
-/** A submitted form's values, by field name. */
-export class Values {
-  constructor(private readonly data: FormData) {}
-
-  all(name: string): string[] {
-    return this.data.getAll(name).filter((value) => typeof value === 'string');
-  }
-
-  raw(name: string): string {
-    return this.all(name)[0] ?? '';
-  }
-
-  text(name: string): string {
-    return this.raw(name).trim();
-  }
-
-  flag(name: string): boolean {
-    return this.data.has(name);
-  }
-
-  number(name: string): number | undefined {
-    return this.text(name) ? Number(this.text(name)) : undefined;
-  }
-
-  list(name: string, separator = /\n/): string[] {
-    return this.raw(name)
-      .split(separator)
-      .map((part) => part.trim())
-      .filter(Boolean);
-  }
-
-  /** Lines of a name, `mark` and a value. An error gives the line's number, as its text may be secret. */
-  pairs(name: string, mark: string): Record<string, string> | undefined {
-    const entries = this.list(name).map((line, index) => {
-      const at = line.indexOf(mark);
-      if (at < 1) throw new Error(t('badPair', { line: index + 1, mark }));
-      return [line.slice(0, at).trim(), line.slice(at + 1).trim()];
-    });
-    return entries.length ? Object.fromEntries(entries) : undefined;
-  }
-}
+import { Values } from './values.ts';
 
 export interface Submission<T> {
   submit: (values: Values) => Promise<T>;
-
   onDone?: (result: T) => void;
 }
 
@@ -78,11 +36,15 @@ export interface FormProps<T> extends Submission<T> {
 
 export function Form<T>({ verb, danger, onCancel, children, ...submission }: FormProps<T>): ReactNode {
   const { action, onSubmit } = useSubmission(submission);
+  const end = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (action.error) end.current?.scrollIntoView({ block: 'nearest' });
+  }, [action.error]);
   return (
     <form className="stack" onSubmit={onSubmit} onInput={() => !action.isPending && action.reset()}>
       {children}
       {action.error && <ErrorNote error={action.error} />}
-      <div className="row form-actions">
+      <div ref={end} className="row form-actions">
         <Button type="submit" tone={danger ? 'danger' : 'primary'} busy={action.isPending}>
           {verb ?? t('save')}
         </Button>
@@ -128,4 +90,12 @@ export function Checkbox({
       </span>
     </label>
   );
+}
+
+export function Options<T extends string>({ of, name }: { of: readonly T[]; name: (value: T) => string }): ReactNode {
+  return of.map((value) => (
+    <option key={value} value={value}>
+      {name(value)}
+    </option>
+  ));
 }

@@ -7,7 +7,7 @@ export function More({ children }: { children: ReactNode }): ReactNode {
   return (
     <details className="more" onInvalid={(event) => event.currentTarget.setAttribute('open', '')}>
       <summary>
-        <ChevronRight className="chevron" /> {t('launch.more')}
+        <ChevronRight className="chevron" /> {t('moreOptions')}
       </summary>
       <div className="stack">{children}</div>
     </details>

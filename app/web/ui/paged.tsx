@@ -1,22 +1,11 @@
 import { keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
-import { type ReactNode, useEffect, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { Operations } from '../../contract/index.ts';
 import { t } from '../i18n/index.ts';
 import { Button } from './button.tsx';
 import { Loaded } from './states.tsx';
 
 const PAGE = 50;
-const TYPING_MS = 200;
-
-/** The value, once typing has paused. */
-export function useSettled<T>(value: T): T {
-  const [settled, setSettled] = useState(value);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(value), TYPING_MS);
-    return () => clearTimeout(timer);
-  }, [value]);
-  return settled;
-}
 
 interface PagedProps<T> {
   queryKey: [keyof Operations, object];

@@ -67,14 +67,15 @@ interface RowsProps<T> {
   query: LoadedProps<T[]>['query'];
   icon: LucideIcon;
   empty: string;
+  hint?: string;
   children: (item: T) => ReactNode;
 }
 
-export function Rows<T>({ query, icon, empty, children }: RowsProps<T>): ReactNode {
+export function Rows<T>({ query, icon, empty, hint, children }: RowsProps<T>): ReactNode {
   return (
     <div className="card list">
       <Loaded query={query}>
-        {(items) => (items.length ? items.map(children) : <Empty icon={icon} title={empty} />)}
+        {(items) => (items.length ? items.map(children) : <Empty icon={icon} title={empty} hint={hint} />)}
       </Loaded>
     </div>
   );

@@ -35,7 +35,7 @@ function apply({ topic, taskId }: Change): void {
 }
 
 /** Keeps every view current, and says whether the server can be reached. */
-export function useChanges(): boolean {
+export function useUpdates(): boolean {
   const [connected, setConnected] = useState(true);
   useEffect(() => {
     let source: EventSource | undefined;

@@ -1,0 +1,27 @@
+import type { ReactNode } from 'react';
+import type { InboxItem } from '../../contract/inbox.ts';
+import { useApi } from '../api/cache.ts';
+import { actionInWords } from '../changes/words.tsx';
+import { t } from '../i18n/index.ts';
+import { subjectOf } from './subject.ts';
+
+/** An item in one line. Where the server's English has a record behind it, that is worded in the reader's language. */
+export function Gist({ item, open }: { item: InboxItem; open: boolean }): ReactNode {
+  const { type, id, version } = subjectOf(item);
+  if (type === 'routine') return t('gist.routine', { name: id, version });
+  if (type === 'mailbox' || type === 'chat') return t(`gist.${type}`);
+  if (open || item.kind === 'plan' || item.kind === 'failure') return item.goal;
+  if (type === 'card') return <CardGist id={id} otherwise={item.goal} />;
+  if (type === 'changes' && item.task) return <SetGist id={id} task={item.task} otherwise={item.goal} />;
+  return item.summary;
+}
+
+function CardGist({ id, otherwise }: { id: string; otherwise: string }): ReactNode {
+  const card = useApi('getCard', { id }).data;
+  return card ? actionInWords(card.action.summary) : otherwise;
+}
+
+function SetGist({ id, task, otherwise }: { id: string; task: string; otherwise: string }): ReactNode {
+  const set = useApi('listChangeSets', { task }).data?.find((each) => each.id === id);
+  return set ? `${set.title} · ${t('set.rowCount', { count: set.counts.proposed ?? 0 })}` : otherwise;
+}

@@ -1,0 +1,42 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { InboxItem } from '../../contract/inbox.ts';
+import { useApi } from '../api/cache.ts';
+import { ActionValues } from '../changes/action-card.tsx';
+import { actionInWords, Counts } from '../changes/words.tsx';
+import { t } from '../i18n/index.ts';
+import { Markdown } from '../ui/text.tsx';
+import { subjectOf } from './subject.ts';
+
+/** What a task once asked, as its conversation keeps it. */
+export function PastRequest({ asked }: { asked: Pick<InboxItem, 'text' | 'subject'> }): ReactNode {
+  const { type, id } = subjectOf(asked);
+  if (type === 'card') return <PastCard id={id} text={asked.text} />;
+  if (type === 'changes') return <PastSet id={id} text={asked.text} />;
+  return <Markdown text={asked.text} />;
+}
+
+function PastCard({ id, text }: { id: string; text: string }): ReactNode {
+  const action = useApi('getCard', { id }).data?.action;
+  if (!action) return <Markdown text={text} />;
+  return (
+    <>
+      <strong>{actionInWords(action.summary)}</strong>
+      <ActionValues action={action} />
+    </>
+  );
+}
+
+function PastSet({ id, text }: { id: string; text: string }): ReactNode {
+  const set = useApi('getChangeSet', { id }).data;
+  if (!set) return <Markdown text={text} />;
+  return (
+    <>
+      <strong>{set.title}</strong>
+      <Counts set={set} />
+      <Link href={`/changes/sets/${id}`} className="status accent">
+        {t('set.open')}
+      </Link>
+    </>
+  );
+}

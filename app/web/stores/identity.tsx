@@ -1,0 +1,25 @@
+import type { ReactNode } from 'react';
+import type { Store } from '../../contract/stores.ts';
+import { t } from '../i18n/index.ts';
+import { Field } from '../ui/form.tsx';
+import type { Values } from '../ui/values.ts';
+
+export function IdentityFields({ store }: { store?: Store }): ReactNode {
+  return (
+    <>
+      <Field label={t('name')}>
+        <input name="name" maxLength={200} autoComplete="off" defaultValue={store?.name} required />
+      </Field>
+      <Field label={t('store.tags')} hint={t('store.tags.hint')}>
+        <input name="tags" defaultValue={store?.tags.join(', ')} />
+      </Field>
+      <Field label={t('store.context')} hint={t('store.context.hint')}>
+        <textarea name="context" defaultValue={store?.context} />
+      </Field>
+    </>
+  );
+}
+
+export function identityFrom(values: Values): Pick<Store, 'name' | 'tags' | 'context'> {
+  return { name: values.text('name'), tags: values.list('tags', /[,，]/), context: values.text('context') };
+}
