@@ -16,6 +16,14 @@ export const ChangeLimits = z.strictObject({
 });
 export type ChangeLimits = z.infer<typeof ChangeLimits>;
 
+/** A warning as data. `bound` is the store's limit, and `reached` what a day's changes come to. */
+export const PassedLimit = z.object({
+  limit: z.enum(['archiving', 'maxStep', 'priceFloor', 'rowsPerDay', 'addedBudgetPerDay']),
+  bound: z.string().optional(),
+  reached: z.string().optional(),
+});
+export type PassedLimit = z.infer<typeof PassedLimit>;
+
 /** An approval in the inbox whose subject is `card:<id>`. All its text comes from a page. */
 export const Card = z.object({
   id: z.string(),
@@ -66,8 +74,9 @@ export const ChangeRow = z.object({
   page: z.string().nullable(),
   column: z.string().nullable(),
   status: RowStatus,
-  /** The store's limits that it passes. */
+  /** The store's limits that it passes, in English and as data. */
   warnings: z.array(z.string()),
+  passed: z.array(PassedLimit),
   /** What the server last saw on the site. */
   seen: z.string().nullable(),
 });
@@ -102,8 +111,9 @@ export const ChangeSet = ChangeSetSummary.extend({
   totals: z.array(
     z.object({ field: z.string(), rows: z.int(), before: z.string().nullable(), after: z.string().nullable() }),
   ),
-  /** The store's daily limits that it passes. */
+  /** The store's daily limits that it passes, in English and as data. */
   warnings: z.array(z.string()),
+  passed: z.array(PassedLimit),
   /** For an undo: what it cannot reverse. */
   irreversible: z.array(z.string()),
 });

@@ -57,11 +57,39 @@ it('shows a card with the values and a picture, and its approval lets the script
   const script = `goto_url("${practice.signInUrl(account, '/myinventory/inventory')}")
 fill_input("Price for ${product.sku}", "19.99"); click("Save ${product.sku}")`;
   const { id } = await client.launchTask({ store: store.id, goal: 'Set a price', script });
-  const page = await harness.signedIn(`/tasks/${id}`, { viewport });
+  const page = await harness.signedIn(`/tasks/${id}`, { viewport: { ...viewport, height: 500 } });
   const card = page.getByRole('group', { name: 'Approval' });
   await card.getByRole('row', { name: `Price for ${product.sku} 19.99` }).waitFor();
   await card.getByRole('img', { name: /^Screenshot/ }).waitFor();
+  await page.reload();
+  await card.getByRole('img', { name: /^Screenshot/ }).waitFor();
+  const thread = (await page.getByRole('region', { name: 'Conversation' }).boundingBox())!;
+  await expect.poll(async () => (await card.boundingBox())!.y - thread.y).toBeCloseTo(12, -1);
   expect(product.price).not.toBe(1999);
   await button(card, 'Approve and run again').click();
   await expect.poll(() => product.price).toBe(1999);
+
+  await page.evaluate(`localStorage.language = 'zh-CN'`);
+  await page.reload();
+  await page.getByText(`点击 "Save ${product.sku}"`).waitFor();
+});
+
+it('words a set’s warnings in Chinese, and asks before an undo drops the rows that were not sent', async () => {
+  const { practice, client } = harness.server;
+  const [first, second] = practice.state.market(account.id, 'US').keywords.slice(3);
+  const rows = [bidRow(first!, first!.bid), { ...bidRow(second!), page: '/home' }];
+  const script = `goto_url("${practice.signInUrl(account)}")\npropose_changes(${python(rows)}, marketplace="US", title="Double a bid")`;
+  await client.launchTask({ store: store.id, goal: 'Audit again', script });
+  const page = await harness.signedIn('/', { locale: 'zh-CN' });
+  await page.getByText('调整幅度超过了本店铺 50% 的上限。').waitFor();
+  await page.getByText('+100%').waitFor();
+  await link(page, 'Double a bid').click();
+  await page.getByRole('heading', { name: 'Double a bid' }).waitFor();
+  await button(page, '全部批准（2 行）').click();
+
+  await button(page, '撤销').click();
+  await page.getByText('已批准但尚未执行的 1 行将被剔除').waitFor();
+  expect((await client.listChangeSets({}))[0]!.counts).toEqual({ verified: 1, approved: 1 });
+  await button(page.getByRole('dialog'), '撤销').click();
+  await button(page, '全部批准（1 行）').waitFor();
 });

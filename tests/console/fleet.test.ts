@@ -85,7 +85,7 @@ it('turns a finished task into a routine, which runs only once it is accepted', 
   await button(page, 'Start').click();
   await page.getByText('Saved.', { exact: true }).waitFor();
 
-  await page.goto('/routines/say-hello');
+  await link(page, 'Open the routine').click();
   await page.getByText('Waits for an admin').waitFor();
   expect(await link(page, 'Run').count()).toBe(0);
   await button(page, 'Accept').click();

@@ -85,8 +85,8 @@ it('opens, closes and resets a store’s browser, showing its last page and sign
   const shop = await client.addStore({ name: 'Browsed' });
   const page = await harness.signedIn(`/stores/${shop.slug}/browser`);
   await button(page, 'Open browser').click();
-  await button(page, 'Give back').waitFor();
-  await field(page, 'Address').fill(practice.signInUrl(ACCOUNTS[0]));
+  await page.getByText('Type the address of your back office').waitFor();
+  await page.keyboard.insertText(practice.signInUrl(ACCOUNTS[0]));
   await page.keyboard.press('Enter');
   await page.getByText('Signed in', { exact: true }).waitFor();
   await page.getByText(ACCOUNTS[0].name).waitFor();
@@ -212,4 +212,25 @@ it('changes language without losing what was typed, and offers an upgrade until 
   await page.getByText('有新版本 9.9.9').waitFor();
   await button(page, '忽略').click();
   await page.getByText('9.9.9').waitFor({ state: 'hidden' });
+});
+
+it('keeps both theme switches in step, and asks for a reload once the server has another console', async () => {
+  const page = await harness.signedIn('/settings');
+  await button(page, 'Theme: as the system').last().click();
+  await expect.poll(() => button(page, 'Theme: dark').count()).toBe(2);
+
+  expect(await button(page, 'Reload').count()).toBe(0);
+  await page.route('/', (route) => route.fulfill({ body: '<script src="/assets/index-newer.js"></script>' }));
+  await page.evaluate(`document.dispatchEvent(new Event('visibilitychange'))`);
+  await page.getByText('shopmux has been upgraded').waitFor();
+});
+
+it('shows a failed action until the next one', async () => {
+  const page = await harness.signedIn(`/stores/${store.slug}`);
+  await page.route(/api\/.*pause/, (route) => route.abort(), { times: 1 });
+  await button(page, 'Pause').click();
+  await page.getByText('The server cannot be reached').waitFor();
+  await button(page, 'Pause').click();
+  await button(page, 'Resume').waitFor();
+  expect(await page.getByRole('alert').count()).toBe(0);
 });

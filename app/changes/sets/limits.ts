@@ -1,6 +1,6 @@
 import { marketplaceOf } from '../../analysis/marketplaces.ts';
 import { type Amount, exact, money, percent, sum, ZERO } from '../../analysis/money.ts';
-import type { ChangeLimits } from '../../contract/changes.ts';
+import type { ChangeLimits, PassedLimit } from '../../contract/changes.ts';
 import { kindOf } from '../evidence/fields.ts';
 import type { Parts } from '../parts.ts';
 import type { NewRow } from './proposal.ts';
@@ -16,6 +16,10 @@ function limitsOf({ stores }: Parts, { storeId }: StoredSet): ChangeLimits {
   return stores.find(storeId)?.changeLimits ?? {};
 }
 
+function priced(amount: Amount, currency: string): string {
+  return `${money(amount, currency)} ${currency}`;
+}
+
 function addedBudget(rows: NewRow[]): Amount {
   const budgets = rows.filter(({ field }) => field === 'budget');
   return sum(budgets, ({ before, after }) =>
@@ -26,25 +30,25 @@ function addedBudget(rows: NewRow[]): Amount {
 }
 
 /** Gives a function that names the store's limits that a row of the set passes. */
-export function rowWarner(parts: Parts, set: StoredSet): (row: NewRow) => string[] {
+export function rowLimits(parts: Parts, set: StoredSet): (row: NewRow) => PassedLimit[] {
   const { maxStep = MAX_STEP, priceFloor = {} } = limitsOf(parts, set);
   const { currency } = marketplaceOf(set.marketplace);
   const floor = priceFloor[currency] ?? 0;
   return ({ field, before, after }) => {
-    if (after === 'archived' && field === 'state') return ['Archiving cannot be undone.'];
+    if (after === 'archived' && field === 'state') return [{ limit: 'archiving' }];
     if (kindOf(field) !== 'money' || before === null) return [];
     // An undo only goes back to where things were, however far that is.
     const isLarge = !set.undoes && exact(after).minus(before).abs().gt(exact(before).times(maxStep));
     const isLow = field.endsWith('price') && exact(after).lt(floor);
-    return [
-      isLarge && `The step is over the store's limit of ${percent(maxStep)}.`,
-      isLow && `It is under the store's price floor of ${money(exact(floor), currency)} ${currency}.`,
-    ].filter((warning) => warning !== false);
+    const passed: PassedLimit[] = [];
+    if (isLarge) passed.push({ limit: 'maxStep', bound: percent(maxStep) });
+    if (isLow) passed.push({ limit: 'priceFloor', bound: priced(exact(floor), currency) });
+    return passed;
   };
 }
 
 /** The daily limits that the set passes, together with those approved in the 24 hours before it. */
-export function dailyWarnings(parts: Parts, set: StoredSet, rows: StoredRow[]): string[] {
+export function dailyLimits(parts: Parts, set: StoredSet, rows: StoredRow[]): PassedLimit[] {
   const { currency, limits } = marketplaceOf(set.marketplace);
   const { rowsPerDay = ROWS_PER_DAY, addedBudgetPerDay = {} } = limitsOf(parts, set);
   const until = set.decidedAt ?? new Date().toISOString();
@@ -65,10 +69,20 @@ export function dailyWarnings(parts: Parts, set: StoredSet, rows: StoredRow[]): 
   const own = addedBudget(rows);
   const added = own.plus(addedBudget(earlier.flatMap((other) => (other.isAlike ? other.rows : []))));
   const most = exact(addedBudgetPerDay[currency] ?? exact(limits?.minBudget ?? 1).times(ADDED_BUDGETS_PER_DAY));
-  return [
-    count > rowsPerDay && `This makes ${count} rows in 24 hours; the store's limit is ${rowsPerDay}.`,
-    own.gt(0) &&
-      added.gt(most) &&
-      `This makes ${money(added, currency)} ${currency} of added daily budget in 24 hours; the store's limit is ${money(most, currency)}.`,
-  ].filter((warning) => warning !== false);
+  const passed: PassedLimit[] = [];
+  if (count > rowsPerDay) passed.push({ limit: 'rowsPerDay', bound: String(rowsPerDay), reached: String(count) });
+  if (own.gt(0) && added.gt(most)) {
+    passed.push({ limit: 'addedBudgetPerDay', bound: money(most, currency), reached: priced(added, currency) });
+  }
+  return passed;
+}
+
+export function warningOf({ limit, bound, reached }: PassedLimit): string {
+  return {
+    archiving: 'Archiving cannot be undone.',
+    maxStep: `The step is over the store's limit of ${bound}.`,
+    priceFloor: `It is under the store's price floor of ${bound}.`,
+    rowsPerDay: `This makes ${reached} rows in 24 hours; the store's limit is ${bound}.`,
+    addedBudgetPerDay: `This makes ${reached} of added daily budget in 24 hours; the store's limit is ${bound}.`,
+  }[limit];
 }

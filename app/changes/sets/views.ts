@@ -1,10 +1,10 @@
 import { marketplaceOf } from '../../analysis/marketplaces.ts';
 import { decimalsOf, exact, sum } from '../../analysis/money.ts';
-import type { ChangeSet, ChangeSetSummary } from '../../contract/changes.ts';
+import type { ChangeSet, ChangeSetSummary, PassedLimit } from '../../contract/changes.ts';
 import { groupBy } from '../../platform/group-by.ts';
 import type { Approval } from '../desk.ts';
 import { isFigure, kindOf } from '../evidence/fields.ts';
-import { dailyWarnings, rowWarner } from './limits.ts';
+import { dailyLimits, rowLimits, warningOf } from './limits.ts';
 import type { Parts } from '../parts.ts';
 import { describeRow, type StoredSet } from './sets.ts';
 import { firstOf, shortId, verbatim } from '../text.ts';
@@ -36,6 +36,10 @@ export function summaryOf({ sets }: Parts, set: StoredSet): ChangeSetSummary {
   };
 }
 
+function warned(passed: PassedLimit[]): Pick<ChangeSet, 'passed' | 'warnings'> {
+  return { passed, warnings: passed.map(warningOf) };
+}
+
 export function viewOf(parts: Parts, set: StoredSet): ChangeSet {
   const summary = summaryOf(parts, set);
   const stored = parts.sets.rows(set);
@@ -46,13 +50,13 @@ export function viewOf(parts: Parts, set: StoredSet): ChangeSet {
       isFigure(field) ? sum(rows, (row) => exact(row[side] ?? 0)).toFixed(decimals) : null;
     return { field, rows: rows.length, before: total('before'), after: total('after') };
   });
-  const warningsOf = rowWarner(parts, set);
-  const rows = stored.map(({ setId: _set, sentAt: _sent, ...row }) => ({ ...row, warnings: warningsOf(row) }));
+  const passedBy = rowLimits(parts, set);
+  const rows = stored.map(({ setId: _set, sentAt: _sent, ...row }) => ({ ...row, ...warned(passedBy(row)) }));
   return {
     ...summary,
     rows,
     totals,
-    warnings: dailyWarnings(parts, set, kept),
+    ...warned(dailyLimits(parts, set, kept)),
     irreversible: JSON.parse(set.irreversible),
   };
 }

@@ -8,10 +8,10 @@ import { t } from '../i18n/index.ts';
 import { ActionButton, Button, EditButton } from '../ui/button.tsx';
 import { FormDialog } from '../ui/dialog.tsx';
 import { Checkbox, Field } from '../ui/form.tsx';
-import { BeforeAfter, fieldName, Outcome } from './words.tsx';
+import { BeforeAfter, fieldName, limitInWords, Outcome } from './words.tsx';
 
-function needsALook({ warnings, status }: ChangeRow): boolean {
-  return warnings.length > 0 || status === 'conflict' || status === 'failed' || status === 'unknown';
+function needsALook({ passed, status }: ChangeRow): boolean {
+  return passed.length > 0 || status === 'conflict' || status === 'failed' || status === 'unknown';
 }
 
 export function SetRows({ set, pageSize }: { set: ChangeSet; pageSize: number }): ReactNode {
@@ -83,7 +83,7 @@ function Row({ set, row }: { set: ChangeSet; row: ChangeRow }): ReactNode {
       <span className="what">
         <strong>{name}</strong>
         <small>{[fieldName(row.field), row.id !== name && row.id, row.reason].filter(Boolean).join(' · ')}</small>
-        {row.warnings.map((warning) => (
+        {row.passed.map(limitInWords).map((warning) => (
           <small key={warning} className="warning">
             {warning}
           </small>

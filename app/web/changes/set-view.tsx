@@ -10,7 +10,7 @@ import { Facts } from '../ui/facts.tsx';
 import { Note } from '../ui/note.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { SetRows } from './set-rows.tsx';
-import { BeforeAfter, fieldName } from './words.tsx';
+import { BeforeAfter, fieldName, limitInWords } from './words.tsx';
 
 export function ProposedSet({ id, item }: { id: string; item: string }): ReactNode {
   return (
@@ -36,9 +36,9 @@ interface SetViewProps {
 
 export function SetView({ set, item, pageSize }: SetViewProps): ReactNode {
   const kept = set.rows.filter((row) => row.status !== 'dropped');
-  const flagged = kept.filter((row) => row.warnings.length).length;
+  const flagged = kept.filter((row) => row.passed.length).length;
   const warnings = [
-    ...set.warnings,
+    ...set.passed.map(limitInWords),
     ...(flagged ? [t('set.flagged', { count: flagged })] : []),
     ...set.irreversible.map((what) => t('set.irreversible', { what })),
   ];

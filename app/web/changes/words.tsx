@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { type ChangeSetSummary, RowStatus } from '../../contract/changes.ts';
+import { type ChangeSetSummary, type PassedLimit, RowStatus } from '../../contract/changes.ts';
 import { formatNumber } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
 
@@ -25,6 +25,10 @@ const VERBS = ['Click', 'Submit', 'Change', 'Accept', 'Upload', 'Send'] as const
 export function actionInWords(summary: string): string {
   const verb = VERBS.find((each) => summary.startsWith(`${each} `));
   return verb ? t(`action.${verb}`, { what: summary.slice(verb.length + 1) }) : summary;
+}
+
+export function limitInWords({ limit, bound = '', reached = '' }: PassedLimit): string {
+  return t(`passed.${limit}`, { bound, reached });
 }
 
 const tones: Record<RowStatus | 'allowed', string> = {

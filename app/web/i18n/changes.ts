@@ -52,6 +52,17 @@ export const changes = {
   'set.rowCount': ['Rows: {{count}}', '{{count}} 行'],
   'set.total': ['total', '合计'],
   'set.flagged': ['Rows past this store’s limits: {{count}}', '有 {{count}} 行超出了本店铺的限额'],
+  'passed.archiving': ['Archiving cannot be undone.', '归档后无法撤销。'],
+  'passed.maxStep': ['The step is over the store’s limit of {{bound}}.', '调整幅度超过了本店铺 {{bound}} 的上限。'],
+  'passed.priceFloor': ['It is under the store’s price floor of {{bound}}.', '低于本店铺的最低售价 {{bound}}。'],
+  'passed.rowsPerDay': [
+    'This makes {{reached}} rows in 24 hours; the store’s limit is {{bound}}.',
+    '24 小时内将累计修改 {{reached}} 行，本店铺的上限是 {{bound}} 行。',
+  ],
+  'passed.addedBudgetPerDay': [
+    'This makes {{reached}} of added daily budget in 24 hours; the store’s limit is {{bound}}.',
+    '24 小时内将累计新增日预算 {{reached}}，本店铺的上限是 {{bound}}。',
+  ],
   'set.irreversible': ['Cannot be reversed: {{what}}', '无法撤销：{{what}}'],
   'set.approve': ['Approve all ({{count}})', '全部批准（{{count}} 行）'],
   'set.search': ['Search rows', '搜索明细'],

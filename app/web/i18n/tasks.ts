@@ -208,10 +208,9 @@ export const tasks = {
   'live.dialog': ['The page says:', '页面提示：'],
   'live.ok': ['OK', '确定'],
   'live.noTab': ['No tab is open', '没有打开的标签页'],
-  'live.blank': ['Type an address above', '请在上方输入网址'],
-  'live.blank.hint': [
-    'Go to your marketplace’s back office, and sign in as you always do.',
-    '打开电商平台的卖家后台，像平时一样登录即可。',
+  'live.blank': [
+    'Type the address of your back office above, and sign in as you always do.',
+    '请在上方输入卖家后台的网址，然后像平时一样登录。',
   ],
   'live.closed': ['The live view has closed', '实时画面已断开'],
   'live.queued': ['The task has not started', '任务尚未开始'],

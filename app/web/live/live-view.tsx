@@ -32,7 +32,6 @@ export function LiveView({ path, takeAtOnce, holdsAgent }: LiveViewProps): React
       );
     }
     if (state?.url === null) return <Empty icon={Globe} title={t('live.noTab')} />;
-    if (blank) return <Empty icon={Globe} title={t('live.blank')} hint={t('live.blank.hint')} />;
     return frame ? <Screen frame={frame} send={mine ? send : undefined} /> : <Skeleton />;
   };
   return (
@@ -69,6 +68,7 @@ export function LiveView({ path, takeAtOnce, holdsAgent }: LiveViewProps): React
         <small className="hint" role="status">
           {state && t(`live.control.${state.control}`)} {mine && holdsAgent && t('live.agentHeld')}
         </small>
+        {blank && <Note level="info">{t('live.blank')}</Note>}
         {state?.dialog && <PageDialog {...state.dialog} send={mine ? send : undefined} />}
         {picture()}
       </div>

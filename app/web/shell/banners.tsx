@@ -6,9 +6,11 @@ import { useIsAdmin } from '../auth/me.ts';
 import { t } from '../i18n/index.ts';
 import { Button } from '../ui/button.tsx';
 import { Note } from '../ui/note.tsx';
+import { ReloadButton, useIsOutdated } from './reload.tsx';
 
 export function Banners(): ReactNode {
   const connected = useUpdates();
+  const isOutdated = useIsOutdated();
   const status = useApi('getStatus', {}, { refetchInterval: 300_000 }).data;
   const [seen, setSeen] = useState(localStorage.getItem('upgrade'));
   const upgrade = useIsAdmin() && status?.upgrade !== seen && status?.upgrade;
@@ -19,6 +21,7 @@ export function Banners(): ReactNode {
   return (
     <div className="banners" role="status">
       {!connected && <Note level="warning">{t('banner.offline')}</Note>}
+      {isOutdated && <Note level="info" actions={<ReloadButton />}>{t('banner.outdated')}</Note>}
       {status?.problems.map(({ name, detail, fix }) => (
         <Note key={name} level="error" title={t('banner.problem', { name })}>
           {detail} {fix}

@@ -2,9 +2,9 @@ import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import { t } from '../i18n/index.ts';
 import { Boundary } from '../ui/boundary.tsx';
-import { Button } from '../ui/button.tsx';
-import { ErrorNote } from '../ui/note.tsx';
+import { Note } from '../ui/note.tsx';
 import { Banners } from './banners.tsx';
+import { ReloadButton } from './reload.tsx';
 import { Sidebar } from './sidebar.tsx';
 import { Toast } from './toast.tsx';
 
@@ -12,9 +12,7 @@ import { Toast } from './toast.tsx';
 function broken(error: Error): ReactNode {
   return (
     <div className="padded">
-      <ErrorNote error={error}>
-        <Button onClick={() => location.reload()}>{t('reload')}</Button>
-      </ErrorNote>
+      <Note level="error" role="alert" title={t('broken')} actions={<ReloadButton />}>{error.message}</Note>
     </div>
   );
 }
