@@ -33,7 +33,7 @@ export interface StoredSet extends NewSet {
   createdAt: string;
 }
 
-export interface StoredRow extends Omit<ChangeRow, 'warnings'> {
+export interface StoredRow extends Omit<ChangeRow, 'warnings' | 'passed'> {
   setId: string;
   sentAt: number | null;
 }

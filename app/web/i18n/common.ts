@@ -68,7 +68,10 @@ export const common = {
     'Not connected to the server, so this may be out of date. Reconnecting…',
     '与服务器的连接已断开，显示的内容可能不是最新的。正在重连…',
   ],
-  'banner.outdated': ['shopmux has been upgraded. Reload to use the new version.', 'shopmux 已升级，请刷新页面以使用新版本。'],
+  'banner.outdated': [
+    'shopmux has been upgraded. Reload to use the new version.',
+    'shopmux 已升级，请刷新页面以使用新版本。',
+  ],
   'banner.problem': ['Needs fixing: {{name}}.', '需要修复：{{name}}。'],
   'banner.upgrade': ['Version {{version}} is available. To install it, run', '有新版本 {{version}}。安装请运行'],
 

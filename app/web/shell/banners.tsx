@@ -21,7 +21,11 @@ export function Banners(): ReactNode {
   return (
     <div className="banners" role="status">
       {!connected && <Note level="warning">{t('banner.offline')}</Note>}
-      {isOutdated && <Note level="info" actions={<ReloadButton />}>{t('banner.outdated')}</Note>}
+      {isOutdated && (
+        <Note level="info" actions={<ReloadButton />}>
+          {t('banner.outdated')}
+        </Note>
+      )}
       {status?.problems.map(({ name, detail, fix }) => (
         <Note key={name} level="error" title={t('banner.problem', { name })}>
           {detail} {fix}

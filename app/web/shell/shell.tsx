@@ -12,7 +12,9 @@ import { Toast } from './toast.tsx';
 function broken(error: Error): ReactNode {
   return (
     <div className="padded">
-      <Note level="error" role="alert" title={t('broken')} actions={<ReloadButton />}>{error.message}</Note>
+      <Note level="error" role="alert" title={t('broken')} actions={<ReloadButton />}>
+        {error.message}
+      </Note>
     </div>
   );
 }
