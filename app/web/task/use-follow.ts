@@ -23,7 +23,9 @@ export function useFollow(
 ): { ref: RefObject<HTMLDivElement | null>; onScroll: () => void } {
   const ref = useRef<HTMLDivElement>(null);
   const behind = useRef(0);
-  const stayBehind = (pixels: number): void => ref.current?.scrollTo({ top: presentOf(ref.current) - pixels });
+  const stayBehind = (pixels: number): void => {
+    if (ref.current) ref.current.scrollTop = presentOf(ref.current) - pixels;
+  };
   const measure = (): void => {
     if (ref.current) behind.current = presentOf(ref.current) - ref.current.scrollTop;
   };
