@@ -27,17 +27,19 @@ export function SetPage({ id }: { id: string }): ReactNode {
               <div className="section-title" role="status">
                 <Counts set={set} />
               </div>
-              {set.undoes && (
-                <Link href={`/changes/sets/${set.undoes}`} className="button quiet">
-                  {t('set.undoes')}
+              <div className="row">
+                {set.undoes && (
+                  <Link href={`/changes/sets/${set.undoes}`} className="button quiet">
+                    {t('set.undoes')}
+                  </Link>
+                )}
+                <Link href={`/tasks/${set.task}`} className="button quiet">
+                  {t('inbox.openTask')}
                 </Link>
-              )}
-              <Link href={`/tasks/${set.task}`} className="button quiet">
-                {t('inbox.openTask')}
-              </Link>
-              <Link href={`/changes/ledger?changeSet=${id}`} className="button quiet">
-                {t('changes.ledger')}
-              </Link>
+                <Link href={`/changes/ledger?changeSet=${id}`} className="button quiet">
+                  {t('changes.ledger')}
+                </Link>
+              </div>
             </div>
             <SetView set={set} item={item?.id} pageSize={25} />
           </Body>

@@ -104,7 +104,7 @@ export const common = {
   'home.lastDays': ['Last {{count}} days', '近 {{count}} 天'],
   'home.cap': ['Daily cap {{amount}}', '每日上限 {{amount}}'],
   'usage.tokens': ['{{input}} tokens in, {{output}} out', '输入 {{input}}、输出 {{output}} tokens'],
-  'usage.unknown': ['Unknown', '未知'],
+  'usage.unknown': ['No price', '未定价'],
   'usage.partlyUnknown': ['{{amount}} + unknown', '{{amount}} + 未知'],
   'start.title': ['Get started', '开始使用'],
   'start.hint': ['Three steps to your first job.', '只需三步，完成第一个任务。'],

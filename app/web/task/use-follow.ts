@@ -3,13 +3,9 @@ import { type RefObject, useLayoutEffect, useRef } from 'react';
 const NEAR_PX = 60;
 const ABOVE_CARD_PX = 12;
 
-function openCardIn(scroller: HTMLElement | null): HTMLElement | null | undefined {
-  return scroller?.querySelector<HTMLElement>('.ask.open');
-}
-
 /** The end, or the top of a card that waits and is too tall for it: nobody should approve what has scrolled away. */
 function presentOf(scroller: HTMLElement): number {
-  const cardTop = openCardIn(scroller)?.offsetTop ?? Infinity;
+  const cardTop = scroller.querySelector<HTMLElement>('.ask.open')?.offsetTop ?? Infinity;
   return Math.min(scroller.scrollHeight - scroller.clientHeight, cardTop - ABOVE_CARD_PX);
 }
 
@@ -35,8 +31,7 @@ export function useFollow(
     measure();
     // A card loads its content after it has appeared.
     const observer = new ResizeObserver(() => Math.abs(behind.current) < NEAR_PX && stayBehind(0));
-    const card = openCardIn(ref.current);
-    if (card) observer.observe(card);
+    for (const card of ref.current?.querySelectorAll('.ask') ?? []) observer.observe(card);
     return () => observer.disconnect();
   }, [end]);
   return { ref, onScroll: measure };
