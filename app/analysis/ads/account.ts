@@ -36,8 +36,7 @@ export interface Account {
   keywordGroups: Set<string>;
 }
 
-export function metricsOf(records: Records, rows: number[]): Metrics {
-  const total = (field: Field): Amount => sum(rows, (row) => records.amount(row, field));
+export function metricsFrom(total: (metric: keyof Metrics) => Amount): Metrics {
   return {
     impressions: total('impressions'),
     clicks: total('clicks'),
@@ -45,6 +44,10 @@ export function metricsOf(records: Records, rows: number[]): Metrics {
     sales: total('sales'),
     orders: total('orders'),
   };
+}
+
+export function metricsOf(records: Records, rows: number[]): Metrics {
+  return metricsFrom((metric) => sum(rows, (row) => records.amount(row, metric)));
 }
 
 export function placeKey(campaignId: string, adGroupId: string, text: string): string {

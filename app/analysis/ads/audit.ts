@@ -8,7 +8,7 @@ import { type Amount, money, percent, ratio, sum } from '../money.ts';
 import { describeSpan, periodProblem, wantedSpan } from '../period.ts';
 import { publish, section } from '../reports/publish.ts';
 import { Source } from '../source.ts';
-import { type Line, type Metrics, metricsOf, readAccount } from './account.ts';
+import { type Line, type Metrics, metricsFrom, metricsOf, readAccount } from './account.ts';
 import { readCampaigns } from './campaigns.ts';
 import { isWasted, propose } from './proposals.ts';
 
@@ -30,6 +30,20 @@ function figures({ impressions, clicks, orders, spend, sales }: Metrics, currenc
 function worstFirst<T extends Metrics>(lines: T[], targetAcos: number): T[] {
   const excess = ({ spend, sales }: Metrics): Amount => spend.minus(sales.times(targetAcos));
   return lines.toSorted((a, b) => Number(isWasted(b)) - Number(isWasted(a)) || excess(b).cmp(excess(a)));
+}
+
+function wasteIn(lines: Line[], targetAcos: number, currency: string) {
+  const wasted = worstFirst(lines.filter(isWasted), targetAcos);
+  const listing = wasted.map(({ campaign, adGroup, text, matchType, clicks, spend }) => ({
+    campaign,
+    adGroup,
+    text,
+    matchType,
+    clicks: clicks.toNumber(),
+    spend: money(spend, currency),
+  }));
+  const spend = sum(wasted, (line) => line.spend);
+  return { listing, summary: { count: wasted.length, spend: money(spend, currency), worst: listing.slice(0, 10) } };
 }
 
 /** Whether the file holds every campaign: null when there is nothing to measure it against. */
@@ -54,7 +68,10 @@ function checkCoverage(source: Source, found: number, expected: number | undefin
 
 /** An empty cell counts as zero, which is wrong where the cell beside it shows that there was something. */
 function checkGaps({ records, warnings }: Source, rows: number[]): void {
-  for (const [count, amount] of [['clicks', 'spend'], ['orders', 'sales']] as const) {
+  for (const [count, amount] of [
+    ['clicks', 'spend'],
+    ['orders', 'sales'],
+  ] as const) {
     const gaps = rows.filter((row) => !records.text(row, amount) && records.amount(row, count).gt(0));
     const places = listed(gaps.map((row) => records.table.rowNumbers[row] ?? 0));
     if (gaps.length) warnings.push(`Row ${places}: ${count} but no figure for ${amount}, so the total is too low.`);
@@ -95,14 +112,7 @@ export async function auditAds(input: Input, context: Context): Promise<object> 
       'The bulk sheet has no rows whose Entity is "Campaign". Export it with its campaigns, in English, Chinese, German or Japanese.',
     );
   }
-  const total = (key: keyof Metrics): Amount => sum(campaigns, (each) => each[key]);
-  const totals = {
-    impressions: total('impressions'),
-    clicks: total('clicks'),
-    spend: total('spend'),
-    sales: total('sales'),
-    orders: total('orders'),
-  };
+  const totals = metricsFrom((key) => sum(campaigns, (each) => each[key]));
   const complete = checkCoverage(source, campaigns.length, input.campaignCount);
   const thresholds = thresholdsOf(context.thresholds, input);
   const account = readAccount(source, rows);
@@ -115,29 +125,10 @@ export async function auditAds(input: Input, context: Context): Promise<object> 
     name: each.name,
     ...figures(each, currency),
   }));
-  const waste = (lines: Line[]) => {
-    const all = worstFirst(lines.filter(isWasted), thresholds.targetAcos);
-    const listing = all.map(({ campaign, adGroup, text, matchType, clicks, spend }) => ({
-      campaign,
-      adGroup,
-      text,
-      matchType,
-      clicks: clicks.toNumber(),
-      spend: money(spend, currency),
-    }));
-    return {
-      listing,
-      summary: {
-        count: all.length,
-        spend: money(
-          sum(all, ({ spend }) => spend),
-          currency,
-        ),
-        worst: listing.slice(0, 10),
-      },
-    };
-  };
-  const [targets, terms] = [waste(account.targets), waste(account.terms)];
+  const [targets, terms] = [
+    wasteIn(account.targets, thresholds.targetAcos, currency),
+    wasteIn(account.terms, thresholds.targetAcos, currency),
+  ];
   const shown = figures(totals, currency);
   const top = campaigns.toSorted((a, b) => b.spend.cmp(a.spend)).slice(0, 12);
 

@@ -53,6 +53,15 @@ const CHOICES = {
 };
 const EXPRESSION =
   /^(close-match|loose-match|substitutes|complements|asin(-expanded)?="[A-Z\d]{10}"|(category|keyword-group|brand)=".+)$/i;
+const ID_FIELDS: Record<string, Field> = {
+  'Campaign ID': 'campaignId',
+  'Ad Group ID': 'adGroupId',
+  'Ad ID': 'adId',
+  'Keyword ID': 'keywordId',
+  'Product Targeting ID': 'targetingId',
+};
+/** What tells one new thing from another. */
+const IDENTITY = ['Entity', ...Object.keys(ID_FIELDS), 'SKU', 'Placement', 'Product Targeting Expression', ...KEYWORD];
 const REAL_ID = /^\d+$/;
 
 function checkCells(draft: Draft, negative: boolean): void {
@@ -107,13 +116,6 @@ function checkRow(draft: Draft, created: Set<string>): void {
 
 /** Holds each row to the account as it was exported: the thing exists, is what the row says, and changes by a sane step. */
 function checkAgainst(drafts: Draft[], current: Records, created: Set<string>, allowLargeChanges: boolean): void {
-  const ID_FIELDS: Record<string, Field> = {
-    'Campaign ID': 'campaignId',
-    'Ad Group ID': 'adGroupId',
-    'Ad ID': 'adId',
-    'Keyword ID': 'keywordId',
-    'Product Targeting ID': 'targetingId',
-  };
   const known = new Map<string, number>();
   for (const row of current.rows) {
     const entity = current.text(row, 'entity');
@@ -122,11 +124,9 @@ function checkAgainst(drafts: Draft[], current: Records, created: Set<string>, a
   }
   for (const draft of drafts.filter(({ problems }) => !problems.length)) {
     const isNew = draft.text('Operation') === 'Create' || draft.text('Entity') === 'Bidding Adjustment';
-    const entity = isNew
-      ? draft.cells.has('Ad Group ID') && !created.has(`Ad Group ID ${draft.text('Ad Group ID')}`)
-        ? 'Ad Group'
-        : 'Campaign'
-      : draft.text('Entity');
+    const inOldGroup = draft.cells.has('Ad Group ID') && !created.has(`Ad Group ID ${draft.text('Ad Group ID')}`);
+    const parent = inOldGroup ? 'Ad Group' : 'Campaign';
+    const entity = isNew ? parent : draft.text('Entity');
     const column = ENTITIES[entity]?.id ?? '';
     if (created.has(`${column} ${draft.text(column)}`)) continue;
     const row = known.get(`${entity} ${draft.text(column)}`);
@@ -172,18 +172,6 @@ export async function checkBulkRows(
     }),
   );
   for (const draft of drafts) checkRow(draft, created);
-  const IDENTITY = [
-    'Entity',
-    'Campaign ID',
-    'Ad Group ID',
-    'Ad ID',
-    'Keyword ID',
-    'Product Targeting ID',
-    'SKU',
-    'Placement',
-    'Product Targeting Expression',
-    ...KEYWORD,
-  ];
   refuseRepeats(
     drafts.filter(({ problems }) => !problems.length),
     (draft) => {
