@@ -155,7 +155,9 @@ describe.skipIf(process.platform !== 'linux')('the built server, with a gigabyte
     await expectRefusals(async () => {
       const socket = await openSocket(outside.cdpUrl, '');
       socket.send(full, { binary: false });
-      return String(await once(socket, 'message').finally(() => socket.close()));
+      const closed = new Promise((resolve) => socket.on('close', resolve).on('error', () => {})).then(() => 'cut off');
+      const answered = new Promise((resolve) => socket.on('message', resolve));
+      return String(await Promise.race([answered, closed]).finally(() => socket.close()));
     }, 'values');
   });
 

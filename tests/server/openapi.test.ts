@@ -1,149 +1,115 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { Socket } from 'node:net';
 import { Validator } from '@seriousme/openapi-schema-validator';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import fc from 'fast-check';
-import { afterAll, beforeAll, expect, it, vi } from 'vitest';
-import { ScriptedModel } from '../support/model.ts';
-import { startTestServer, type TestServer } from '../support/server.ts';
-import { type Schema, valuesOf } from './generated-input.ts';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { runs } from '../bad-input/runs.ts';
+import { examplesIn } from './examples.ts';
+import { mutationsOf, type Schema } from './generated-input.ts';
+import { type Scene, startScene } from './scene.ts';
+import { trySocket } from './sockets.ts';
 
-// Generated input must reach nothing beyond this test. So no task or browser can start, git has no source, fields that
-// name a program or a folder are fixed, and this process can connect only to its own servers.
+/** Each call of these starts a process or hashes a password, so they get fewer runs. */
+const COSTLY = /^(importStores|previewTable|batchSheet|signIn|redeemLink|changePassword|storeTerminal|saveNote)$/;
+/** These need a source of skills, and git has none here. */
+const ONLY_REFUSED = ['pinSkills', 'rollBackSkills'];
+/** What names a program, a folder or a place beyond this process is never generated. */
+const FIXED: Record<string, string[]> = { connectBrowserAccount: ['program', 'address'], openBrowser: ['url'] };
 
-const RUNS = Number(process.env.SHOPMUX_FUZZ_RUNS ?? 8);
-const SEED = Number(process.env.SHOPMUX_FUZZ_SEED ?? 1);
-/** Each call of these starts a process or hashes a password, so they get an eighth of the runs. */
-const COSTLY = ['importStores', 'previewTable', 'batchSheet', 'signIn', 'changePassword'];
-const METHODS = ['post', 'put', 'patch', 'get', 'delete'];
-
-let server: TestServer;
-let model: ScriptedModel;
+const ajv = new Ajv2020({ validateFormats: false, allowUnionTypes: true });
+let scene: Scene;
 let description: Schema;
-let known: Record<string, unknown[]>;
-
-function confineTo(urls: string[]): void {
-  const ports = urls.map((url) => Number(new URL(url).port));
-  const { connect } = Socket.prototype;
-  vi.spyOn(Socket.prototype, 'connect').mockImplementation(function (this: Socket, ...args: any[]) {
-    const { host, port } = [args[0]].flat()[0];
-    if (host === '127.0.0.1' && ports.includes(Number(port))) return connect.apply(this, args as never);
-    process.nextTick(() => this.destroy(Object.assign(new Error('Refused by the test'), { code: 'ECONNREFUSED' })));
-    return this;
-  });
-}
+let routes: (Schema & { example: () => Promise<object> })[];
 
 beforeAll(async () => {
-  const settings = { 'browser.path': '/no/such/chrome', 'skills.source': '/no/such/repository' };
-  [server, model] = await Promise.all([startTestServer({ settings }), ScriptedModel.start()]);
-  confineTo([server.url, model.provider.baseUrl]);
-  const { client } = server;
-  const stores = await Promise.all(['One', 'Two'].map(async (name) => (await client.addStore({ name })).id));
-  const ended = await client.launchTask({ store: stores[0], goal: 'Write', script: 'open("a.txt", "w").write("a")' });
-  await server.app.tasks.ended(ended.id);
-  await client.drain({ seconds: 0 });
-  await client.addProvider(model.provider);
-  await server.member('Ann', []);
-  const queued = await client.launchTask({ store: stores[0], goal: 'Wait' });
-  const job = { name: 'Job', target: { all: true as const }, work: { script: 'pass' } };
-  const schedule = await client.addSchedule({ ...job, timing: { zone: 'UTC', cron: '0 0 29 2 *' } });
-  known = {
-    schedules: [schedule.id],
-    batches: [(await client.startBatch(job)).id],
-    store: stores,
-    stores,
-    tasks: [ended.id, queued.id],
-    user: ['Ann'],
-    provider: [model.provider.name],
-    baseUrl: [model.provider.baseUrl],
-    key: [model.provider.key],
-    url: [model.provider.baseUrl],
-    path: ['a.txt', 'knowledge/own.md'],
-    sites: ['shop.example'],
-    allowDomains: ['*.shop.example'],
-    cron: ['0 9 * * 1'],
-    address: ['shop@shop.example'],
-    imap: ['imap://127.0.0.1:1'],
-    name: ['a', 'b', 'c'],
-    zone: ['Asia/Shanghai'],
-    kind: ['chrome', 'cdp', 'ziniao', 'adspower'],
-  };
-  description = (await (await fetch(`${server.url}/api/openapi.json`)).json()) as Schema;
-});
-afterAll(async () => {
-  vi.restoreAllMocks();
-  await server.close();
-  model.close();
-});
-
-function requestsFor(path: string, { operationId, parameters, requestBody }: Schema): { url: string; body?: string }[] {
-  const group = path.split('/')[2]!;
-  const meaningful = (field: string) => known[path.includes(`/${group}/{${field}}`) && known[group] ? group : field];
-  const properties = Object.fromEntries(parameters.map(({ name, schema }: Schema) => [name, schema]));
-  const required = parameters.filter((each: Schema) => each.required).map(({ name }: Schema) => name);
-  const json: Schema | undefined = requestBody?.content['application/json']?.schema;
-  const inputs = fc.tuple(
-    valuesOf({ type: 'object', properties, required }, meaningful),
-    valuesOf(json ?? {}, meaningful),
+  scene = await startScene();
+  description = (await (await fetch(`${scene.server.url}/api/openapi.json`)).json()) as Schema;
+  const described = Object.entries<Schema>(description.paths).flatMap(([path, item]) =>
+    Object.entries<Schema>(item).map(([method, route]): Schema => ({ ...route, path, method: method.toUpperCase() })),
   );
-  const always = json?.properties.program && { address: model.provider.baseUrl, program: '/no/such/program' };
+  routes = Object.entries(examplesIn(scene)).map(([name, example]) => ({
+    ...described.find(({ operationId }) => operationId === name),
+    example: async () => (typeof example === 'function' ? example() : example),
+  }));
+}, 240_000);
+afterAll(() => scene.close());
 
-  return fc
-    .sample(inputs, { seed: SEED, numRuns: COSTLY.includes(operationId) ? Math.ceil(RUNS / 8) : RUNS })
-    .map(([values, body]) => {
-      const asText = (value: unknown) =>
-        Buffer.from(typeof value === 'string' ? value : JSON.stringify(value)).toString();
-      const rest = new Map(
-        Object.entries(values as object).flatMap(([name, value]) =>
-          value === undefined ? [] : [[name, asText(value)]],
-        ),
-      );
-      const filled = path.replace(/\{(\w+)\}/g, (_, name: string) => {
-        const value = encodeURIComponent(rest.get(name)!);
-        rest.delete(name);
-        // `fetch` would take these for another route.
-        return /^\.{0,2}$/.test(value) ? '%25' : value;
-      });
-      const sent = JSON.stringify(json ? { ...(body as object), ...always } : body, (name, value) =>
-        name === 'copyFrom' ? '/no/such/profile' : value,
-      );
-      return { url: `${filled}?${new URLSearchParams([...rest])}`, body: requestBody && sent };
-    });
+function bodyOf({ requestBody }: Schema): Schema | undefined {
+  return requestBody?.content['application/json']?.schema;
+}
+
+function inputOf(route: Schema): Schema {
+  const parameters = route.parameters.map(({ name, schema }: Schema) => [name, schema]);
+  const fields = [...parameters, ...Object.entries(bodyOf(route)?.properties ?? {})];
+  return { properties: Object.fromEntries(fields.filter(([name]) => !FIXED[route.operationId]?.includes(name))) };
+}
+
+function requestFor(route: Schema, input: Schema): { url: string; body?: string } {
+  const [body, query] = [{ ...input }, new URLSearchParams()];
+  let { path } = route;
+  for (const { name, in: place } of route.parameters) {
+    const text = Buffer.from(
+      typeof body[name] === 'string' ? body[name] : (JSON.stringify(body[name]) ?? ''),
+    ).toString();
+    // `fetch` would take dots, or nothing, for another route.
+    if (place === 'path') path = path.replace(`{${name}}`, /^\.{0,2}$/.test(text) ? '%25' : encodeURIComponent(text));
+    else if (body[name] !== undefined) query.set(name, text);
+    delete body[name];
+  }
+  const json = JSON.stringify(body, (name, value) => (name === 'copyFrom' ? '/no/such/profile' : value));
+  return { url: `${path}?${query}`, body: route.requestBody && json };
+}
+
+/** Gives the error's message, if it is refused. Fails on a 500, and on an answer that is not as described. */
+async function send(route: Schema, input: object, token: string): Promise<string | undefined> {
+  const { url, body } = requestFor(route, input);
+  const about = `${route.operationId} ${url} ${body}`.slice(0, 600);
+  if (route.responses[101]) {
+    const socket = await trySocket(scene.server.url + url, token);
+    expect.soft(socket, about).not.toBe(500);
+    if (typeof socket === 'number') return String(socket);
+    socket.close();
+    return undefined;
+  }
+  const init = { method: route.method, body, headers: { 'content-type': 'application/json' } };
+  const response = await scene.server.transportFor(token)(url, { ...init, signal: AbortSignal.timeout(60_000) });
+  const described = response.ok ? route.responses[response.status] : description.components.responses.Failure;
+  const schema = described.content['application/json']?.schema;
+  const answer: any = schema ? await response.json() : await response.body?.cancel();
+  expect.soft(response.status, about).not.toBe(500);
+  expect.soft(!schema || ajv.validate(schema, answer) || ajv.errorsText(), about).toBe(true);
+  return response.ok ? undefined : answer.error.message;
 }
 
 it('is a valid OpenAPI 3.1 description', async () => {
   expect(await new Validator().validate(structuredClone(description))).toEqual({ valid: true });
 });
 
-it('answers generated input on every route as described, and never with a 500', {
-  timeout: 30_000 * RUNS,
-}, async () => {
-  const ajv = new Ajv2020({ validateFormats: false, allowUnionTypes: true });
+it('takes a valid request on every route, and answers as described', async () => {
+  for (const route of routes) {
+    const refusal = await send(route, await route.example(), scene.admin.token);
+    if (!ONLY_REFUSED.includes(route.operationId)) expect.soft(refusal, route.operationId).toBeUndefined();
+  }
+}, 240_000);
+
+it('answers those requests as described, and never with a 500, when parts of them are changed', async () => {
+  const { server, admin, member } = scene;
   const config = readFileSync(server.home.path('config.json'));
-  const routes = METHODS.flatMap((method) =>
-    Object.entries<Schema>(description.paths).flatMap(([path, item]) =>
-      item[method] ? [{ method, path, route: item[method] }] : [],
-    ),
-  );
-  const [faults, succeeded] = [[] as string[], new Set<string>()];
-  for (const { method, path, route } of routes) {
+  let [sent, taken] = [0, 0];
+  for (const route of routes.filter((each) => Object.keys(inputOf(each).properties).length)) {
     await server.client.setPaused({ paused: false });
-    for (const { url, body } of requestsFor(path, route)) {
-      const init = { method: method.toUpperCase(), body, headers: { 'content-type': 'application/json' } };
-      const response = await server.transport(url, { ...init, signal: AbortSignal.timeout(60_000) });
+    let input = await route.example();
+    const mutations = mutationsOf(inputOf(route), input, scene.knownFor(route.path));
+    const { seed, numRuns } = runs(COSTLY.test(route.operationId) ? 1 : 6);
+    for (const [at, mutate] of fc.sample(mutations, { seed: seed * 1000 + routes.indexOf(route), numRuns }).entries()) {
+      const asMember = at % 3 === 2 && !route.description;
+      const refusal = await send(route, mutate(input), (asMember ? member : admin).token);
       writeFileSync(server.home.path('config.json'), config);
-      const described = response.ok ? route.responses[response.status] : description.components.responses.Failure;
-      const schema = described?.content['application/json']?.schema;
-      const answer: any = schema ? await response.json() : await response.body?.cancel();
-      const misfit = !described || (schema && !ajv.validate(schema, answer) && ajv.errorsText());
-      if (response.status === 500 || misfit)
-        faults.push(`${route.operationId} ${response.status} ${misfit} ${url} ${body}`.slice(0, 500));
-      if (!response.ok) continue;
-      succeeded.add(route.operationId);
-      // What a route has made, later ones can be given.
-      if (method === 'post' && answer?.id && !path.includes('{')) (known[path.split('/')[2]!] ??= []).push(answer.id);
+      sent++;
+      if (refusal) continue;
+      taken++;
+      input = await route.example();
     }
   }
-  expect(faults).toEqual([]);
-  expect(succeeded.size).toBeGreaterThan(routes.length / 2);
-});
+  expect(taken).toBeGreaterThan(sent / 10);
+}, 1_800_000);
