@@ -71,6 +71,14 @@ describe('the door', () => {
     expect(await tab.js('1')).toBe(1);
     await task.lease.end();
   });
+
+  it('closes a connection once a task’s unfinished commands add up to too much', async () => {
+    const task = rig.task('shop');
+    const all = await Promise.all([task.connect(), task.connect(), task.connect()]);
+    for (const { socket } of all) socket.on('error', () => {}).send(Buffer.alloc(22 << 20), { fin: false });
+    await expect.poll(() => all.filter(({ socket }) => socket.readyState === socket.CLOSED).length).toBe(1);
+    await task.lease.end();
+  });
 });
 
 describe('two tasks on one store', () => {

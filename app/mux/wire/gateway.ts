@@ -15,6 +15,9 @@ import type { MuxHost } from '../types.ts';
 
 /** Over all of a task's connections. One that has stopped reading is dropped, so that it cannot fill the server's memory. */
 const MAX_BACKLOG_BYTES = 256 * 1024 * 1024;
+const MAX_ARRIVING_BYTES = 2 * MAX_COMMAND_BYTES;
+/** What a client's ping or pong has beside its payload. */
+const CONTROL_HEADER_BYTES = 6;
 const MAX_CONNECTIONS = 64;
 const MAX_EARLY_COMMANDS = 100;
 const MAX_CALLS_AT_ONCE = 4;
@@ -24,6 +27,8 @@ const Call = z.object({ name: z.string(), input: z.unknown() });
 interface Traffic {
   clients: Set<WebSocket>;
   calls: Set<Promise<void>>;
+  /** Of commands that have not come whole yet. */
+  arrivingBytes: number;
 }
 
 export interface GatewaySetup {
@@ -92,7 +97,7 @@ export class Gateway {
   }
 
   private trafficOf(tenant: Tenant): Traffic {
-    const traffic = this.traffic.get(tenant) ?? { clients: new Set(), calls: new Set() };
+    const traffic = this.traffic.get(tenant) ?? { clients: new Set(), calls: new Set(), arrivingBytes: 0 };
     this.traffic.set(tenant, traffic);
     return traffic;
   }
@@ -105,6 +110,7 @@ export class Gateway {
     const { clients } = this.trafficOf(tenant);
     clients.add(client);
     client.on('close', () => clients.delete(client)).on('error', () => client.terminate());
+    limitArriving(client, socket, this.trafficOf(tenant));
     const peer = peerOf(client, socket, tenant, clients);
     // Commands are kept while the browser starts or waits its turn. Pausing the socket would leave pings unanswered.
     const early: Buffer[] = [];
@@ -157,6 +163,24 @@ export class Gateway {
       response.end(JSON.stringify({ error: error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error) }));
     }
   }
+}
+
+/** `ws` limits each message, and not the sum of those that a task's connections are part-way through. */
+function limitArriving(client: WebSocket, socket: Duplex, traffic: Traffic): void {
+  let own = 0;
+  const count = (bytes: number): void => {
+    const change = Math.max(bytes, -own);
+    own += change;
+    traffic.arrivingBytes += change;
+  };
+  socket.prependListener('data', ({ length }: Buffer) => {
+    count(length);
+    if (traffic.arrivingBytes <= MAX_ARRIVING_BYTES) return;
+    count(-own);
+    client.terminate();
+  });
+  for (const event of ['message', 'close']) client.on(event, () => count(-own));
+  for (const event of ['ping', 'pong']) client.on(event, ({ length }: Buffer) => count(-length - CONTROL_HEADER_BYTES));
 }
 
 function peerOf(client: WebSocket, socket: Duplex, tenant: Tenant, siblings: Set<WebSocket>): Peer {
