@@ -4,7 +4,6 @@ import type { CallUsage } from '../providers/meter.ts';
 import type { Upstream } from '../providers/upstream.ts';
 import type { Parts } from './parts.ts';
 import type { TaskRow } from './records/row.ts';
-import { addUsage, spentToday } from './records/usage.ts';
 
 type Asked = Pick<TaskRow, 'storeId' | 'job'>;
 
@@ -52,7 +51,7 @@ export function upstreamFor(parts: Parts, row: Asked, parent?: Asked): Upstream 
 
 export function spendReached(parts: Parts, taskId: string): LimitReached | undefined {
   const cap = parts.settings.get('spend.dailyCapUsd');
-  if (cap && spentToday(parts.database) >= cap) {
+  if (cap && parts.records.usage.spentToday() >= cap) {
     return { reason: 'daily_cap', detail: `Today’s spend has reached the cap of $${cap} (spend.dailyCapUsd).` };
   }
   for (const payer of payers(parts, parts.records.get(taskId))) {
@@ -79,12 +78,12 @@ export function limitReached(parts: Parts, taskId: string): LimitReached | undef
 
 /** A coordinator's figures include its sub-tasks'; the day's figures count each call once. */
 export function charge(parts: Parts, taskId: string, { inputTokens, outputTokens, costUsd }: CallUsage): void {
-  const { records, database } = parts;
+  const { records } = parts;
   const row = records.get(taskId);
   const amounts = { inputTokens, outputTokens, costUsd: costUsd ?? 0, unpricedCalls: Number(costUsd === null) };
   records.atomically(() => {
     for (const { id } of payers(parts, row))
       records.count(id, { ...amounts, modelCalls: 1, roundUsd: amounts.costUsd });
-    addUsage(database, row.scope, amounts);
+    records.usage.add(row.scope, amounts);
   });
 }

@@ -4,7 +4,6 @@ import type { Client } from '../../app/contract/client.ts';
 import type { TaskStatus } from '../../app/contract/events.ts';
 import { Records } from '../../app/tasks/records/records.ts';
 import { Redactors } from '../../app/tasks/records/redactors.ts';
-import { addUsage } from '../../app/tasks/records/usage.ts';
 import { startTestServer, type TestServer } from '../support/server.ts';
 
 const ROUNDS = 100;
@@ -48,7 +47,7 @@ async function fleetOf(scale: number): Promise<Fleet> {
         files: ['downloads/report.csv'],
       });
       records.setStatus(id, status);
-      if (round < 14) addUsage(database, storeId, { costUsd: 1 }, new Date(Date.now() - round * 86_400_000));
+      if (round < 14) records.usage.add(storeId, { costUsd: 1 }, new Date(Date.now() - round * 86_400_000));
       ids.push(id);
     }
     database.exec('COMMIT');

@@ -24,7 +24,9 @@ it('hands goals to the stores named at its launch, on one slot, and gets one mar
     finish('Summed.'),
   ];
   const { id, requests } = await rig.agent(turns, { store: undefined, stores: [rig.store.id, second.id], plan: true });
-  await rig.client.approve({ id: (await rig.asked(id, 'plan')).id });
+  const plan = await rig.asked(id, 'plan');
+  expect((await rig.client.getOverview({})).stores[0]).toMatchObject({ done: 0 });
+  await rig.client.approve({ id: plan.id });
 
   expect(await rig.ended(id)).toMatchObject({ status: 'done', store: null, modelCalls: 6, costUsd: 0.06 });
   expect(requests[0]?.tools).not.toContain('mcp__shopmux__delegate');

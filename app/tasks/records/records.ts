@@ -6,7 +6,7 @@ import type { Queued } from '../queue/line.ts';
 import { type Redact, type Redactors, redactStrings } from './redactors.ts';
 import { storesOf, type TaskRow } from './row.ts';
 import { indexTask } from './search.ts';
-import { addUsage } from './usage.ts';
+import { Usage } from './usage.ts';
 
 type Given = 'id' | 'kind' | 'storeId' | 'storeSlug' | 'parent' | 'userId' | 'startedBy' | 'plan' | 'marketplace';
 export type NewRow = Pick<TaskRow, Given | 'batch' | 'goal' | 'job'>;
@@ -43,13 +43,16 @@ function clip(text: string): string {
 
 /** The only writer of tasks and their events. All text is redacted on its way in. */
 export class Records {
+  readonly usage: Usage;
   private readonly statements = new Map<string, Statement>();
 
   constructor(
     private readonly database: Database,
     private readonly feed: Feed,
     private readonly redactors: Redactors,
-  ) {}
+  ) {
+    this.usage = new Usage(database);
+  }
 
   atomically<T>(work: () => T): T {
     return this.database.transaction(work)();
@@ -115,8 +118,8 @@ export class Records {
         id,
       );
       this.addEvent(id, { type: 'status', status, reason });
-      if (old.endedAt) addUsage(this.database, old.scope, { [old.status]: -1 }, new Date(old.endedAt));
-      if (endedAt) addUsage(this.database, old.scope, { [status]: 1 });
+      if (old.endedAt) this.usage.add(old.scope, { [old.status]: -1 }, new Date(old.endedAt));
+      if (endedAt) this.usage.add(old.scope, { [status]: 1 });
       indexTask(this.database, { ...old, status });
     });
   }

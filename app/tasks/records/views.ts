@@ -7,7 +7,6 @@ import { type Overview, Task, type taskOperations } from '../../contract/tasks.t
 import type { Parts } from '../parts.ts';
 import { maySee, scopesOf, type TaskRow } from './row.ts';
 import { searchQuery } from './search.ts';
-import { overviewOf } from './usage.ts';
 
 type Input<K extends keyof typeof taskOperations> = z.output<(typeof taskOperations)[K]['input']>;
 
@@ -86,8 +85,8 @@ export class Views {
   }
 
   overview(caller: Caller, dayCount: number): Overview {
-    const { database, settings } = this.parts;
-    const usage = overviewOf(database, dayCount, scopesOf(caller));
+    const { records, settings } = this.parts;
+    const usage = records.usage.overview(dayCount, scopesOf(caller));
     return { ...usage, dailyCapUsd: settings.get('spend.dailyCapUsd') };
   }
 }
