@@ -90,6 +90,11 @@ it('opens, closes and resets a store’s browser, showing its last page and sign
   await page.keyboard.press('Enter');
   await page.getByText('Signed in', { exact: true }).waitFor();
   await page.getByText(ACCOUNTS[0].name).waitFor();
+  await field(page, 'Address').fill(`${practice.url}/orders-v3`);
+  await page.keyboard.press('Enter');
+  await page.getByText(`${practice.url}/orders-v3`).waitFor();
+  await button(page, 'Back').click();
+  await page.getByText(`${practice.url}/home`).waitFor();
 
   await button(page, 'Close browser').click();
   await button(page, 'Open at the last page').waitFor();

@@ -50,7 +50,15 @@ it('invites a member, who sees only their own store and none of the admin’s sc
 it('leads to the sign-in page when a sign-in expires, and back to the same view with the unsent text', async () => {
   const page = await harness.signedIn(`/tasks/new?store=${south.id}`);
   await field(page, 'What should be done?').fill('Half a thought');
-  harness.server.app.database.exec("UPDATE credentials SET expires_at = '2000-01-01' WHERE kind = 'session'");
+  // Any earlier, and a refresh could notice before the click.
+  await page.route(
+    /api\/tasks(\?|$)/,
+    (route) => {
+      harness.server.app.database.exec("UPDATE credentials SET expires_at = '2000-01-01' WHERE kind = 'session'");
+      return route.continue();
+    },
+    { times: 1 },
+  );
   await button(page, 'Start').click();
 
   await field(page, 'User name').fill('admin');

@@ -196,6 +196,7 @@ export const tasks = {
 
   'live.take': ['Take control', '接管'],
   'live.giveBack': ['Give back', '交还控制'],
+  'live.back': ['Back', '后退'],
   'live.address': ['Address', '网址'],
   'live.picture': ['Live picture of the page', '页面实时画面'],
   'live.keyboard': ['Keyboard for the page', '页面键盘输入'],

@@ -1,4 +1,4 @@
-import { Globe, MousePointer2, Undo2, Unplug } from 'lucide-react';
+import { ArrowLeft, Globe, MousePointer2, Undo2, Unplug } from 'lucide-react';
 import type { ReactNode, SubmitEvent } from 'react';
 import { t } from '../i18n/index.ts';
 import { Button } from '../ui/button.tsx';
@@ -43,6 +43,13 @@ export function LiveView({ path, takeAtOnce, holdsAgent }: LiveViewProps): React
       )}
       <div className={`card window live ${mine ? 'mine' : ''}`}>
         <form className="row nowrap toolbar" onSubmit={go}>
+          <Button
+            tone="quiet"
+            icon={ArrowLeft}
+            label={t('live.back')}
+            disabled={!mine}
+            onClick={() => send({ type: 'back' })}
+          />
           <input
             key={`${state?.url} ${blank}`}
             name="url"
