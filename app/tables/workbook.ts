@@ -57,13 +57,15 @@ function showZeros(xml: string, paddings: Map<string, number>): string {
 
 /** A spreadsheet keeps 15 digits. A longer whole number is an id, and is left as it was written. */
 function parseNumber(text: string): number | string {
+  if (Number.isNaN(Number(text))) return text;
   if (text.length < 16 && !/e/i.test(text)) return Number(text);
   return Math.abs(Number(text)) >= 1e15 ? text : Number(Number(text).toPrecision(15));
 }
 
 function rawOf(cell: unknown): Raw {
   if (typeof cell === 'string') return tidy(cell);
-  return cell instanceof Date ? new Date(Math.round(cell.getTime() / 1000) * 1000) : (cell as Raw);
+  if (!(cell instanceof Date)) return cell as Raw;
+  return Number.isNaN(cell.getTime()) ? '#VALUE!' : new Date(Math.round(cell.getTime() / 1000) * 1000);
 }
 
 /**

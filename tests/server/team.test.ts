@@ -220,10 +220,12 @@ describe('a member', () => {
   ])('is cut off from streams, sockets and CDP clients when one %s', async (name, revoke) => {
     const { user, token, transport, client } = await server.member(name, [mine.id]);
     const { id } = await client.connect({ store: mine.id });
-    const events = (await transport('/api/events', {})).text().catch(() => 'cut');
+    const events = (await transport('/api/events', {})).text().catch(() => '');
     const closed = once(await openSocket(server.url + pathOf('watchStore', { store: mine.id }), token), 'close');
     await revoke(user.id);
-    expect([await events, (await closed)[0]]).toEqual(['cut', 1006]);
+    // Whether a cut stream reads as ended or as failed depends on Node's version.
+    await events;
+    expect((await closed)[0]).toBe(1006);
     await expect.poll(() => server.client.getTask({ id })).toMatchObject({ status: 'stopped' });
   });
 });

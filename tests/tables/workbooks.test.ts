@@ -57,6 +57,14 @@ it('keeps a workbook’s long numbers, errors and uncalculated formulas from pas
   expect(warnings).toHaveLength(2);
 });
 
+it('leaves a damaged number as text, with a warning', async () => {
+  const rows = '<row r="2"><c r="A2"><v>2.5</v></c></row><row r="3"><c r="A3"><v>2x5</v></c></row>';
+  expect(await readTable(await workbookOf(['Spend'], rows))).toMatchObject({
+    rows: [{ Spend: 2.5 }, { Spend: '2x5' }],
+    warnings: [expect.stringContaining('"2x5" in row 3')],
+  });
+});
+
 it('keeps the zeros that a number format puts before a SKU', async () => {
   const bytes = await writeXlsxFile([
     ['sku', 'units'],
