@@ -116,6 +116,8 @@ export const ChangeSet = ChangeSetSummary.extend({
   passed: z.array(PassedLimit),
   /** For an undo: what it cannot reverse. */
   irreversible: z.array(z.string()),
+  /** Its latest undo, if that is under way or has restored all its rows. */
+  undoneBy: z.string().nullable(),
 });
 export type ChangeSet = z.infer<typeof ChangeSet>;
 

@@ -43,6 +43,9 @@ it('approves an edited change set on a phone, records it, and undoes it', async 
   await button(page, 'Approve all (2)').click();
   await page.getByRole('status').getByText('Verified 2').waitFor();
   expect(keywords.map(({ bid }) => bid)).toEqual(before);
+  await link(page, 'What this undoes').click();
+  await link(page, 'Its undo').waitFor();
+  expect(await button(page, 'Undo').count()).toBe(0);
 
   await link(page, 'Ledger').click();
   await field(page, 'Status').selectOption('Verified');

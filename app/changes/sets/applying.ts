@@ -76,14 +76,12 @@ export async function undo(parts: Parts, by: Person, set: StoredSet): Promise<St
     requireIdle(parts, set);
     if (stores.find(set.storeId)?.autonomy === 'read-only')
       throw new AppError('conflict', `${set.storeName} is read-only. An admin can raise its autonomy.`);
-    const open = sets
-      .select('WHERE undoes = ?', set.id)
-      .find((other) => sets.rows(other, 'proposed', 'approved', 'sent').length);
+    const open = sets.undosOf(set).find((other) => sets.rows(other, 'proposed', 'approved', 'sent').length);
     if (open)
       throw new AppError('conflict', `Change set ${shortId(open.id)} already undoes this one. Approve or apply that.`);
   };
   requireUndoable();
-  const undone = sets.select('WHERE undoes = ?', set.id).flatMap((other) => sets.rows(other, 'verified'));
+  const undone = sets.undosOf(set).flatMap((other) => sets.rows(other, 'verified'));
   const restored = new Set(undone.map(({ entity, id, field }) => `${entity} ${id} ${field}`));
   const written = sets
     .rows(set, 'verified', 'unknown', 'failed')

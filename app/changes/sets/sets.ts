@@ -81,6 +81,11 @@ export class Sets {
     throw new AppError('not_found', `There is no change set ${id}. \`shopmux changes list\` shows them.`);
   }
 
+  /** Oldest first. */
+  undosOf({ id, storeId, seq }: StoredSet): StoredSet[] {
+    return this.select('WHERE storeId = ? AND seq > ? AND undoes = ? ORDER BY seq', storeId, seq, id);
+  }
+
   heldBy(taskId: string): StoredSet[] {
     return this.select("WHERE taskId = ? AND decision IS NOT 'withdrawn' ORDER BY seq DESC", taskId);
   }

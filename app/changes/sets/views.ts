@@ -40,6 +40,13 @@ function warned(passed: PassedLimit[]): Pick<ChangeSet, 'passed' | 'warnings'> {
   return { passed, warnings: passed.map(warningOf) };
 }
 
+function undoOf({ sets }: Parts, set: StoredSet): string | null {
+  const undo = sets.undosOf(set).at(-1);
+  if (!undo) return null;
+  const { proposed, approved, sent, verified: _restored, ...left } = sets.counts(undo);
+  return proposed || approved || sent || !Object.keys(left).length ? undo.id : null;
+}
+
 export function viewOf(parts: Parts, set: StoredSet): ChangeSet {
   const summary = summaryOf(parts, set);
   const stored = parts.sets.rows(set);
@@ -58,6 +65,7 @@ export function viewOf(parts: Parts, set: StoredSet): ChangeSet {
     totals,
     ...warned(dailyLimits(parts, set, kept)),
     irreversible: JSON.parse(set.irreversible),
+    undoneBy: undoOf(parts, set),
   };
 }
 

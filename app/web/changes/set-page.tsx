@@ -33,6 +33,11 @@ export function SetPage({ id }: { id: string }): ReactNode {
                     {t('set.undoes')}
                   </Link>
                 )}
+                {set.undoneBy && (
+                  <Link href={`/changes/sets/${set.undoneBy}`} className="button quiet">
+                    {t('set.undoneBy')}
+                  </Link>
+                )}
                 <Link href={`/tasks/${set.task}`} className="button quiet">
                   {t('inbox.openTask')}
                 </Link>
@@ -71,7 +76,7 @@ function Controls({ set }: { set: ChangeSet }): ReactNode {
           {t('set.applyRest')}
         </ActionButton>
       )}
-      {!!(counts.verified || counts.unknown) && <Undo set={set} />}
+      {!!(counts.verified || counts.unknown) && !set.undoneBy && <Undo set={set} />}
     </>
   );
 }

@@ -82,6 +82,7 @@ export const changes = {
     'The approved rows that were not sent yet ({{count}}) are dropped for good. The inverse of the others waits for your approval.',
     '已批准但尚未执行的 {{count}} 行将被剔除，且无法恢复。其余各行的反向变更会等待你批准。',
   ],
+  'set.undoneBy': ['Its undo', '查看撤销单'],
   'set.undoes': ['What this undoes', '查看原变更单'],
   'set.applyRest': ['Apply the rest', '执行剩余行'],
   'row.proposed': ['Proposed', '待审批'],
