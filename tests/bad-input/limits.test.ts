@@ -138,9 +138,11 @@ describe.skipIf(process.platform !== 'linux')('the built server, with a gigabyte
     const live = () => openSocket(`${api}/tasks/${outside.id}/live`, record.ownerToken);
     const large = Buffer.alloc(20 * MB);
     await expectRefusals(async () => closeCodeAfter(await live(), (socket) => socket.send(large)), 'closed');
-    const typed = JSON.stringify({ type: 'text', text: 'a'.repeat(100_000) });
-    const flood = (socket: WebSocket): void => socket.send(typed, (error) => error || setImmediate(flood, socket));
-    await expectRefusals(async () => closeCodeAfter(await live(), flood), 'closed');
+    const flood = (socket: WebSocket): void => {
+      for (let count = 0; count < 10_000; count++) socket.ping();
+      socket.ping(undefined, true, (error) => error || setImmediate(flood, socket));
+    };
+    expect(await closeCodeAfter(await live(), flood)).toBe('closed 1006');
   });
 
   it('refuses a task’s calls and commands that are too long or too full', async () => {
