@@ -71,8 +71,11 @@ function machineChecks(home: Home): Promise<Check>[] {
   ];
 }
 
+function columnIn<T>(home: Home, query: string): T[] {
+  return readDatabase(home.root, (data) => data.prepare<[], T>(query).pluck().all());
+}
+
 function homeChecks(home: Home): Promise<Check>[] {
-  const column = <T>(query: string): T[] => readDatabase(home.root, (data) => data.prepare<[], T>(query).pluck().all());
   return [
     check('home', `Run: chmod 700 '${home.root}'`, () => {
       refuse((statSync(home.root).mode & 0o077) !== 0 && `Other users can enter ${home.root}.`);
@@ -84,12 +87,19 @@ function homeChecks(home: Home): Promise<Check>[] {
       return `${Math.floor((bavail * bsize) / MIN_FREE_BYTES)} GB free`;
     }),
     check('database', RESTORE, () => {
-      const [verdict] = column<string>('PRAGMA quick_check');
-      const [format = 0] = column<number>('PRAGMA user_version');
+      const [verdict] = columnIn<string>(home, 'PRAGMA quick_check');
+      const [format = 0] = columnIn<number>(home, 'PRAGMA user_version');
       refuse(verdict !== 'ok' && `It is damaged: ${verdict}`);
       refuse(format > readdirSync(assetPath('storage/migrations')).length && 'It needs a newer shopmux than this one.');
       return `sound, format ${format}`;
     }),
+  ];
+}
+
+/** These read the database, so they say nothing true of a damaged one. */
+function recordChecks(home: Home): Promise<Check>[] {
+  const column = <T>(query: string): T[] => columnIn<T>(home, query);
+  return [
     check('vault', RESTORE, () => {
       const sealed = column<string>(SEALED_QUERIES).flatMap((query) => column<Buffer>(query));
       refuse(!existsSync(home.path('vault.key')) && 'vault.key is missing.');
@@ -135,7 +145,9 @@ function serverChecks(home: Home, client: Client | undefined): Promise<Check>[] 
 }
 
 /** Installs and mends nothing. */
-export function examine(home: Home, client: Client | undefined): Promise<Check[]> {
+export async function examine(home: Home, client: Client | undefined): Promise<Check[]> {
   const hasData = existsSync(home.path(DATABASE_FILE));
-  return Promise.all([...machineChecks(home), ...(hasData ? homeChecks(home) : []), ...serverChecks(home, client)]);
+  const basics = await Promise.all([...machineChecks(home), ...(hasData ? homeChecks(home) : [])]);
+  const isSound = basics.some(({ name, ok }) => name === 'database' && ok);
+  return [...basics, ...(await Promise.all([...(isSound ? recordChecks(home) : []), ...serverChecks(home, client)]))];
 }

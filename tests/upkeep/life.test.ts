@@ -7,6 +7,7 @@ import { afterAll, describe, expect, it } from 'vitest';
 import { recordOf } from '../../app/platform/processes.ts';
 import { ACCOUNTS, salesTotals } from '../../app/practice/index.ts';
 import { State } from '../../app/practice/state.ts';
+import { openDatabase } from '../../app/storage/database.ts';
 import { Home } from '../../app/storage/home.ts';
 import { logPath, rotateLog } from '../../app/upkeep/log-file.ts';
 import { runCli, temporaryFolder } from '../support/server.ts';
@@ -116,6 +117,13 @@ describe('one home, from the first start to the last stop', () => {
     writeFileSync(home.run('server.json'), 'garbage');
     expect((await runCli(home, ['stop'])).stdout).toBe('shopmux has stopped.\n');
     expect(await recordOf(pid)).toBeUndefined();
+  });
+
+  it('names a damaged database, and blames nothing else for it', async () => {
+    await json(home, ['config', 'unset', 'browser.path']);
+    writeFileSync(home.path('shopmux.db'), 'garbage'.repeat(100));
+    expect(() => openDatabase(home.path('shopmux.db'))).toThrow(/is damaged.*shopmux restore/);
+    expect((await runCli(home, ['doctor'])).stderr).toContain('These need mending: database.');
   });
 
   it('keeps four old logs, newest first', () => {
