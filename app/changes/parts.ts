@@ -33,14 +33,3 @@ export interface Parts extends ChangeDeps {
 export function autonomyOf({ stores }: ChangeDeps, { storeId, autonomy }: TaskFacts): Autonomy {
   return lowerOf(storeId ? (stores.find(storeId)?.autonomy ?? 'read-only') : 'standard', autonomy);
 }
-
-/** A transaction that is on the disk when this returns, even if the power then fails. */
-export function durably<T>(database: Database, work: () => T): T {
-  const usual = Number(database.pragma('synchronous', { simple: true }));
-  database.pragma('synchronous = FULL');
-  try {
-    return database.transaction(work)();
-  } finally {
-    database.pragma(`synchronous = ${usual}`);
-  }
-}

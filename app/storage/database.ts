@@ -28,11 +28,17 @@ export async function whenThereIsRoom<T>(signal: AbortSignal, write: () => T): P
 }
 
 /**
- * A commit survives a crash of shopmux, but the last ones may not survive a power cut: waiting for the disk each time
- * would stall the server. Call this, outside a transaction, between recording something irreversible and doing it.
+ * A transaction that is on the disk when this returns, even if the power then fails. Others survive only a crash, since
+ * waiting for the disk each time would stall the server.
  */
-export function flushToDisk(database: Database): void {
-  database.pragma('wal_checkpoint(PASSIVE)');
+export function durably<T>(database: Database, work: () => T): T {
+  const usual = Number(database.pragma('synchronous', { simple: true }));
+  database.pragma('synchronous = FULL');
+  try {
+    return database.transaction(work)();
+  } finally {
+    database.pragma(`synchronous = ${usual}`);
+  }
 }
 
 /** Opens the database and applies, in one transaction, the migrations that it has not had. */

@@ -1,10 +1,11 @@
 import type { Action, Autonomy, SiteRequest } from '../../contract/actions.ts';
 import type { Authority, Ruling } from '../../mux/types.ts';
+import { durably } from '../../storage/database.ts';
 import type { TakePicture } from './cards.ts';
 import type { TaskFacts } from '../desk.ts';
 import { Entries, enteredBy, mentionedBy, objectionToEdit } from './entries.ts';
 import { type Candidate, matchRequest } from './matching.ts';
-import { autonomyOf, durably, type Parts } from '../parts.ts';
+import { autonomyOf, type Parts } from '../parts.ts';
 import { oneLine, valuesOf } from '../text.ts';
 import { isAttaching, Uploads } from './uploads.ts';
 import { misplaced } from '../evidence/witness.ts';

@@ -4,7 +4,7 @@ import type { Action } from '../../contract/actions.ts';
 import { AppError } from '../../contract/errors.ts';
 import { PAUSED } from '../../mux/rules.ts';
 import { openInside, safeFileName } from '../../platform/workspace.ts';
-import { flushToDisk } from '../../storage/database.ts';
+import { durably } from '../../storage/database.ts';
 import type { MailParts, MailTask } from './parts.ts';
 import { openMail } from './reading.ts';
 import { checkRelay, type Letter, type Relay, transmit } from './smtp.ts';
@@ -108,8 +108,7 @@ export async function sendMail(parts: MailParts, task: MailTask, draft: Draft): 
   const ruling = changes.authorityFor(taskId).decide(action, async () => undefined);
   if (ruling !== 'allow')
     throw new AppError('forbidden', ruling === 'defer' ? 'The mail was not sent.' : ruling.refuse);
-  database.prepare('INSERT INTO mail_sent (sender, key) VALUES (:sender, :key)').run(record);
-  flushToDisk(database);
+  durably(database, () => database.prepare('INSERT INTO mail_sent (sender, key) VALUES (:sender, :key)').run(record));
 
   const outcome = await transmit(relay, letter);
   if (outcome.status === 'sent') {
