@@ -81,6 +81,8 @@ function argumentsFor({ profile, closedPorts, proxyPort, offline }: ChromeLaunch
     '--gaia-url=http://localhost:1',
     '--disable-breakpad',
     '--disable-dev-shm-usage',
+    // Otherwise a click that comes before a page is first drawn is dropped, and still reported as sent.
+    '--allow-pre-commit-input',
     '--disable-popup-blocking',
     '--disable-background-timer-throttling',
     '--disable-backgrounding-occluded-windows',
