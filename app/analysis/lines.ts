@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Field } from '../contract/actions.ts';
 import type { Context } from './context.ts';
 import { marketplaceOf } from './marketplaces.ts';
@@ -33,5 +33,5 @@ export async function linesWith({ path, marketplace, ids }: WantedLines, context
     .map((cells) =>
       columns.flatMap(({ name }, x) => ((cells[x] ?? null) === null ? [] : { name, value: textOf(cells[x]) })),
     );
-  return { sha256: createHash('sha256').update(bytes).digest('hex'), lines };
+  return { sha256: hash('sha256', bytes), lines };
 }

@@ -1,4 +1,5 @@
 import { AppError } from '../contract/errors.ts';
+import { DAY_MS } from '../platform/time.ts';
 import { readDate } from '../tables/dates.ts';
 import type { Field } from './fields.ts';
 import type { Records } from './records.ts';
@@ -14,7 +15,7 @@ export interface Period extends Span {
 }
 
 export function daysIn({ start, end }: Span): number {
-  return (Date.parse(end) - Date.parse(start)) / 86_400_000 + 1;
+  return (Date.parse(end) - Date.parse(start)) / DAY_MS + 1;
 }
 
 export function describeSpan(span: Span): string {

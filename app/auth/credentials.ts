@@ -1,11 +1,11 @@
-import { createHash, randomBytes, randomUUID } from 'node:crypto';
+import { hash, randomBytes, randomUUID } from 'node:crypto';
 import type { ApiToken, Caller } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
+import { DAY_MS } from '../platform/time.ts';
 import type { Database } from '../storage/database.ts';
 
 export type CredentialKind = 'session' | 'token' | 'link';
 
-const DAY_MS = 86_400_000;
 export const SESSION_MS = 30 * DAY_MS;
 const LIFETIME_MS = { session: SESSION_MS, link: DAY_MS, token: null };
 const LAST_USE_PRECISION_MS = 60_000;
@@ -15,7 +15,7 @@ export function randomSecret(): string {
 }
 
 export function digestOf(value: string): string {
-  return createHash('sha256').update(value).digest('hex');
+  return hash('sha256', value);
 }
 
 function inMs(ms: number): string {

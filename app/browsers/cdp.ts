@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { validateHeaderName, validateHeaderValue } from 'node:http';
 import type { BackendFields } from '../contract/backends.ts';
 import { AppError, messageOf } from '../contract/errors.ts';
@@ -51,7 +51,7 @@ function claimOf({ url, headers }: Endpoint): string {
   ];
   const sorted = (pairs: Iterable<string[]>): string[] => [...pairs].map((pair) => pair.join('=')).sort();
   const whole = JSON.stringify([place, sorted(url.searchParams), sorted(Object.entries(headers))]);
-  return `cdp:${createHash('sha256').update(whole).digest('hex')}`;
+  return `cdp:${hash('sha256', whole)}`;
 }
 
 async function reach({ url, headers }: Endpoint, signal: AbortSignal): Promise<Socket> {

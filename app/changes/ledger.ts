@@ -4,7 +4,7 @@ import type { Caller } from '../contract/auth.ts';
 import { LedgerEntry, type LedgerFilter } from '../contract/changes.ts';
 import type { TaskFacts } from './desk.ts';
 import type { ChangeDeps } from './parts.ts';
-import { firstOf, oneLine, valuesOf } from './text.ts';
+import { firstOf, lineOf, valuesOf } from './text.ts';
 
 type Entry = Omit<LedgerEntry, 'seq' | 'at'>;
 export type Outcome = { event: 'failed' | 'unknown'; evidence: string };
@@ -31,7 +31,7 @@ export class Ledger {
     outcome?: Outcome,
   ): void {
     const { request, page, account, marketplace, summary } = action;
-    const values = firstOf(valuesOf(action), VALUES_KEPT).map(oneLine).join('; ');
+    const values = firstOf(valuesOf(action), VALUES_KEPT).map(lineOf).join('; ');
     this.append({
       event: outcome?.event ?? (request ? 'sent' : 'allowed'),
       storeId,

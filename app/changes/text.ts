@@ -1,10 +1,10 @@
 import type { Action } from '../contract/actions.ts';
+import { oneLine } from '../platform/text.ts';
 
 const LINE_CHARACTERS = 300;
 
-export function oneLine(text: string): string {
-  const line = text.slice(0, LINE_CHARACTERS).replace(/[\s\p{Cc}\p{Cf}]+/gu, ' ');
-  return text.length > LINE_CHARACTERS ? `${line}…` : line;
+export function lineOf(text: string): string {
+  return oneLine(text, LINE_CHARACTERS);
 }
 
 export function firstOf(lines: string[], most: number): string[] {
@@ -13,7 +13,7 @@ export function firstOf(lines: string[], most: number): string[] {
 
 /** As a Markdown code block, so that a page's words are never read as links or formatting. */
 export function verbatim(lines: string[]): string {
-  return lines.map((line) => `    ${oneLine(line)}`).join('\n');
+  return lines.map((line) => `    ${lineOf(line)}`).join('\n');
 }
 
 export function shortId(id: string): string {

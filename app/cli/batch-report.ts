@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../contract/client.ts';
 import type { InboxItem } from '../contract/inbox.ts';
 import type { BatchDetail } from '../contract/schedules.ts';
+import { oneLine } from '../platform/text.ts';
 import { columns, note, print } from './io.ts';
-import { brief } from './task-report.ts';
 
 export const WAIT_FOR_BATCH = ['--wait', 'show progress, and exit 0 only if the batch ends done'] as const;
 const POLL_MS = 500;
@@ -14,7 +14,12 @@ function askOf({ id, kind, storeName, summary }: InboxItem): string {
 
 function describe({ id, status, runs, inbox, summary, counts }: BatchDetail): string {
   const short = id.slice(0, 8);
-  const rows = runs.map((run) => [run.storeName, run.status, run.task?.slice(0, 8) ?? '', brief(run.result ?? '', 70)]);
+  const rows = runs.map((run) => [
+    run.storeName,
+    run.status,
+    run.task?.slice(0, 8) ?? '',
+    oneLine(run.result ?? '', 70),
+  ]);
   return [
     `Batch ${id}: ${status}`,
     columns(['STORE', 'STATUS', 'TASK', 'RESULT'], rows, ''),

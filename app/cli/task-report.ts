@@ -2,21 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../contract/client.ts';
 import { type EventBody, hasEnded } from '../contract/events.ts';
 import type { Task } from '../contract/tasks.ts';
+import { oneLine } from '../platform/text.ts';
 import { note, print } from './io.ts';
 
 export const WAIT = ['--wait', 'show progress, and exit 0 only if the task ends done'] as const;
 const POLL_MS = 100;
 const PAGE = 500;
-
-export function brief(text: string, length: number): string {
-  const characters = Array.from(
-    text
-      .slice(0, 10 * length)
-      .replace(/\s+/g, ' ')
-      .trim(),
-  );
-  return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
-}
 
 export function statusOf({ status, reason }: Pick<Task, 'status' | 'reason'>): string {
   return reason ? `${status} (${reason})` : status;
@@ -44,11 +35,11 @@ function progressOf(event: EventBody): string | undefined {
     case 'text':
       return event.text;
     case 'step':
-      return `> ${event.tool}: ${brief(event.title ?? event.input, 100)}`;
+      return `> ${event.tool}: ${oneLine(event.title ?? event.input, 100)}`;
     case 'notice':
       return `${event.level}: ${event.text}`;
     case 'subtask':
-      return `> ${event.store}: ${brief(event.goal, 100)}`;
+      return `> ${event.store}: ${oneLine(event.goal, 100)}`;
     case 'asked':
       return `${event.text}\nReply in the console, or with \`shopmux inbox ${event.kind === 'question' ? 'answer' : 'approve'} ${event.item.slice(0, 8)}\`.`;
     default:

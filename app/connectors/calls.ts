@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/sdk/types.js';
 import type { Action } from '../contract/actions.ts';
@@ -35,9 +35,7 @@ function inKeyOrder(_: string, value: unknown): unknown {
 function actionOf({ id, name, origin }: Connector, tool: string, given: Arguments): Action {
   return {
     kind: 'consequential',
-    key: createHash('sha256')
-      .update(JSON.stringify([id, origin, tool, given], inKeyOrder))
-      .digest('hex'),
+    key: hash('sha256', JSON.stringify([id, origin, tool, given], inKeyOrder)),
     summary: `Call ${tool} of ${name}`,
     page: origin,
     account: null,

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { EventBody, InboxKind } from '../contract/events.ts';
 import type { Database } from '../storage/database.ts';
+import { findById } from '../storage/ids.ts';
 
 export type Decision = Extract<EventBody, { type: 'answered' }>['decision'];
 
@@ -46,8 +47,8 @@ export class Inbox {
   }
 
   /** By id, or by the start of one. */
-  startingWith(id: string): (Item | Alert)[] {
-    return this.select("WHERE id BETWEEN ? AND ? || '~' LIMIT 2", id, id);
+  find(id: string): Item | Alert | undefined {
+    return findById(id, (...query) => this.select<Item | Alert>(...query));
   }
 
   openFor(taskId: string): Item[] {

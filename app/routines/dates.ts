@@ -1,11 +1,11 @@
 import { AppError } from '../contract/errors.ts';
+import { DAY_MS } from '../platform/time.ts';
 
 export interface Period {
   start: string;
   end: string;
 }
 
-const DAY_MS = 86_400_000;
 const FORMS =
   'today, yesterday, 3 days ago, last 30 days, this or last week, month, quarter or year, 2026-03, 2026-03-01, ' +
   'or two of these with .. between';

@@ -3,7 +3,7 @@ import { type Caller, mayUse } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
 import type { InboxItem } from '../contract/inbox.ts';
 import { type Batch, type BatchDetail, RunStatus, type StoreRun } from '../contract/schedules.ts';
-import { SHORTEST_ID } from '../tasks/records/views.ts';
+import { findById } from '../storage/ids.ts';
 import type { Parts } from './parts.ts';
 import { statusOf, summaryOf } from './summary.ts';
 
@@ -33,9 +33,8 @@ export class BatchViews {
 
   /** By id, or by its first eight characters. */
   row(caller: Caller, id: string): BatchRow {
-    const [row, another] =
-      id.length < SHORTEST_ID ? [] : this.select("WHERE id BETWEEN ? AND ? || '~' LIMIT 2", id, id);
-    if (row && !another && (caller.role === 'admin' || row.userId === caller.id)) return row;
+    const row = findById(id, (...query) => this.select(...query));
+    if (row && (caller.role === 'admin' || row.userId === caller.id)) return row;
     throw new AppError('not_found', `There is no batch ${id}. \`shopmux batch list\` shows yours.`);
   }
 

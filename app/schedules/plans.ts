@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { type Caller, mayUse, OWNER } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
 import type { Schedule, Work } from '../contract/schedules.ts';
@@ -12,9 +12,7 @@ const TO_THE_PLANNER =
   'of them on any date. A run can keep a cursor for the next with load_state(key) and save_state(key, value).';
 
 export function goalDigest({ goal, marketplace }: Work): string {
-  return createHash('sha256')
-    .update(JSON.stringify([goal, marketplace]))
-    .digest('hex');
+  return hash('sha256', JSON.stringify([goal, marketplace]));
 }
 
 export function planOf({ work, plan, planFor, planTask }: ScheduleRow): Schedule['plan'] {

@@ -2,7 +2,7 @@ import type { Caller } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
 import { looseName } from '../contract/names.ts';
 import type { Definition } from '../contract/schedules.ts';
-import { SHORTEST_ID } from '../tasks/records/views.ts';
+import { SHORTEST_ID } from '../storage/ids.ts';
 import { announce, type Parts } from './parts.ts';
 
 export interface ScheduleRow extends Definition {

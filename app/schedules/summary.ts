@@ -1,5 +1,5 @@
 import { type Batch, RunStatus, type StoreRun } from '../contract/schedules.ts';
-import { oneLine } from './work.ts';
+import { oneLine } from '../platform/text.ts';
 
 const STORES_NAMED = 20;
 const CAUSE_CHARACTERS = 200;

@@ -2,7 +2,8 @@ import { Cron } from 'croner';
 import type { z } from 'zod';
 import { AppError, messageOf } from '../contract/errors.ts';
 import type { Preview, Timing, Unit } from '../contract/schedules.ts';
-import { DAY_MS, Zone } from './zone.ts';
+import { DAY_MS } from '../platform/time.ts';
+import { Zone } from './zone.ts';
 
 type Interval = Timing & { every: number; unit: Unit };
 

@@ -4,6 +4,7 @@ import { looseName } from '../contract/names.ts';
 import type { Target, Work } from '../contract/schedules.ts';
 import type { Store } from '../contract/stores.ts';
 import { NewTask } from '../contract/tasks.ts';
+import { oneLine } from '../platform/text.ts';
 import { redactorFor } from '../policy/redaction.ts';
 import type { Parts } from './parts.ts';
 
@@ -58,9 +59,4 @@ export function titleOf({ secrets }: Parts, { routine, goal }: Work, stores: Sto
   if (!goal) return routine ?? 'Script';
   const clean = redactorFor(stores.flatMap(({ id }) => secrets.open(id)))(goal);
   return oneLine(clean, TITLE_CHARACTERS);
-}
-
-export function oneLine(text: string, length: number): string {
-  const characters = Array.from(text.replace(/\s+/g, ' ').trim());
-  return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
 }

@@ -1,6 +1,5 @@
 import { AppError } from '../contract/errors.ts';
-
-export const DAY_MS = 86_400_000;
+import { DAY_MS } from '../platform/time.ts';
 
 /** ICU accepts these, and reads CST as Chicago and BST as Dhaka. An offset has no clock changes. */
 const NOT_A_ZONE = /^(?!utc$|gmt$)[a-z]{3}$|^[+-]/i;

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
@@ -6,6 +6,7 @@ import { AppError } from '../contract/errors.ts';
 import { type Note, NoteInput, NoteVersion } from '../contract/skills.ts';
 import type { Feed } from '../platform/feed.ts';
 import { writeAtomically } from '../platform/files.ts';
+import { DAY_MS } from '../platform/time.ts';
 import type { Home } from '../storage/home.ts';
 import { localGit } from './git.ts';
 import { namesIn, remove } from './trees.ts';
@@ -14,14 +15,13 @@ import { Turns } from '../platform/turns.ts';
 const MAX_NOTES = 200;
 const MAX_VERSIONS_SHOWN = 200;
 const RECALL_CHARACTERS = 30_000;
-const DAY_MS = 24 * 60 * 60 * 1000;
 const COMMITTER = { 'user.name': 'shopmux', 'user.email': 'shopmux@localhost' };
 
 /** One line of JSON. A removed note stays, with no text, so that its history says who removed it. */
 const Stored = NoteVersion.extend({ topic: z.string() });
 
 function fileOf(topic: string): string {
-  return `${createHash('sha256').update(topic.trim().normalize().toLowerCase()).digest('hex').slice(0, 24)}.json`;
+  return `${hash('sha256', topic.trim().normalize().toLowerCase()).slice(0, 24)}.json`;
 }
 
 /** Each store's dated notes, in a git repository of its own inside the store's folder. */

@@ -1,6 +1,7 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { AppError } from '../contract/errors.ts';
 import type { SyncStatus } from '../contract/skills.ts';
+import { DAY_MS } from '../platform/time.ts';
 import type { Home } from '../storage/home.ts';
 import type { SettingsFile } from '../storage/settings.ts';
 import { type Build, readBuild } from './build-record.ts';
@@ -11,7 +12,6 @@ import { Mirror, type Source } from './mirror.ts';
 import { type Files, LIVE_TREE, readBundled, remove } from './trees.ts';
 import { type Version, Versions } from './versions.ts';
 
-const DAY_MS = 24 * 60 * 60 * 1000;
 const CHECK_MINUTES = 5;
 const UNCHANGED = 'The skills in use are unchanged.';
 
@@ -156,8 +156,6 @@ export class Sync {
   }
 
   private request(pin: string): string {
-    return createHash('sha256')
-      .update(JSON.stringify([this.source(), pin]))
-      .digest('hex');
+    return hash('sha256', JSON.stringify([this.source(), pin]));
   }
 }

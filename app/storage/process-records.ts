@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { lstatSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -22,7 +22,7 @@ export class ProcessRecords {
   ) {
     this.folder = home.run(kind);
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    this.prefix = `shopmux-${createHash('sha256').update(realpathSync(this.folder)).digest('hex').slice(0, 10)}`;
+    this.prefix = `shopmux-${hash('sha256', realpathSync(this.folder)).slice(0, 10)}`;
   }
 
   /** For one child. Its name says whose it is, so it is found after a crash even if nothing could be recorded. */

@@ -3,11 +3,12 @@ import { AppError } from '../contract/errors.ts';
 import type { InboxKind } from '../contract/events.ts';
 import type { InboxItem } from '../contract/inbox.ts';
 import type { Alert, Decision, Item } from '../inbox/inbox.ts';
+import { oneLine } from '../platform/text.ts';
 import { recordEnding } from './endings.ts';
 import type { Parts } from './parts.ts';
 import type { Queue } from './queue/queue.ts';
 import { type Ending, maySee, scopesOf, type TaskRow } from './records/row.ts';
-import { SHORTEST_ID, type Views } from './records/views.ts';
+import { type Views } from './records/views.ts';
 import { closeItem, wake } from './waiting.ts';
 
 type Choice = Exclude<Decision, 'withdrawn'>;
@@ -37,21 +38,13 @@ const REPLIES: Record<InboxKind, Partial<Record<Choice, string>>> = {
   failure: { approved: '', denied: '' },
 };
 
-function oneLine(text: string): string {
-  return Array.from(
-    text
-      .slice(0, 2 * LINE_CHARACTERS)
-      .replace(/^(```|~~~).*$/gm, '')
-      .replace(/\s+/g, ' ')
-      .trim(),
-  )
-    .slice(0, LINE_CHARACTERS)
-    .join('');
+function lineOf(markdown: string): string {
+  return oneLine(markdown.replace(/^(```|~~~).*$/gm, ''), LINE_CHARACTERS);
 }
 
 function presentAlert({ id, kind, subject, title, text, options, createdAt }: Alert): InboxItem {
   const about = { task: null, goal: title, storeId: null, storeName: null };
-  return { id, kind, subject, ...about, summary: oneLine(text), text, options, createdAt };
+  return { id, kind, subject, ...about, summary: lineOf(text), text, options, createdAt };
 }
 
 /** The inbox as people use it. */
@@ -75,8 +68,8 @@ export class Decisions {
 
   async decide(caller: Caller, id: string, choice: Choice, text: string | null = null): Promise<InboxItem> {
     const { inbox, records, routines, alerts } = this.parts;
-    const [item, another] = id.length < SHORTEST_ID ? [] : inbox.startingWith(id);
-    if (!item || another || !(item.taskId ? maySee(caller, records.get(item.taskId)) : caller.role === 'admin')) {
+    const item = inbox.find(id);
+    if (!item || !(item.taskId ? maySee(caller, records.get(item.taskId)) : caller.role === 'admin')) {
       throw new AppError('not_found', `There is no inbox item ${id}. \`shopmux inbox list\` shows the open ones.`);
     }
     if (item.decision) throw new AppError('conflict', `This was already ${item.decision}. Nothing was changed.`);
@@ -107,7 +100,7 @@ export class Decisions {
       const said = closeItem(this.parts, item, choice, caller, text) ?? REPLIES[item.kind][choice];
       if (item.kind === 'plan' && choice === 'approved') records.update(row.id, { plan: 'approved' });
       if (said && row.kind === 'agent')
-        mail.post(row.id, 'system', `About "${oneLine(item.text)}": ${said} ${text ?? ''}`);
+        mail.post(row.id, 'system', `About "${lineOf(item.text)}": ${said} ${text ?? ''}`);
       if (ending) return recordEnding(this.parts, row.id, ending);
       wake(this.parts, row.id);
       return [];
@@ -119,10 +112,10 @@ export class Decisions {
   private present({ id, kind, subject, text, options, createdAt }: Item, row: TaskRow): InboxItem {
     const about = {
       task: row.id,
-      goal: oneLine(row.goal),
+      goal: lineOf(row.goal),
       storeId: row.storeId,
       storeName: this.views.storeNameOf(row),
     };
-    return { id, kind, subject, ...about, summary: oneLine(text), text, options, createdAt };
+    return { id, kind, subject, ...about, summary: lineOf(text), text, options, createdAt };
   }
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { lowerOf } from '../changes/autonomy.ts';
 import type { TaskDesk, TaskFacts } from '../changes/desk.ts';
 import type { ChannelDesk } from '../channels/parts.ts';
@@ -30,7 +30,7 @@ export function deskFor(parts: Parts, leases: Leases, decisions: Decisions): Tas
         storeId: row.storeId,
         startedBy: row.startedBy,
         autonomy: autonomyOf(row),
-        script: program ? createHash('sha256').update(JSON.stringify(program)).digest('hex') : null,
+        script: program ? hash('sha256', JSON.stringify(program)) : null,
         ended: row.endedAt !== null,
       };
     },
@@ -70,6 +70,6 @@ export function channelDeskFor(parts: Parts): ChannelDesk {
       }),
     raise: (subject, title, text) => alerts.raise(title, { kind: 'failure', subject, text }),
     clear: (subject) => alerts.clear(subject),
-    isOpen: (itemId) => inbox.startingWith(itemId).some(({ decision }) => !decision),
+    isOpen: (itemId) => inbox.find(itemId)?.decision === null,
   };
 }

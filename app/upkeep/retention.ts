@@ -4,13 +4,13 @@ import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { EventBody } from '../contract/events.ts';
 import { hasCode } from '../platform/files.ts';
 import { log } from '../platform/log.ts';
+import { DAY_MS } from '../platform/time.ts';
 import type { Database } from '../storage/database.ts';
 import type { Home } from '../storage/home.ts';
 import type { SettingsFile } from '../storage/settings.ts';
 
 type Kept = 'keep.screenshotDays' | 'keep.eventDays';
 
-const DAY_MS = 86_400_000;
 const SWEEP_MS = 3_600_000;
 const REMOVE = { recursive: true, force: true };
 

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { closeSync, existsSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -67,7 +67,7 @@ export function launchdAgent(label: string, { command, environment, log }: Servi
 
 /** Each home has a service of its own. */
 function placeOf(home: Home): { name: string; file: string } {
-  const name = `shopmux-${createHash('sha256').update(home.root).digest('hex').slice(0, 8)}`;
+  const name = `shopmux-${hash('sha256', home.root).slice(0, 8)}`;
   const config = process.env.XDG_CONFIG_HOME || join(homedir(), '.config');
   return isMac
     ? { name, file: join(homedir(), 'Library', 'LaunchAgents', `${name}.plist`) }

@@ -2,10 +2,10 @@ import { mkdir } from 'node:fs/promises';
 import { AppError, messageOf } from '../contract/errors.ts';
 import { removeFolder } from '../platform/files.ts';
 import { log } from '../platform/log.ts';
+import { DAY_MS } from '../platform/time.ts';
 import { readBuild } from '../skills/build-record.ts';
 import { causeOf, filteredFrom, remoteGit, withoutCredentials } from '../skills/git.ts';
 
-const DAY_MS = 86_400_000;
 const LOOK_MS = 5 * 60_000;
 
 /** Clones the branch that this copy came from into an empty folder. */

@@ -6,7 +6,7 @@ import type { TaskFacts } from '../desk.ts';
 import { Entries, enteredBy, mentionedBy, objectionToEdit } from './entries.ts';
 import { type Candidate, matchRequest } from './matching.ts';
 import { autonomyOf, type Parts } from '../parts.ts';
-import { oneLine, valuesOf } from '../text.ts';
+import { lineOf, valuesOf } from '../text.ts';
 import { isAttaching, Uploads } from './uploads.ts';
 import { misplaced } from '../evidence/witness.ts';
 
@@ -29,7 +29,7 @@ interface Cover {
 const READ_ONLY = 'This task is read-only: it may read, search and filter. Report what you would change instead.';
 
 function refusal({ summary }: Action, why: string): Ruling {
-  return { refuse: `${oneLine(summary)} was not done. ${why}` };
+  return { refuse: `${lineOf(summary)} was not done. ${why}` };
 }
 
 /** Decides one task's actions: by its autonomy, then its change sets, then its cards. */
@@ -119,7 +119,7 @@ export class TaskAuthority implements Authority {
     if (doubt && cover) ledger.recordAction(task, action, cover.approvedBy);
     const ruling = doubt && !cover ? this.ask(given, doubt) : 'allow';
     if (ruling !== 'allow') return ruling;
-    const sent = `${request.endpoint} with ${oneLine(valuesOf(action).join('; '))}`;
+    const sent = `${request.endpoint} with ${lineOf(valuesOf(action).join('; '))}`;
     for (const each of rows) {
       sets.record(
         each,

@@ -8,7 +8,7 @@ import { writeAtomically } from '../../platform/files.ts';
 import { log } from '../../platform/log.ts';
 import type { TaskFacts } from '../desk.ts';
 import type { ChangeDeps } from '../parts.ts';
-import { firstOf, oneLine, valuesOf, verbatim } from '../text.ts';
+import { firstOf, lineOf, valuesOf, verbatim } from '../text.ts';
 
 export type TakePicture = () => Promise<Picture | undefined>;
 
@@ -62,13 +62,13 @@ export class Cards {
     const card = this.about(task, action).find(({ status, taskId }) => status === 'denied' && taskId === task.id);
     return (
       card &&
-      `${oneLine(action.summary)} was not done. It was denied by ${card.decidedBy}, for the rest of this task. Do not try it another way. Go on without it, or finish.`
+      `${lineOf(action.summary)} was not done. It was denied by ${card.decidedBy}, for the rest of this task. Do not try it another way. Go on without it, or finish.`
     );
   }
 
   /** Opens a card unless the task has one for this action, and gives what to tell the task. */
   ask(task: TaskFacts, action: Action, note: string | null, takePicture: TakePicture): string {
-    const refused = `${oneLine(action.summary)} was not done: it needs approval.${note ? ` ${note}` : ''}`;
+    const refused = `${lineOf(action.summary)} was not done: it needs approval.${note ? ` ${note}` : ''}`;
     const open = this.select("holder = ? AND taskId = ? AND status = 'open'", holderOf(task), task.id);
     if (!open.some(({ key }) => key === action.key)) {
       if (open.length >= MAX_OPEN)

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { SiteRequest } from '../../contract/actions.ts';
 import type { SiteRead } from '../../contract/changes.ts';
 import { AppError } from '../../contract/errors.ts';
@@ -7,10 +7,7 @@ import type { ChangeDeps } from '../parts.ts';
 
 /** A read is known by its sites too, so that widening them makes a new one. */
 function readOf(endpoint: string, match: string[], source: SiteRead['source']): SiteRead {
-  const id = createHash('sha256')
-    .update(JSON.stringify([endpoint, match]))
-    .digest('hex')
-    .slice(0, 12);
+  const id = hash('sha256', JSON.stringify([endpoint, match])).slice(0, 12);
   return { id, endpoint, match, source, acceptedBy: null };
 }
 

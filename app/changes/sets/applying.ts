@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Caller } from '../../contract/auth.ts';
 import { AppError } from '../../contract/errors.ts';
+import { DAY_MS } from '../../platform/time.ts';
 import type { Parts } from '../parts.ts';
 import type { NewRow } from './proposal.ts';
 import { submit } from './proposing.ts';
@@ -32,7 +33,7 @@ function requireIdle(parts: Parts, set: StoredSet): void {
 
 function takeOver(parts: Parts, set: StoredSet, taskId: string): void {
   requireIdle(parts, set);
-  if (parts.sets.counts(set).approved && Date.now() - Date.parse(set.decidedAt ?? '') > VALID_DAYS * 86_400_000) {
+  if (parts.sets.counts(set).approved && Date.now() - Date.parse(set.decidedAt ?? '') > VALID_DAYS * DAY_MS) {
     throw new AppError(
       'conflict',
       `This was approved more than ${VALID_DAYS} days ago. Have the rows that are left proposed again.`,

@@ -1,6 +1,7 @@
 import { marketplaceOf } from '../../analysis/marketplaces.ts';
 import { type Amount, exact, money, percent, sum, ZERO } from '../../analysis/money.ts';
 import type { ChangeLimits, PassedLimit } from '../../contract/changes.ts';
+import { DAY_MS } from '../../platform/time.ts';
 import { kindOf } from '../evidence/fields.ts';
 import type { Parts } from '../parts.ts';
 import type { NewRow } from './proposal.ts';
@@ -10,7 +11,6 @@ const MAX_STEP = 0.5;
 const ROWS_PER_DAY = 500;
 /** In least daily budgets, which follow each currency's scale. */
 const ADDED_BUDGETS_PER_DAY = 100;
-const DAY_MS = 86_400_000;
 
 function limitsOf({ stores }: Parts, { storeId }: StoredSet): ChangeLimits {
   return stores.find(storeId)?.changeLimits ?? {};

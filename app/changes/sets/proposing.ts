@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import { findMarketplace, type Marketplace, marketplaceOf } from '../../analysis/marketplaces.ts';
 import { AppError } from '../../contract/errors.ts';
 import { lookAtTab } from '../evidence/checking.ts';
@@ -72,7 +72,7 @@ export async function propose(parts: Parts, taskId: string, given: Proposal): Pr
     marketplace.code,
     rows.map(({ entity, id, field, before, after }) => [entity, id, field, before, after]),
   ];
-  const fingerprint = createHash('sha256').update(JSON.stringify(essence)).digest('hex');
+  const fingerprint = hash('sha256', JSON.stringify(essence));
   const earlier = repeated(parts, store.id, taskId, fingerprint);
   if (earlier) return earlier;
   if (sets.heldBy(taskId).filter(({ decision }) => !decision).length >= MAX_WAITING) {

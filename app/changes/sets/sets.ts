@@ -1,6 +1,7 @@
 import { type Caller, mayUse } from '../../contract/auth.ts';
 import type { ChangeRow, LedgerEntry, RowStatus } from '../../contract/changes.ts';
 import { AppError } from '../../contract/errors.ts';
+import { findById } from '../../storage/ids.ts';
 import type { Ledger } from '../ledger.ts';
 import type { ChangeDeps } from '../parts.ts';
 import type { NewRow } from './proposal.ts';
@@ -44,8 +45,6 @@ export interface Held {
   row: StoredRow;
 }
 
-const SHORTEST_ID = 6;
-
 export function describeRow({ entity, id, label, field, before, after }: NewRow): string {
   return `${entity} ${label === id ? id : `${label} (${id})`}: ${field} ${before === null ? '+' : `${before} →`} ${after}`;
 }
@@ -75,9 +74,8 @@ export class Sets {
 
   /** By id, or by the start of one. With a caller, only among their stores. */
   get(id: string, caller?: Caller): StoredSet {
-    const [set, another] =
-      id.length < SHORTEST_ID ? [] : this.select("WHERE id BETWEEN ? AND ? || '~' LIMIT 2", id, id);
-    if (set && !another && (!caller || mayUse(caller, set.storeId))) return set;
+    const set = findById(id, (...query) => this.select(...query));
+    if (set && (!caller || mayUse(caller, set.storeId))) return set;
     throw new AppError('not_found', `There is no change set ${id}. \`shopmux changes list\` shows them.`);
   }
 

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { Readable } from 'node:stream';
 import type { Context } from '../../analysis/context.ts';
 import { sellerOperations } from '../../analysis/operations.ts';
@@ -81,7 +81,7 @@ export async function writeSheet(
   const context: Context = {
     read: () => Promise.reject(new AppError('internal', 'A sheet is made from its rows alone.')),
     async save(name, content) {
-      const sha256 = createHash('sha256').update(content).digest('hex');
+      const sha256 = hash('sha256', content);
       parts.witness.generated(set.taskId, sha256, { setId: set.id, numbers: chosen.map(({ row }) => row.n) });
       return (file = await saveInside(parts.home.workspace(set.taskId), 'reports', name, Readable.from([content])));
     },

@@ -3,6 +3,7 @@ import type { Chat, ChatTopic } from '../../contract/channels.ts';
 import { messageOf } from '../../contract/errors.ts';
 import type { InboxKind } from '../../contract/events.ts';
 import type { BatchDetail } from '../../contract/schedules.ts';
+import { DAY_MS } from '../../platform/time.ts';
 import type { ChannelDeps } from '../parts.ts';
 import { clip } from '../text.ts';
 import { isInboxItem, type Notice } from './notice.ts';
@@ -86,7 +87,7 @@ export class Outbox {
     const { database, clock } = this.deps;
     database
       .prepare('DELETE FROM chat_queue WHERE chat = ? AND queuedAt < ?')
-      .run(chat.id, clock.now() - KEPT_DAYS * 86_400_000);
+      .run(chat.id, clock.now() - KEPT_DAYS * DAY_MS);
     const queued = database
       .prepare<[string], { seq: number; notice: string }>(
         `SELECT seq, notice FROM chat_queue WHERE chat = ? ORDER BY seq LIMIT ${NOTICES_AT_ONCE}`,

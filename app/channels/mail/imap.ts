@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { FetchMessageObject, ImapFlow, MailboxObject } from 'imapflow';
 import { AppError, messageOf } from '../../contract/errors.ts';
 import { Turns } from '../../platform/turns.ts';
@@ -38,10 +38,10 @@ function arrivalOf({ uid, envelope = {}, internalDate }: FetchMessageObject): Ar
   const { from = [], to = [], cc = [], subject = '', messageId, date } = envelope;
   const addresses = (list: typeof to): string[] => list.map(({ address = '' }) => clip(address, 254).toLowerCase());
   const [[sender = ''], recipients] = [addresses(from), addresses([...to, ...cc])];
-  const fingerprint = createHash('sha256').update(JSON.stringify([messageId, date, sender, recipients, subject]));
+  const fingerprint = hash('sha256', JSON.stringify([messageId, date, sender, recipients, subject]), 'base64');
   return {
     uid,
-    fingerprint: fingerprint.digest('base64'),
+    fingerprint,
     sender,
     recipients,
     subject: clip(subject, 600),

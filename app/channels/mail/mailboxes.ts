@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { OWNER } from '../../contract/auth.ts';
 import type { CodeRule, Mailbox, MailboxEdit, MailLink, NewMailbox } from '../../contract/channels.ts';
 import { AppError } from '../../contract/errors.ts';
+import { DAY_MS } from '../../platform/time.ts';
 import { parsePattern } from '../../policy/patterns.ts';
 import type { ChannelDeps } from '../parts.ts';
 import { Imap } from './imap.ts';
@@ -107,7 +108,7 @@ export class Mailboxes {
           ...account,
           codes: JSON.stringify(account.codes),
           sealedPassword: vault.seal(account.password),
-          since: new Date(clock.now() - PAST_DAYS * 86_400_000).toISOString(),
+          since: new Date(clock.now() - PAST_DAYS * DAY_MS).toISOString(),
         });
       database.prepare('DELETE FROM mail_links WHERE mailbox = ?').run(id);
       const insert = database.prepare('INSERT INTO mail_links VALUES (?, ?, ?)');

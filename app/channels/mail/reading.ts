@@ -2,6 +2,7 @@ import { relative } from 'node:path';
 import { Readable } from 'node:stream';
 import { z } from 'zod';
 import { AppError } from '../../contract/errors.ts';
+import { DAY_MS } from '../../platform/time.ts';
 import { saveInside } from '../../platform/workspace.ts';
 import type { Listed, Query } from './listing.ts';
 import { type Parsed, parseMail } from './parse.ts';
@@ -42,7 +43,7 @@ export async function newMail(
   const state = parts.stateOf(taskId);
   const cursor = Cursor.optional().parse(state?.load(CURSOR_KEY)) ?? {
     after: 0,
-    seenSince: new Date(clock.now() - FIRST_RUN_DAYS * 86_400_000).toISOString(),
+    seenSince: new Date(clock.now() - FIRST_RUN_DAYS * DAY_MS).toISOString(),
   };
   const given = database.prepare<[string], number>('SELECT upTo FROM mail_given WHERE taskId = ?').pluck().get(taskId);
   const reached = Math.max(cursor.after, given ?? 0);

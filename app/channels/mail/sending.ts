@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { basename } from 'node:path';
 import type { Action } from '../../contract/actions.ts';
 import { AppError } from '../../contract/errors.ts';
@@ -20,10 +20,6 @@ export interface Draft {
 
 const MAX_ATTACHED_BYTES = 20 * 1024 * 1024;
 const RECORD = 'sender = :sender AND key = :key';
-
-function sha256(content: string | Buffer): string {
-  return createHash('sha256').update(content).digest('hex');
-}
 
 /** Read once, so that what is approved is what is sent. */
 async function attachmentsOf(workspace: string, paths: string[]): Promise<Letter['attachments']> {
@@ -55,10 +51,13 @@ function actionOf(smtp: string, letter: Letter, answers: number | undefined): Ac
   const to = letter.to.join(', ');
   const shown = { From: letter.from, To: to, Subject: letter.subject, Text: letter.text };
   const values = Object.entries(shown).map(([name, value]) => ({ name, value }));
-  const files = letter.attachments.map(({ filename, content }) => ({ name: filename, sha256: sha256(content) }));
+  const files = letter.attachments.map(({ filename, content }) => ({
+    name: filename,
+    sha256: hash('sha256', content),
+  }));
   return {
     kind: 'consequential',
-    key: sha256(JSON.stringify([smtp, values, files, answers])),
+    key: hash('sha256', JSON.stringify([smtp, values, files, answers])),
     summary: `Send a mail to ${to}`,
     page: smtp,
     account: letter.from,

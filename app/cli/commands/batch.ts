@@ -5,11 +5,11 @@ import { errorFrom, pathOf } from '../../contract/client.ts';
 import { AppError } from '../../contract/errors.ts';
 import type { Batch } from '../../contract/schedules.ts';
 import { hasCode } from '../../platform/files.ts';
+import { oneLine } from '../../platform/text.ts';
 import { type JobOptions, targetOf, withJobOptions, workOf } from '../batch-options.ts';
 import { reportBatch, WAIT_FOR_BATCH } from '../batch-report.ts';
 import { connect } from '../connection.ts';
 import { columns, number, print } from '../io.ts';
-import { brief } from '../task-report.ts';
 
 const ACTIONS = [
   ['show', 'getBatch', 'show progress per store, what waits for a person, and the summary'],
@@ -19,7 +19,7 @@ const ACTIONS = [
 
 function rowOf({ id, status, counts, createdAt, name }: Batch): string[] {
   const total = Object.values(counts).reduce((sum, count) => sum + count);
-  return [id.slice(0, 8), status, `${counts.done}/${total}`, `${createdAt.slice(0, 16)}Z`, brief(name, 60)];
+  return [id.slice(0, 8), status, `${counts.done}/${total}`, `${createdAt.slice(0, 16)}Z`, oneLine(name, 60)];
 }
 
 async function saveSheet(id: string, file: string): Promise<void> {

@@ -2,9 +2,9 @@ import type { Command } from 'commander';
 import type { Client } from '../../contract/client.ts';
 import type { Connector, ConnectorEdit } from '../../contract/connectors.ts';
 import { AppError } from '../../contract/errors.ts';
+import { oneLine } from '../../platform/text.ts';
 import { connect } from '../connection.ts';
 import { columns, print, readSecret, repeated } from '../io.ts';
-import { brief } from '../task-report.ts';
 
 interface Options {
   url?: string;
@@ -79,7 +79,7 @@ export function register(program: Command): void {
         name,
         isRead ? 'no' : 'yes',
         claimsToRead ? 'yes' : '',
-        brief(description, 80),
+        oneLine(description, 80),
       ]);
       print(tools, columns(['TOOL', 'ASKS', 'SAYS IT READS', 'DESCRIPTION'], rows, 'It has no tools.'));
     });

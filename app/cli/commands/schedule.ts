@@ -2,11 +2,11 @@ import type { Command } from 'commander';
 import { parseInput } from '../../analysis/operations.ts';
 import type { Client } from '../../contract/client.ts';
 import { Preview, type Schedule } from '../../contract/schedules.ts';
+import { oneLine } from '../../platform/text.ts';
 import { type JobOptions, targetOf, withJobOptions, workOf } from '../batch-options.ts';
 import { reportBatch, WAIT_FOR_BATCH } from '../batch-report.ts';
 import { connect } from '../connection.ts';
 import { columns, confirm, number, print } from '../io.ts';
-import { brief } from '../task-report.ts';
 import { describeTiming, localTime, type TimingOptions, timingOf, withTimingOptions } from '../timing-options.ts';
 
 type Options = JobOptions & TimingOptions;
@@ -41,11 +41,11 @@ function rowOf({ id, name, timing, nextRuns: [next], lastBatch, problem }: Sched
   const when = next ? localTime(next, timing.zone) : 'paused';
   return [
     id.slice(0, 8),
-    brief(name, 40),
+    oneLine(name, 40),
     describeTiming(timing),
     when,
     lastBatch?.status ?? '',
-    brief(problem ?? '', 60),
+    oneLine(problem ?? '', 60),
   ];
 }
 
@@ -74,7 +74,7 @@ async function showState(schedule: string, { clear }: { clear?: string }): Promi
   const rows = state.map(({ storeId, key, value }) => [
     names.get(storeId) ?? '',
     key,
-    brief(JSON.stringify(value), 80),
+    oneLine(JSON.stringify(value), 80),
   ]);
   print(state, columns(['STORE', 'KEY', 'VALUE'], rows, 'Nothing is saved.'));
 }

@@ -1,10 +1,11 @@
 import { type Command, Option } from 'commander';
 import { TaskStatus } from '../../contract/events.ts';
 import type { Task } from '../../contract/tasks.ts';
+import { oneLine } from '../../platform/text.ts';
 import { type Connection, connect } from '../connection.ts';
 import { columns, confirm, number, print, repeated } from '../io.ts';
 import { upload } from '../task-files.ts';
-import { brief, report, statusOf, WAIT } from '../task-report.ts';
+import { report, statusOf, WAIT } from '../task-report.ts';
 
 async function resume(
   id: string,
@@ -28,7 +29,12 @@ export function register(program: Command): void {
     .option('--limit <n>', 'at most this many (up to 500)', number, 100)
     .action(async (filter) => {
       const tasks = await (await connect()).client.listTasks(filter);
-      const rows = tasks.map((each) => [each.id.slice(0, 8), each.store ?? '-', statusOf(each), brief(each.goal, 60)]);
+      const rows = tasks.map((each) => [
+        each.id.slice(0, 8),
+        each.store ?? '-',
+        statusOf(each),
+        oneLine(each.goal, 60),
+      ]);
       print(tasks, columns(['ID', 'STORE', 'STATUS', 'GOAL'], rows, 'No tasks.'));
     });
   task

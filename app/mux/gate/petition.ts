@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Action } from '../../contract/actions.ts';
 import { messageOf } from '../../contract/errors.ts';
 import { log } from '../../platform/log.ts';
@@ -34,7 +34,7 @@ export function petition(
     rest.values,
     files,
   ];
-  const key = createHash('sha256').update(JSON.stringify(identity)).digest('hex');
+  const key = hash('sha256', JSON.stringify(identity));
   const plain: Action = {
     canDefer: false,
     scripted: false,

@@ -1,11 +1,11 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 /** The same seed always gives the same throws. */
 export class Dice {
   #state: number;
 
   constructor(...seed: string[]) {
-    this.#state = createHash('sha256').update(seed.join('/')).digest().readUInt32BE();
+    this.#state = hash('sha256', seed.join('/'), 'buffer').readUInt32BE();
   }
 
   fraction(): number {

@@ -7,10 +7,11 @@ import { pipeline } from 'node:stream/promises';
 import type { Caller } from '../../contract/auth.ts';
 import { AppError } from '../../contract/errors.ts';
 import { MAX_ATTACHMENT_BYTES, type TaskFile } from '../../contract/tasks.ts';
+import { sha256Of } from '../../platform/files.ts';
 import { listInside, saveInside } from '../../platform/workspace.ts';
 import type { Home } from '../../storage/home.ts';
 import type { Job } from '../records/row.ts';
-import { type Source, sha256Of } from './sources.ts';
+import type { Source } from './sources.ts';
 
 const ATTACHMENTS = 'attachments';
 const HELD_MS = 24 * 3600_000;
@@ -37,7 +38,7 @@ export async function attach(workspace: string, attachments: Attachment[]): Prom
   const files: Source[] = [];
   for (const { name, path } of attachments) {
     const saved = await saveInside(workspace, ATTACHMENTS, name, createReadStream(path));
-    files.push({ path: relative(workspace, saved), sha256: await sha256Of(createReadStream(path)) });
+    files.push({ path: relative(workspace, saved), sha256: await sha256Of(path) });
   }
   return files;
 }

@@ -1,7 +1,5 @@
-import { createHash } from 'node:crypto';
 import { relative, resolve } from 'node:path';
-import type { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
+import { sha256Of } from '../../platform/files.ts';
 import { openInside } from '../../platform/workspace.ts';
 import type { Parts } from '../parts.ts';
 
@@ -10,12 +8,6 @@ export interface Source {
   /** Relative to the workspace. */
   path: string;
   sha256: string;
-}
-
-export async function sha256Of(content: Readable): Promise<string> {
-  const hash = createHash('sha256');
-  await pipeline(content, hash);
-  return hash.digest('hex');
 }
 
 export function recordSource(

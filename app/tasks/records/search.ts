@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { TaskStatus } from '../../contract/events.ts';
 import type { Database } from '../../storage/database.ts';
 import type { TaskRow } from './row.ts';
@@ -23,8 +23,8 @@ function padded(term: string): string {
 
 /** Two values may rarely share a facet, so the query filters by the real columns too. */
 function facet(value: string): string {
-  const hash = createHash('sha256').update(value).digest();
-  return String.fromCodePoint(...[0, 2, 4].map((at) => 0x4e00 + (hash.readUInt16BE(at) % 0x5000)));
+  const digest = hash('sha256', value, 'buffer');
+  return String.fromCodePoint(...[0, 2, 4].map((at) => 0x4e00 + (digest.readUInt16BE(at) % 0x5000)));
 }
 
 export function indexTask(database: Database, { seq, goal, result, scope, status }: TaskRow): void {

@@ -4,13 +4,12 @@ import type { Caller } from '../../contract/auth.ts';
 import { AppError } from '../../contract/errors.ts';
 import type { TaskEvent } from '../../contract/events.ts';
 import { type Overview, Task, type taskOperations } from '../../contract/tasks.ts';
+import { findById } from '../../storage/ids.ts';
 import type { Parts } from '../parts.ts';
 import { maySee, scopesOf, type TaskRow } from './row.ts';
 import { searchQuery } from './search.ts';
 
 type Input<K extends keyof typeof taskOperations> = z.output<(typeof taskOperations)[K]['input']>;
-
-export const SHORTEST_ID = 8;
 
 /** What callers may read of tasks. Each query walks an index from the newest row, and stops at the page's end. */
 export class Views {
@@ -18,9 +17,8 @@ export class Views {
 
   /** By id, or by its first eight characters. A task that the caller may not see is reported as missing. */
   row(caller: Caller, id: string): TaskRow {
-    const rows =
-      id.length < SHORTEST_ID ? [] : this.parts.records.select("WHERE id BETWEEN ? AND ? || '~' LIMIT 2", id, id);
-    if (rows[0] && rows.length === 1 && maySee(caller, rows[0])) return rows[0];
+    const row = findById(id, (...query) => this.parts.records.select(...query));
+    if (row && maySee(caller, row)) return row;
     throw new AppError('not_found', `There is no task ${id}. \`shopmux task list\` shows yours.`);
   }
 
