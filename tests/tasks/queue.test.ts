@@ -82,6 +82,25 @@ describe('the queue', () => {
     );
   });
 
+  it.each(['step', 'step_result'])(
+    'runs a script once, and keeps its result, if there is no room for its %s',
+    async (type) => {
+      const { database } = rig.server.app;
+      let isFull = true;
+      database.function('room', () => {
+        if (!isFull) return 1;
+        isFull = false;
+        throw Object.assign(new Error('no space left on device'), { code: 'ENOSPC' });
+      });
+      database.exec(
+        `CREATE TEMP TRIGGER full BEFORE INSERT ON task_events WHEN new.type = '${type}' BEGIN SELECT room(); END`,
+      );
+      const task = await rig.ended((await rig.python('open("runs", "a").write("x"); print(open("runs").read())')).id);
+      database.exec('DROP TRIGGER full');
+      expect([isFull, task]).toMatchObject([false, { status: 'done', result: 'x', steps: 1 }]);
+    },
+  );
+
   it('keeps no outside client’s task that could not be started', async () => {
     const { database } = rig.server.app;
     const before = await rig.client.listTasks({});

@@ -72,11 +72,12 @@ export class Run {
 
   async endStep(step: string, outcome: 'ok' | 'error' | 'unknown', output: string): Promise<void> {
     const picture = await this.lease.picture().catch(() => undefined);
-    if (this.signal.aborted) return;
     const name = `${randomUUID()}.jpg`;
-    if (picture) writeAtomically(this.parts.home.task(this.id, 'screenshots', name), picture.jpeg);
     const screenshot = picture ? { name, url: picture.url, highlight: picture.highlight } : null;
-    this.parts.records.addEvent(this.id, { type: 'step_result', step, outcome, output, screenshot });
-    this.leases.rememberPage(this.id);
+    await whenThereIsRoom(this.signal, () => {
+      if (picture) writeAtomically(this.parts.home.task(this.id, 'screenshots', name), picture.jpeg);
+      this.parts.records.addEvent(this.id, { type: 'step_result', step, outcome, output, screenshot });
+      this.leases.rememberPage(this.id);
+    });
   }
 }

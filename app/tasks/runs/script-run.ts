@@ -29,16 +29,14 @@ export async function runScript(run: Run, { code, title, values }: Program): Pro
   const cell = await run.cell({ kind: 'script', readable: [], endpoints: [] });
   try {
     run.signal.throwIfAborted();
-    const step = randomUUID();
-    run.countStep();
-    records.addEvent(run.id, {
-      type: 'step',
-      step,
-      tool: 'script',
-      input: code,
-      title: title ?? run.row.goal.slice(0, TITLE_CHARACTERS),
-    });
     const child = cell.spawn(cell.wrapper, [], { ...cell.env, SHOPMUX_PARAMS: JSON.stringify(values ?? {}) });
+    // Nothing runs until the code is sent, so a task that fails before its step is counted can be queued again.
+    const step = randomUUID();
+    records.atomically(() => {
+      run.countStep();
+      const shown = title ?? run.row.goal.slice(0, TITLE_CHARACTERS);
+      records.addEvent(run.id, { type: 'step', step, tool: 'script', input: code, title: shown });
+    });
     for (const signal of [run.signal, run.outOfTime]) signal.addEventListener('abort', () => void cell.close());
     const [stdout, stderr] = [collect(child.stdout), collect(child.stderr)];
     // A wrapper that refuses does not read its input; its exit status and message tell the story.
