@@ -59,7 +59,7 @@ export const tasks = {
   'gist.routine': ['Routine {{name}}, version {{version}}', '例程 {{name}} 的第 {{version}} 版'],
   'gist.mailbox': ['A mailbox cannot be read', '有邮箱无法收信'],
   'gist.chat': ['A chat cannot be reached', '有群通知发送失败'],
-  'gist.batch': ['A batch could not start in every store', '有批次未能在全部店铺中启动'],
+  'gist.batch': ['{{name}}: some stores did not start', '{{name}}：有店铺未能启动'],
   'decision.approved': ['{{name}} approved', '{{name}} 已确认'],
   'decision.denied': ['{{name}} refused', '{{name}} 已拒绝'],
   'decision.answered': ['{{name}} answered', '{{name}} 的回答'],

@@ -9,7 +9,8 @@ import { subjectOf } from './subject.ts';
 export function Gist({ item, open }: { item: InboxItem; open: boolean }): ReactNode {
   const { type, id, version } = subjectOf(item);
   if (type === 'routine') return t('gist.routine', { name: id, version });
-  if (type === 'mailbox' || type === 'chat' || type === 'batch') return t(`gist.${type}`);
+  if (type === 'batch') return t('gist.batch', { name: item.goal });
+  if (type === 'mailbox' || type === 'chat') return t(`gist.${type}`);
   if (open || item.kind === 'plan' || item.kind === 'failure') return item.goal;
   if (type === 'card') return <CardGist id={id} otherwise={item.goal} />;
   if (type === 'changes' && item.task) return <SetGist id={id} task={item.task} otherwise={item.goal} />;
