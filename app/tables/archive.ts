@@ -1,9 +1,8 @@
 import { buffer } from 'node:stream/consumers';
-import { gunzipSync } from 'node:zlib';
+import { createGunzip, gunzipSync } from 'node:zlib';
 import { type Entry, fromBufferPromise } from 'yauzl';
 import { AppError, messageOf } from '../contract/errors.ts';
-import { hasCode } from '../platform/files.ts';
-import { type Budget, checkBytes, MAX_BYTES, MAX_ENTRIES, tooLarge } from './limits.ts';
+import { type Budget, checkBytes, MAX_ENTRIES, tooLarge } from './limits.ts';
 
 function damaged(error: unknown): AppError {
   if (error instanceof AppError) return error;
@@ -35,11 +34,13 @@ export async function unzip(bytes: Buffer, budget: Budget): Promise<Map<string, 
   }
 }
 
-export function gunzip(bytes: Buffer): Buffer {
+/** A gzip states no size that can be trusted, so it is inflated once only to be measured. */
+export async function gunzip(bytes: Buffer): Promise<Buffer> {
   try {
-    return gunzipSync(bytes, { maxOutputLength: MAX_BYTES });
+    let size = 0;
+    for await (const chunk of createGunzip({ chunkSize: 2 ** 18 }).end(bytes)) checkBytes((size += chunk.length));
+    return gunzipSync(bytes);
   } catch (error) {
-    if (hasCode(error, 'ERR_BUFFER_TOO_LARGE')) checkBytes(Infinity);
     throw damaged(error);
   }
 }

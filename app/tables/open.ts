@@ -54,5 +54,5 @@ async function gridsIn(member: string, bytes: Buffer, options: ReadOptions, budg
 export async function openGrids(bytes: Buffer, options: ReadOptions): Promise<Grid[]> {
   checkBytes(bytes.length);
   if (!bytes.length) throw new AppError('invalid', 'The file is empty. Download it again.');
-  return gridsIn('', startsWith(bytes, GZIP) ? gunzip(bytes) : bytes, options, new Budget());
+  return gridsIn('', startsWith(bytes, GZIP) ? await gunzip(bytes) : bytes, options, new Budget());
 }
