@@ -2,6 +2,7 @@ import { mayUse } from '../contract/auth.ts';
 import { AppError, messageOf } from '../contract/errors.ts';
 import type { Work } from '../contract/schedules.ts';
 import { log } from '../platform/log.ts';
+import { Turns } from '../platform/turns.ts';
 import { isDiskFull } from '../storage/database.ts';
 import type { Parts } from './parts.ts';
 import type { State } from './state.ts';
@@ -28,7 +29,7 @@ const STILL_UNLAUNCHED = "batch = :batch AND storeId = :storeId AND status = 'qu
 
 /** Turns stored runs into tasks. A run is marked in its task's own transaction, so a crash neither loses nor doubles it. */
 export class Launcher {
-  private launching = Promise.resolve();
+  private readonly turns = new Turns();
   private closed = false;
 
   constructor(
@@ -42,17 +43,16 @@ export class Launcher {
       `SELECT batch, storeId, batch_runs.userId, name, schedule, assignment FROM batch_runs JOIN batches ON id = batch
        WHERE status = 'queued' ORDER BY batch_runs.rowid LIMIT 1`,
     );
-    this.launching = this.launching
-      .then(async () => {
+    return this.turns
+      .take(async () => {
         for (let run; !this.closed && (run = next.get()); ) await this.attempt(run);
       })
       .catch((error: unknown) => log.error({ err: error }, 'A batch could not be launched'));
-    return this.launching;
   }
 
   close(): Promise<void> {
     this.closed = true;
-    return this.launching;
+    return this.turns.take(() => {});
   }
 
   private async attempt(run: Unlaunched): Promise<void> {
