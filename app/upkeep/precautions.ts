@@ -3,6 +3,7 @@ import { Users } from '../auth/users.ts';
 import { pack } from '../contract/stored-text.ts';
 import type { Database } from '../storage/database.ts';
 import type { Home } from '../storage/home.ts';
+import { WorkerRecords } from '../workers/server/records.ts';
 import { readDatabase } from './data.ts';
 import { say } from './messages.ts';
 
@@ -16,22 +17,28 @@ export interface Precautions {
   waiting: number;
   /** Who must be sent a link, where the home had no later record of the team. */
   lockedOut: string[];
+  /** The workers that then need a new token. */
+  lockedOutWorkers: string[];
+  /** Stores that were on a worker, and are now here, paused and without their sign-ins. */
+  returned: string[];
 }
 
-type Team = Record<(typeof TEAM_TABLES)[number], Record<string, unknown>[]>;
+type Access = Record<(typeof ACCESS_TABLES)[number], Record<string, unknown>[]>;
 
-const TEAM_TABLES = ['users', 'user_stores', 'credentials'] as const;
+const ACCESS_TABLES = ['users', 'user_stores', 'credentials', 'workers', 'store_workers'] as const;
 const UNENDED = "status IN ('queued', 'running', 'waiting')";
 const ROW_EVIDENCE = say.restoredRow();
 const PLAN_AGAIN =
   'The data was restored from a backup, and your plan may have been carried out since. Look, then submit it again.';
 
-function presentTeam(home: Home): Team | undefined {
+function presentAccess(home: Home): Access | undefined {
   try {
     return readDatabase(home.root, (database) => {
-      const tables = TEAM_TABLES.map((table) => [
+      // A home that this version has not yet run lacks the later tables.
+      const hasTable = database.prepare('SELECT 1 FROM sqlite_schema WHERE name = ?');
+      const tables = ACCESS_TABLES.map((table) => [
         table,
-        database.prepare(`SELECT * FROM ${table} ORDER BY rowid`).all(),
+        hasTable.get(table) ? database.prepare(`SELECT * FROM ${table} ORDER BY rowid`).all() : [],
       ]);
       return Object.fromEntries(tables);
     });
@@ -41,24 +48,37 @@ function presentTeam(home: Home): Team | undefined {
   }
 }
 
-/** Access stays as it is in the home. If that has another team or none, no way in from the backup counts. */
-function settleTeam(database: Database, home: Home): string[] {
-  const users = new Users(database);
-  const team = presentTeam(home);
+/** People and workers stay as they are in the home. If that has another team or none, no way in from the backup counts. */
+function settleAccess(database: Database, home: Home): Pick<Precautions, 'lockedOut' | 'lockedOutWorkers'> {
+  const [users, workers] = [new Users(database), new WorkerRecords(database)];
+  const present = presentAccess(home);
   database.exec('DELETE FROM credentials');
-  if (!team?.users.some(({ id }) => users.find(String(id)))) {
+  if (!present?.users.some(({ id }) => users.find(String(id)))) {
     database.exec('UPDATE users SET password_hash = NULL');
-    return users.list().map(({ name }) => name);
+    workers.endTokens();
+    return {
+      lockedOut: users.list().map(({ name }) => name),
+      lockedOutWorkers: workers.list().map(({ name }) => name),
+    };
   }
-  database.exec('DELETE FROM users');
+  database.exec('DELETE FROM users; DELETE FROM workers');
   const isStore = database.prepare('SELECT 1 FROM stores WHERE id = ?');
-  for (const table of TEAM_TABLES) {
-    for (const row of team[table].filter(({ store_id }) => !store_id || isStore.get(store_id))) {
-      const columns = Object.keys(row);
+  for (const table of ACCESS_TABLES) {
+    for (const row of present[table]) {
+      const [storeId, columns] = [row.store_id ?? row.storeId, Object.keys(row)];
+      if (storeId && !isStore.get(storeId)) continue;
       database.prepare(`INSERT INTO ${table} (${columns.join()}) VALUES (:${columns.join(', :')})`).run(row);
     }
   }
-  return [];
+  return { lockedOut: [], lockedOutWorkers: [] };
+}
+
+/** A backup has no sign-ins of a store that was on a worker. If that store is now on none, it would go on signed out. */
+function pauseReturned(database: Database, wereOnWorkers: string[]): string[] {
+  const pause = database.prepare<[string], string>(
+    'UPDATE stores SET paused = 1, paused_by_all = 0 WHERE id = ? AND id NOT IN (SELECT storeId FROM store_workers) RETURNING name',
+  );
+  return wereOnWorkers.flatMap((id) => pause.pluck().all(id));
 }
 
 function withdrawApprovals(database: Database): Precautions['withdrawn'] {
@@ -94,7 +114,7 @@ function pauseUnfinished(database: Database, isTeamUnknown: boolean): Precaution
   const trustedOwner = isTeamUnknown ? new Users(database).firstAdmin()?.id : null;
   return {
     stores: namesFrom(
-      `UPDATE stores SET paused = 1 WHERE id IN (SELECT storeId FROM batch_runs WHERE status = 'queued') OR EXISTS (
+      `UPDATE stores SET paused = 1, paused_by_all = 0 WHERE id IN (SELECT storeId FROM batch_runs WHERE status = 'queued') OR EXISTS (
          SELECT 1 FROM tasks WHERE ${UNENDED} AND kind != 'client' AND (storeId = stores.id OR storeId IS NULL))`,
     ),
     schedules: namesFrom(
@@ -108,11 +128,17 @@ function pauseUnfinished(database: Database, isTeamUnknown: boolean): Precaution
 /** Makes a backup's database safe to run in place of the home's, whose server has stopped. */
 export function takePrecautions(database: Database, home: Home): Precautions {
   return database.transaction(() => {
-    const lockedOut = settleTeam(database, home);
+    const wereOnWorkers = database.prepare<[], string>('SELECT storeId FROM store_workers').pluck().all();
+    const access = settleAccess(database, home);
     const waiting = database.prepare<[], number>(
       "SELECT count(*) FROM inbox WHERE kind = 'approval' AND decision IS NULL AND taskId IS NOT NULL",
     );
-    const paused = pauseUnfinished(database, lockedOut.length > 0);
-    return { paused, withdrawn: withdrawApprovals(database), waiting: waiting.pluck().get() ?? 0, lockedOut };
+    return {
+      paused: pauseUnfinished(database, access.lockedOut.length > 0),
+      withdrawn: withdrawApprovals(database),
+      waiting: waiting.pluck().get() ?? 0,
+      ...access,
+      returned: pauseReturned(database, wereOnWorkers),
+    };
   })();
 }

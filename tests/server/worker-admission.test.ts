@@ -1,13 +1,18 @@
 import { request } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
+import { Home } from '../../app/storage/home.ts';
+import { backUp, restore } from '../../app/upkeep/backup.ts';
+import { readDatabase } from '../../app/upkeep/data.ts';
 import { ownVersion } from '../../app/workers/version.ts';
 import { writeFolderFile } from '../../app/workers/folder-files.ts';
 import { LINK_PATH, UPGRADE, VERSION_HEADER } from '../../app/workers/protocol.ts';
 import { translator } from '../../app/workers/server/paths.ts';
+import { WorkerRecords } from '../../app/workers/server/records.ts';
+import { temporaryFolder } from '../support/server.ts';
 import { Rig } from '../tasks/rig.ts';
 
 const rig = new Rig();
@@ -33,6 +38,36 @@ it('refuses a worker with a wrong token, another version, or no Temporal, and sa
   expect((await rig.server.transportFor(token)('/api/stores', {})).status).toBe(401);
   await expect(rig.client.moveStore({ store: rig.store.id, worker: 'North' })).rejects.toThrow('not connected');
   expect(await rig.client.listWorkers({})).toMatchObject([{ name: 'North', status: 'away', stores: [] }]);
+});
+
+it('takes no revoked worker back after a restore, here or on another computer', async () => {
+  const { server, client } = rig;
+  const folder = temporaryFolder();
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const [file, elsewhere] = [join(folder, 'backup'), new Home(join(folder, 'elsewhere'))];
+  const steps = { askPassphrase: async () => '', stopServer: async () => {} };
+  const [kept, revoked] = [await client.addWorker({ name: 'Kept' }), await client.addWorker({ name: 'Revoked' })];
+  const [stays, returns] = [await client.addStore({ name: 'Stays' }), await client.addStore({ name: 'Returns' })];
+  const records = new WorkerRecords(server.app.database);
+  records.place(stays.id, records.resolve('Kept').id);
+  records.place(returns.id, records.resolve('Revoked').id);
+  await backUp(server.home, file);
+  await client.removeWorker({ worker: 'Revoked' });
+  const later = await client.addWorker({ name: 'Later' });
+
+  await server.restart(async () => expect((await restore(server.home, file, steps)).returned).toEqual(['Returns']));
+  const here = new WorkerRecords(server.app.database);
+  expect([kept, revoked, later].map(({ token }) => here.withToken(token)?.name)).toEqual(['Kept', undefined, 'Later']);
+  expect([stays, returns].map(({ id }) => here.ofStore(id)?.name)).toEqual(['Kept', undefined]);
+  expect(await rig.client.getStore({ store: returns.id })).toMatchObject({ paused: true });
+
+  expect((await restore(elsewhere, file, steps)).lockedOutWorkers).toEqual(expect.arrayContaining(['Kept', 'Revoked']));
+  readDatabase(elsewhere.root, (database) => {
+    const there = new WorkerRecords(database);
+    expect([kept, revoked].map(({ token }) => there.withToken(token))).toEqual([undefined, undefined]);
+    expect(there.withToken(there.add('Kept').token)).toEqual(there.ofStore(stays.id));
+    expect(() => there.add('Kept')).toThrow('already called');
+  });
 });
 
 it('sends no token to another computer without TLS', async () => {

@@ -84,13 +84,14 @@ async function restore(path: string, { yes }: { yes?: boolean }): Promise<void> 
     askPassphrase: () => readSecret('The backup’s passphrase'),
     stopServer: () => stopServer(home),
   });
-  const { waiting, lockedOut } = result;
+  const { waiting, lockedOut, lockedOutWorkers, returned } = result;
   const { cards, rows, plans } = result.withdrawn;
   const lines = [
     `Restored. What the home held before is in ${result.aside}.`,
     ...result.paused.stores.map(
       (name) => `"${name}" is paused: it had unfinished tasks, which may have been done since.`,
     ),
+    ...returned.map((name) => `"${name}" is paused: it was on a worker, so the backup does not hold its sign-ins.`),
     ...result.paused.schedules.map(
       (name) => `The schedule "${name}" is paused: it may have run since the backup, or its owner may have left.`,
     ),
@@ -102,6 +103,8 @@ async function restore(path: string, { yes }: { yes?: boolean }): Promise<void> 
       `${waiting} approvals were waiting, and may have been done since. Check the site before you approve one.`,
     lockedOut.length &&
       `Every password, sign-in, link and token has ended, since the backup may hold revoked ones. Send a link (shopmux link NAME) to those who are still on the team: ${lockedOut.join(', ')}.`,
+    lockedOutWorkers.length &&
+      `Give a new token (shopmux worker add NAME) to the workers that you still use. They keep their stores: ${lockedOutWorkers.join(', ')}.`,
   ];
   print(result, lines.filter(Boolean).join('\n'));
   if (launch) await relaunch(home, launch, note);

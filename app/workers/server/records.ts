@@ -48,14 +48,22 @@ export class WorkerRecords {
       .all(workerId);
   }
 
+  /** A worker whose token has ended gets a new one, and keeps its stores. */
   add(name: string): { name: string; token: string } {
-    if (this.select('WHERE nameKey = ?', looseName(name)).length)
-      throw new AppError('conflict', say.nameTaken({ name }));
     const token = `smw_${randomSecret()}`;
-    this.database
-      .prepare('INSERT INTO workers (id, name, nameKey, tokenDigest) VALUES (?, ?, ?, ?)')
+    const { changes } = this.database
+      .prepare(
+        `INSERT INTO workers (id, name, nameKey, tokenDigest) VALUES (?, ?, ?, ?)
+         ON CONFLICT (nameKey) DO UPDATE SET tokenDigest = excluded.tokenDigest WHERE tokenDigest = id`,
+      )
       .run(randomUUID(), name, looseName(name), digestOf(token));
+    if (!changes) throw new AppError('conflict', say.nameTaken({ name }));
     return { name, token };
+  }
+
+  /** An id is unique, and is no token's digest. */
+  endTokens(): void {
+    this.database.exec('UPDATE workers SET tokenDigest = id');
   }
 
   remove(id: string): void {
