@@ -124,7 +124,7 @@ function homeChecks(home: Home): Promise<Check>[] {
     check('disk', say.makeRoom({ root: home.root }), () => {
       const { bavail, bsize } = statfsSync(home.root);
       refuse(bavail * bsize < MIN_FREE_BYTES && say.diskNearlyFull());
-      return say.diskFree({ bavail: Math.floor((bavail * bsize) / MIN_FREE_BYTES) });
+      return say.diskFree({ gigabytes: Math.floor((bavail * bsize) / MIN_FREE_BYTES) });
     }),
     check('database', RESTORE, () => {
       const [verdict] = columnIn<string>(home, 'PRAGMA quick_check');
@@ -164,7 +164,7 @@ function serverChecks(home: Home, client: Client | undefined): Promise<Check>[] 
       answer,
       sleep(ANSWER_MS, null, { ref: false }).then(() => Promise.reject(new AppError('unavailable', say.noAnswer()))),
     ]);
-  const server = check('server', say.restart({ home: logPath(home) }), async () => {
+  const server = check('server', say.restart({ log: logPath(home) }), async () => {
     if (client) return say.runningAt({ url: (await inTime(client.getStatus({}))).url ?? '' });
     const pid = lockHolder(home);
     refuse(pid !== undefined && say.notReady({ pid }));
