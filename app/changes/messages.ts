@@ -312,7 +312,7 @@ export const say = defineMessages('changes', {
   notChecked: [
     '{about} has not been checked on this page lately.',
     '{about}最近没有与此页面核对过。',
-    '{about} has not been checked on this page lately. Load it again and call check_changes(changes) first.',
+    '{about} has not been checked on this page lately. Load it again, call check_changes(changes), and save within two minutes of the load.',
   ],
   rowWaits: ['{about} waits for approval.', '{about}还在等待审批。'],
   rowDropped: [

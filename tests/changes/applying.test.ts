@@ -1,4 +1,5 @@
-import { afterEach, beforeAll, beforeEach, expect, it, onTestFinished } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { afterEach, beforeAll, beforeEach, expect, it, onTestFinished, vi } from 'vitest';
 import { browser, call, finish } from '../support/model.ts';
 import { startSite } from '../support/site.ts';
 import { Rig } from '../tasks/rig.ts';
@@ -88,6 +89,35 @@ fill_input("input", "1.01", row="${row!.id}", press="Enter"); outline()`;
   expect(done).toMatchObject({ status: 'finished', rows: [{ status: 'conflict', seen: '7.77' }] });
   expect(done.applier).toMatchObject({ status: 'partial', detail: expect.stringContaining('1 row left alone') });
   expect(shop.writes).toEqual([]);
+});
+
+it('loads a list again before it saves a row whose value was read a while ago', async () => {
+  const set = await propose(shop.rows('/cells', 0, 23));
+  // Only after twenty rows, and one of this run, can two rows share a load.
+  rig.server.app.database.prepare("UPDATE change_rows SET status = 'verified' WHERE setId = ? AND n <= 20").run(set.id);
+  let loadedAt = 0;
+  shop.onRequest = async ({ method }) => {
+    if (method === 'GET') loadedAt = performance.now();
+    else if (shop.writes.length === 1) {
+      shop.cents[22] = 777;
+      await sleep(2000 + 2 * (performance.now() - loadedAt));
+    }
+  };
+  expect((await operator.carryOut(set)).counts).toEqual({ verified: 22, conflict: 1 });
+  expect(shop.cents[22]).toBe(777);
+});
+
+it('refuses a save by hand from a page that was loaded minutes ago', async () => {
+  const [row] = shop.rows('/cells', 0, 1);
+  const byHand = `goto_url("${row!.page}"); check_changes(CHANGE_SET)
+fill_input("input", "1.01", row="${row!.id}", press="Enter"); outline()`;
+  const set = await operator.propose(row!.page, [row!], byHand, 'USD');
+  const { now } = Date;
+  shop.onRequest = () => vi.spyOn(Date, 'now').mockImplementation(() => now() + 3 * 60_000);
+  onTestFinished(() => void vi.restoreAllMocks());
+  const { counts, applier } = await operator.carryOut(set);
+  expect([counts, applier.status, shop.writes]).toEqual([{ approved: 1 }, 'failed', []]);
+  for (const { id } of await rig.client.listInbox({ task: applier.id })) await rig.client.deny({ id });
 });
 
 it('lets only one of two sets that are approved together change a row', async () => {

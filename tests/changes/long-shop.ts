@@ -16,7 +16,7 @@ export async function startLongShop(count: number) {
     writes: [] as string[],
     state: 'up' as 'up' | 'down' | 'signed out' | 'ignoring saves',
     /** Called before each request is answered. */
-    onRequest: (_request: IncomingMessage): void => {},
+    onRequest: (_request: IncomingMessage): unknown => undefined,
     rows: (page: string, from = 0, to = count) =>
       cents.slice(from, to).map((_, at) => ({
         entity: 'product',
@@ -34,9 +34,9 @@ export async function startLongShop(count: number) {
   };
   const route =
     (answer: (query: URLSearchParams, body: string) => string) =>
-    (request: IncomingMessage, response: ServerResponse) => {
-      shop.onRequest(request);
+    async (request: IncomingMessage, response: ServerResponse) => {
       const { body } = site.requests.pop()!;
+      await shop.onRequest(request);
       if (shop.state === 'down') return response.writeHead(503).end('Down for maintenance');
       if (shop.state === 'signed out') return response.writeHead(303, { location: '/login' }).end();
       return response.end(answer(new URL(request.url!, site.url()).searchParams, body));

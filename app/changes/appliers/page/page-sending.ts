@@ -16,6 +16,8 @@ import { type Entry, type PageVisits, rowKeyOf, type Visit } from './visits.ts';
 
 /** How long one Save may go on sending requests. */
 export const SAVE_MS = 15_000;
+/** A save overwrites what someone else has changed since its page was loaded. `apply_changes` keeps that to seconds. */
+const OLDEST_PAGE_MS = 120_000;
 /** `apply_changes` looks at its page more often than this, unless it has been killed. */
 const WORKING_MS = 60_000;
 /** What a page sends by itself while it is open. */
@@ -220,6 +222,7 @@ export class PageSending {
 
   /** Only the page in which the server saw `before` may save the row. */
   private isReady(item: SetRow, visit: Visit): boolean {
-    return visit.checks.has(rowKeyOf(item)) && this.states.readiness(item) !== undefined;
+    const isRecent = Date.now() - visit.loadedAt < OLDEST_PAGE_MS;
+    return isRecent && visit.checks.has(rowKeyOf(item)) && this.states.readiness(item) !== undefined;
   }
 }

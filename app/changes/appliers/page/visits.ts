@@ -58,6 +58,8 @@ export class Visit {
   /** Whether something that was entered, and was no row's value, has been sent. */
   hasSentOthers = false;
 
+  constructor(readonly loadedAt: number) {}
+
   get otherEntries(): string[] {
     return [...this.entries.values()].flatMap(({ value, rows }) => (rows.size ? [] : value));
   }
@@ -94,7 +96,7 @@ export class PageVisits {
 
   at(taskId: string, loadedAt = 0): Visit {
     const { visits } = this.of(taskId);
-    const visit = visits.get(loadedAt) ?? new Visit();
+    const visit = visits.get(loadedAt) ?? new Visit(loadedAt);
     visits.delete(loadedAt);
     visits.set(loadedAt, visit);
     if (visits.size > VISITS_KEPT) visits.delete(visits.keys().next().value ?? 0);

@@ -17,7 +17,6 @@ LONGEST_PAUSE_SECONDS = 30
 # A site may take a moment to show what it has saved.
 READ_BACK_PAUSES = (1, 2, 5, 0)
 SETTLE_SECONDS = 1.0
-MOST_UNREAD = 25
 MOST_TRIES = 3
 BUSY_SECONDS = 120
 # With this many rows not found and none saved, the applier does not know its way on this site.
@@ -90,8 +89,11 @@ class PageApplier:
                 raise OutOfTime
             if not self._in_view:
                 self._find_next()
-            if self._in_view:
+            if self._in_view and self._tab.is_recent():
                 self._save_next()
+            elif self._in_view:
+                self._leave_page()
+                self._read_back()
             is_late = self._end is not None and clock.now() > self._end
             if len(self._unread) >= self._most_unread() or not self._to_send or self._has_just_failed or is_late:
                 self._read_back()
@@ -103,7 +105,7 @@ class PageApplier:
         if not self._is_in_list:
             return 1
         done = self.verified and self.verified + self._verified_before
-        return max(1, min(done // 10, max(MOST_UNREAD, 10 * self._finder.turns)))
+        return max(1, done // 10)
 
     def _beside(self, n: int, numbers: list[int]) -> list[int]:
         page = self._rows[n]["page"]
@@ -186,7 +188,7 @@ class PageApplier:
         self._tab.forget_exchanges()
         try:
             self._saver.enter(rows[0], sight, in_dialog)
-            while self._in_view and len(self._unread) + len(rows) < self._most_unread():
+            while self._in_view and len(self._unread) + len(rows) < self._most_unread() and self._tab.is_recent():
                 row = self._rows[self._in_view[0]]
                 if self._saver.last_way.get(row["field"]) != "button" or not sight.get("save", {}).get("isShared"):
                     break

@@ -39,8 +39,8 @@ class Finder:
         self.in_dialog = False
         self.used_steps = False
         self.steps_error = ""
-        # How many views it took to get back to the last row, where a list's pages have no addresses.
-        self.turns = 0
+        # How many views of a list have been passed, to get back to one that has no address.
+        self._turns = 0
         self._opened: set[str] = set()
         self._visited: set[str] = set()
         self._steps_left = 0
@@ -49,7 +49,7 @@ class Finder:
 
     def reach(self, row: Json, others: list[int]) -> Json | None:
         """Loads pages until the row's field is in view. `others` are rows of the same page, noted in passing."""
-        self._visited, self._steps_left, self.turns = set(), MOST_STEPS, 0
+        self._visited, self._steps_left = set(), MOST_STEPS
         found_at = row.get("foundAt")
         ways: list[Callable[[], Json | None]] = [partial(self._by_steps, row)] if self._open_row else []
         if found_at and found_at != row["page"]:
@@ -75,7 +75,7 @@ class Finder:
                     if links := [way["open"] for way in sight.get("ways", []) if "open" in way]:
                         self.links[n] = links
                 yield sights
-                self.turns += 1
+                self._turns += 1
         self._tab.require_site()
 
     def _see(self, row: Json, patience: float = PATIENCE_SECONDS) -> Json:
@@ -96,6 +96,8 @@ class Finder:
 
     def _by_steps(self, row: Json) -> Json | None:
         assert self._open_row
+        # For a row with no page, the steps load one.
+        self._tab.mark_load()
         if row["page"]:
             self._tab.load(row["page"])
         try:
@@ -173,7 +175,7 @@ class Finder:
             self._tab.load(row["page"])
             next(islice(views(), turns, None), None)
 
-        self.turns = 0
+        self._turns = 0
         walk = self.onward(others)
         for sights in walk:
             if row["n"] not in sights:
@@ -182,7 +184,7 @@ class Finder:
             if sights[row["n"]]["status"] == "verified":
                 return sights[row["n"]]
             if is_found(sights[row["n"]]) or row["n"] not in self.links or len(others) <= MANY_ROWS:
-                return self._explore(row, self._see(row), partial(turn_to, self.turns), DEEPEST, False)
+                return self._explore(row, self._see(row), partial(turn_to, self._turns), DEEPEST, False)
             # One pass gives every row its link.
             for _ in walk:
                 if all(n in self.links for n in others):

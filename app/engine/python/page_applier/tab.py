@@ -19,6 +19,7 @@ Json = dict[str, Any]
 NO_ANSWER = re.compile("ERR_(CONNECTION|EMPTY_RESPONSE|NAME_|INTERNET|NETWORK|ADDRESS|PROXY|TUNNEL|SOCKS|TIMED_OUT)")
 UNAVAILABLE = (429, 502, 503, 504)
 LOOK_AGAIN_SECONDS = 0.25
+RECENT_SECONDS = 2.0
 
 
 class Stop(Exception):
@@ -59,9 +60,23 @@ class Tab:
         # Whether the applier loaded this document itself, and nothing has gone wrong in it.
         self.is_usable = False
         self._exchanges: dict[str, Exchange] = {}
+        self._loaded_at = self._recent_until = 0.0
+
+    def is_recent(self) -> bool:
+        """Whether a row may be saved from this load: someone else's change since then would be overwritten unseen.
+
+        The first row may, since no load is nearer to it. Others may for as long as it took to get to the first.
+        """
+        now = clock.now()
+        self._recent_until = self._recent_until or now + max(RECENT_SECONDS, now - self._loaded_at)
+        return now <= self._recent_until
+
+    def mark_load(self) -> None:
+        self._loaded_at, self._recent_until = clock.now(), 0.0
 
     def load(self, url: str) -> None:
         self.is_usable = False
+        self.mark_load()
         self.forget_exchanges()
         try:
             status = self._open(url)
