@@ -1,4 +1,5 @@
 import type { BrowserSession, Store } from '../contract/stores.ts';
+import { todayIn } from '../platform/dates.ts';
 import { signatureOf } from './on-demand.ts';
 import type { SkillOffer } from './skill-offer.ts';
 import type { Tool } from './tool.ts';
@@ -10,6 +11,8 @@ export interface Briefing {
   reachable: Store[];
   goal: string;
   marketplace: string | null;
+  /** Whose day it is told. Undefined for this computer's. */
+  zone: string | undefined;
   secrets: string[];
   notes: string;
   /** As the task began: its downloads add to the history, and the prompt must stay the same. */
@@ -87,8 +90,8 @@ export function aboutSignIns(sites: BrowserSession['sites']): string {
   return seen.length ? `[shopmux] The browser was last seen ${seen.join(', ')}.` : '';
 }
 
-function aboutTask({ store, marketplace, limits, resultSchema, planning, historyTables }: Briefing): string[] {
-  const today = new Date().toLocaleDateString('sv');
+function aboutTask({ store, marketplace, limits, resultSchema, planning, historyTables, zone }: Briefing): string[] {
+  const today = todayIn(new Date().toISOString(), zone);
   return [
     `# This task\nToday is ${today}. You have ${limits.steps} tool calls and ${limits.minutes} minutes.`,
     store ? aboutHistory(historyTables) : '',

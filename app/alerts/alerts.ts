@@ -262,8 +262,8 @@ export class Alerts {
       .get(values);
     if (old) {
       const known = new Set<string>(JSON.parse(old.items));
-      // Without items, a task's words are all that shows whether this is still what a person dismissed.
-      const isReworded = kind === 'finding' && check.task && !finding.items && old.summary !== values.summary;
+      // For a failed check, or a task's finding without items, only the words show whether it is what a person dismissed.
+      const isReworded = (kind === 'unchecked' || (check.task && !finding.items)) && old.summary !== values.summary;
       const isNews = items.some((item) => !known.has(item)) || (old.state === 'dismissed' && isReworded);
       database
         .prepare(

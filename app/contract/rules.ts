@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ChangeRow } from './changes.ts';
 import { Id, Instant, Name, Nothing, operation, ShownText } from './operation.ts';
 import { Permission, PermissionTerms, PermittedField } from './permissions.ts';
 import { Target } from './schedules.ts';
@@ -76,7 +77,8 @@ export const Rule = z.object({
   template: TemplateName,
   title: ShownText,
   params: z.record(z.string(), z.number()),
-  target: Target,
+  /** It names only stores that you may use, and so perhaps none. */
+  target: Target.extend({ stores: z.array(z.string()).optional() }),
   /** Goes up when its parameters or its target change. */
   version: z.int(),
   paused: z.boolean(),
@@ -98,14 +100,7 @@ export const PreviewDay = z.object({
   rowCount: z.int(),
   /** The first of them, the most valuable first. */
   rows: z.array(
-    z.object({
-      entity: z.string(),
-      id: z.string(),
-      label: z.string(),
-      field: z.string(),
-      before: z.string().nullable(),
-      after: z.string(),
-      bid: z.string().nullable(),
+    ChangeRow.pick({ entity: true, id: true, label: true, field: true, before: true, after: true, bid: true }).extend({
       reason: ShownText,
       /** Whether the standing permission would apply it now. False on past days. */
       permitted: z.boolean(),

@@ -8,7 +8,7 @@ import { Permission, type PermissionTerms } from '../contract/permissions.ts';
 import type { Rule, RuleDefinition, RulePreview } from '../contract/rules.ts';
 import type { Target } from '../contract/schedules.ts';
 import type { Store } from '../contract/stores.ts';
-import { storesOf } from '../schedules/work.ts';
+import { checkedTarget, requireStores } from '../schedules/work.ts';
 import type { Database } from '../storage/database.ts';
 import { SHORTEST_ID } from '../storage/ids.ts';
 import { Acting } from './acting.ts';
@@ -61,8 +61,10 @@ export class Rules {
     const old = this.editable(caller, reference);
     if (edit.version !== undefined && edit.version !== old.version) throw new AppError('stale', say.edited());
     const params = edit.params ? checkedParams(old.template, edit.params) : old.params;
-    const target = edit.target ? this.checkedTarget(users.find(old.userId) ?? caller, edit.target) : old.target;
-    const isNewVersion = !isDeepStrictEqual([params, target], [old.params, old.target]);
+    const before = this.withoutRemoved(old.target);
+    const given = edit.target ? this.checkedTarget(users.find(old.userId) ?? caller, edit.target) : before;
+    const isNewVersion = !isDeepStrictEqual([params, given], [old.params, before]);
+    const target = edit.target ? given : old.target;
     const { name = old.name, paused = old.paused } = edit;
     const rule = { ...old, name, paused, params, target, version: old.version + Number(isNewVersion) };
     const isResumed =
@@ -164,13 +166,14 @@ export class Rules {
     return { ...fresh, ...definition, name: '', userId: caller.id, paused: false };
   }
 
-  /** With ids in place of names, which can change. */
-  private checkedTarget(owner: Caller, { stores, tag, all }: Target): Target {
-    if ([stores, tag, all].filter(Boolean).length !== 1) throw new AppError('invalid', say.oneTarget());
-    const ids = stores?.map((store) => this.deps.stores.resolve(owner, store).id);
-    const target = ids ? { stores: [...new Set(ids)].sort() } : tag ? { tag } : { all };
-    storesOf(this.deps, owner, target);
-    return target;
+  private checkedTarget(owner: Caller, given: Target): Target {
+    const target = checkedTarget(this.deps.stores, owner, given, say.oneTarget());
+    requireStores(this.deps.stores, owner, target);
+    return target.stores ? { stores: target.stores.toSorted() } : target;
+  }
+
+  private withoutRemoved(target: Target): Target {
+    return target.stores ? { stores: target.stores.filter((id) => this.deps.stores.find(id)) } : target;
   }
 
   private checkName({ id, name, userId }: StoredRule): void {
@@ -211,7 +214,8 @@ export class Rules {
   }
 
   private present(caller: Caller, rule: StoredRule): Shown {
-    const { userId, target, ...shown } = rule;
+    const { userId, ...shown } = rule;
+    const target = this.withoutRemoved(rule.target);
     const [stores, times] = [this.storesFor(caller, rule), this.records.runTimes(rule.id)];
     const permission = this.deps.changes.permissions.inForce(rule);
     const mine = (ids: string[]): string[] => ids.filter((id) => mayUse(caller, id));

@@ -100,7 +100,7 @@ export class RuleRuns {
   /** With its owner's rights of this moment. A named store that the owner has lost is kept, so that it fails in plain sight. */
   storesOf({ userId, target }: Pick<StoredRule, 'userId' | 'target'>): Store[] {
     const owner = this.deps.users.find(userId);
-    return owner ? storesIn(this.deps, owner, target) : [];
+    return owner ? storesIn(this.deps.stores, owner, target) : [];
   }
 
   /** Takes back what the rule has under way, but in the stores that it keeps. */
@@ -131,8 +131,11 @@ export class RuleRuns {
     isDue: (rule: StoredRule, store: Store, ranAt?: number) => boolean,
   ): Promise<void> {
     const due = rules.flatMap((rule) => {
+      const times = this.records.runTimes(rule.id);
+      // The server may have died between the pause and its withdrawal.
+      if (rule.paused && times.size) this.standDown(rule);
       if (rule.paused) return [];
-      const [stores, times] = [this.storesOf(rule), this.records.runTimes(rule.id)];
+      const stores = this.storesOf(rule);
       this.review(rule, stores, [...times.keys()]);
       const ids = stores.flatMap((store) => (isDue(rule, store, times.get(store.id)) ? store.id : []));
       return ids.length ? { rule, ids: new Set(ids) } : [];

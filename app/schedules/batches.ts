@@ -6,12 +6,16 @@ import { pack, unpack } from '../contract/stored-text.ts';
 import type { Store } from '../contract/stores.ts';
 import type { HeldTask } from '../contract/tasks.ts';
 import { asMessage, type Text } from '../contract/text.ts';
+import { oneLine } from '../platform/text.ts';
+import { redactorFor } from '../policy/redaction.ts';
 import { type BatchRow, BatchViews, RUNS, UNENDED } from './batch-views.ts';
 import { type Assignment, BatchLauncher } from './launcher.ts';
 import { announce, type ScheduleDeps } from './deps.ts';
 import { say } from './messages.ts';
 import type { ScheduleState } from './state.ts';
-import { checked, storesOf, titleOf } from './work.ts';
+import { checkedTarget, checkedWork, requireStores } from './work.ts';
+
+const TITLE_CHARACTERS = 80;
 
 export interface NewBatch {
   name: Text;
@@ -43,9 +47,10 @@ export class Batches {
   }
 
   async start(caller: Caller, given: { name?: string; target: Target; work: Work }): Promise<HeldBatchDetail> {
-    const { target, work } = checked(this.deps, caller, given);
-    const stores = storesOf(this.deps, caller, target);
-    const name = given.name ?? titleOf(this.deps, work, stores);
+    const target = checkedTarget(this.deps.stores, caller, given.target);
+    const work = checkedWork(this.deps, caller, given.work, target);
+    const stores = requireStores(this.deps.stores, caller, target);
+    const name = given.name ?? this.titleOf(work, stores);
     return this.launched(caller, this.create({ name, by: caller, stores, assignment: { work } }));
   }
 
@@ -144,6 +149,12 @@ export class Batches {
 
   reviewUnended(): void {
     for (const { id } of this.views.select('WHERE endedAt IS NULL')) this.review(id);
+  }
+
+  /** A batch's name goes to chat, so it must not quote a secret from its goal. */
+  private titleOf({ routine, goal }: Work, stores: Store[]): Text {
+    if (!goal) return routine ?? say.script();
+    return oneLine(redactorFor(stores.flatMap(({ id }) => this.deps.secrets.open(id)))(goal), TITLE_CHARACTERS);
   }
 
   /** Throws if none of the runs can start. */

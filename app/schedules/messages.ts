@@ -65,6 +65,10 @@ export const say = defineMessages('schedules', {
     'Its owner has left the team. Remove it, and add it again as your own.',
     '它的所有者已离开团队。请删除它，再以你自己的名义重新添加。',
   ],
+  workLost: [
+    'What it runs cannot be read, because the vault key has changed. Restore the key, or edit the schedule and give its job again.',
+    '密钥文件已变更，无法读取它的运行内容。请恢复密钥文件，或编辑此定时任务并重新填写运行内容。',
+  ],
   stillRunning: [
     '{name} is still running. Wait for it, or stop it on its batch’s page.',
     '{name} 还在运行。请等它结束，或在批次页面停止它。',

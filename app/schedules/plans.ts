@@ -6,7 +6,7 @@ import type { Store } from '../contract/stores.ts';
 import type { ScheduleDeps } from './deps.ts';
 import { say } from './messages.ts';
 import type { ScheduleRecords, ScheduleRow } from './records.ts';
-import { storesOf, taskOf } from './work.ts';
+import { requireStores, taskOf } from './work.ts';
 
 const TO_THE_PLANNER =
   'This job will run on a schedule, unattended, and perhaps in several stores. Write one plan that holds for any ' +
@@ -30,7 +30,7 @@ export class SchedulePlans {
 
   /** Where the planner can look around. */
   storeFor(owner: Caller, { target }: Pick<ScheduleRow, 'target'>): Store {
-    const store = storesOf(this.deps, owner, target).find(({ id, paused }) => !paused && mayUse(owner, id));
+    const store = requireStores(this.deps.stores, owner, target).find(({ id, paused }) => !paused && mayUse(owner, id));
     if (store) return store;
     throw new AppError('conflict', say.allPaused());
   }

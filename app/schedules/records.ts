@@ -2,7 +2,7 @@ import type { ScheduledRun } from '../alerts/task-alerts.ts';
 import type { Caller } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
 import { looseName } from '../contract/names.ts';
-import type { Definition } from '../contract/schedules.ts';
+import type { Definition, Work } from '../contract/schedules.ts';
 import { SHORTEST_ID } from '../storage/ids.ts';
 import { announce, type ScheduleDeps } from './deps.ts';
 import { say } from './messages.ts';
@@ -25,15 +25,14 @@ export class ScheduleRecords {
   constructor(private readonly deps: Pick<ScheduleDeps, 'database' | 'vault' | 'feed'>) {}
 
   select(clause: string, ...values: unknown[]): ScheduleRow[] {
-    const { database, vault } = this.deps;
-    return database
+    return this.deps.database
       .prepare<unknown[], Stored>(`SELECT * FROM schedules ${clause}`)
       .all(...values)
       .map(({ timing, target, work, ...row }) => ({
         ...row,
         timing: JSON.parse(timing),
         target: JSON.parse(target),
-        work: JSON.parse(vault.open(work)),
+        work: this.opened(work),
       }));
   }
 
@@ -83,6 +82,15 @@ export class ScheduleRecords {
 
   remove(id: string): void {
     this.write('DELETE FROM schedules WHERE id = :id', { id });
+  }
+
+  /** Empty where the vault's key has changed, so that the schedule can still be edited or removed, and stops no other. */
+  private opened(work: Buffer): Work {
+    try {
+      return JSON.parse(this.deps.vault.open(work));
+    } catch {
+      return {};
+    }
   }
 
   private write(sql: string, { timing, target, work, ...fields }: Partial<ScheduleRow>): void {

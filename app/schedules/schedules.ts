@@ -4,116 +4,17 @@ import { type Caller, mayUse, OWNER } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
 import { looseName } from '../contract/names.ts';
 import type { HeldBatchDetail, Definition, HeldSchedule, StoreState } from '../contract/schedules.ts';
-import { unpack } from '../contract/stored-text.ts';
-import { mapText, shown, type Text } from '../contract/text.ts';
+import type { Text } from '../contract/text.ts';
 import { log } from '../platform/log.ts';
-import { fenced } from '../routines/words.ts';
-import { Batches, type NewBatch } from './batches.ts';
+import { Batches } from './batches.ts';
 import { announce, type ScheduleDeps } from './deps.ts';
+import { Firing, ownerOf, sourceOf } from './firing.ts';
 import { say } from './messages.ts';
 import { goalDigest, planOf, SchedulePlans } from './plans.ts';
-import { ScheduleRecords, type ScheduleRow } from './records.ts';
+import type { ScheduleRecords, ScheduleRow } from './records.ts';
 import type { ScheduleState } from './state.ts';
-import { latestFire, nextFire, nextFires, settle, settleEdit } from './timing.ts';
-import { alertOnMissed, alertOnNotRun, LATE_MS, sourceOf } from './unchecked.ts';
-import { checked, storesOf, tryOut } from './work.ts';
-
-function ownerOf({ users }: Pick<ScheduleDeps, 'users'>, { userId }: Pick<ScheduleRow, 'userId'>): Caller {
-  const owner = users.find(userId);
-  if (owner) return owner;
-  throw new AppError('conflict', say.ownerLeft());
-}
-
-/** Turns a schedule's time, or a person's "run now", into a batch. */
-class Firing {
-  /** By schedule: the fire time that waits for the run before, and whether people have been told. */
-  private readonly held = new Map<string, { due: number; isTold: boolean }>();
-
-  constructor(
-    private readonly deps: Pick<ScheduleDeps, 'database' | 'users' | 'stores' | 'alerts'>,
-    private readonly records: ScheduleRecords,
-    private readonly plans: SchedulePlans,
-    private readonly batches: Batches,
-  ) {}
-
-  /** With the owner's rights of this moment. Throws what keeps it from running. */
-  batchOf(row: ScheduleRow, at: number): NewBatch {
-    const { id, name, work, timing, target } = row;
-    const by = ownerOf(this.deps, row);
-    const stores = storesOf(this.deps, by, target);
-    const asOf = { at: new Date(at).toISOString(), zone: timing.zone };
-    return { name, by, stores, schedule: id, assignment: { work, asOf, approvedPlan: this.plans.approvedFor(row) } };
-  }
-
-  runNow(row: ScheduleRow, caller: Caller, now: number): string {
-    const batch = this.batchOf(row, now);
-    if (this.mustWait(batch)) {
-      throw new AppError('conflict', say.stillRunning({ name: row.name }));
-    }
-    return this.batches.create({ ...batch, by: { id: batch.by.id, name: caller.name } });
-  }
-
-  fireDue(now: number): void {
-    for (const row of this.records.select('WHERE nextAt <= ? ORDER BY nextAt', now)) {
-      try {
-        this.fire(row, now);
-      } catch (error) {
-        log.error({ err: error, schedule: row.id }, 'A schedule could not fire');
-      }
-    }
-  }
-
-  /** However many times were missed, one batch stands for them. It is stored together with the next time. */
-  private fire(row: ScheduleRow, now: number): void {
-    const due = latestFire(row.timing, row.nextAt!, now);
-    const batch = this.batchOrRefusal(row, due);
-    const isLate = now - row.nextAt! > LATE_MS;
-    const held = this.held.get(row.id)?.due === row.nextAt ? this.held.get(row.id) : undefined;
-    if (!batch.problem && this.mustWait(batch)) {
-      if (isLate && !held?.isTold) alertOnMissed(this.deps.alerts, row, batch.stores, 'held');
-      return void this.held.set(row.id, { due: row.nextAt!, isTold: isLate });
-    }
-    this.held.delete(row.id);
-    const [last] = this.batches.views.select('WHERE schedule = ? ORDER BY seq DESC LIMIT 1', row.id);
-    const isOldNews = batch.problem && shown(batch.problem) === shown(unpack(last?.problem ?? ''));
-    this.deps.database.transaction(() => {
-      this.records.update(row.id, { nextAt: nextFire(row.timing, now) });
-      if (!held && (isLate || due !== row.nextAt)) alertOnMissed(this.deps.alerts, row, batch.stores, 'off');
-      else if (!isLate) this.deps.alerts.ranOnTime(sourceOf(row.id));
-      const stores = batch.stores.map(({ id }) => id);
-      if (!batch.problem) this.deps.alerts.forget(sourceOf(row.id), stores);
-      if (!isOldNews) this.batches.create({ ...batch, dueAt: new Date(due).toISOString() });
-    })();
-  }
-
-  /** A time that cannot run leaves a failed batch, so that people hear of it. */
-  private batchOrRefusal(row: ScheduleRow, due: number): NewBatch {
-    try {
-      return this.batchOf(row, due);
-    } catch (error) {
-      if (!(error instanceof AppError)) throw error;
-      const by = this.deps.users.find(row.userId) ?? { id: row.userId, name: 'shopmux' };
-      return { name: row.name, by, stores: [], schedule: row.id, assignment: { work: {} }, problem: error.text };
-    }
-  }
-
-  /** A store that waits for a person is skipped, and does not hold up the others. */
-  private mustWait({ schedule, stores }: NewBatch): boolean {
-    const unended = this.batches.unendedRuns(schedule ?? null);
-    if (!unended.size) return false;
-    return [...unended.values()].includes('working') || stores.every(({ id, paused }) => paused || unended.has(id));
-  }
-}
-
-/** A task that fails says so in the inbox. This speaks for the stores that got no task. */
-function alertOnUnlaunched({ approvals, alerts, stores }: ScheduleDeps, batch: HeldBatchDetail): void {
-  const { id, name, schedule, runs, summary } = batch;
-  approvals.clearAlert({ type: 'batch', id });
-  if (schedule) alertOnNotRun(alerts, schedule, batch, (storeId) => !!stores.find(storeId));
-  else if (runs.some(({ status, task }) => status === 'failed' && !task)) {
-    approvals.alert({ type: 'batch', id }, name, mapText(summary, fenced));
-  }
-}
+import { nextFire, nextFires, settle, settleEdit } from './timing.ts';
+import { checkedTarget, checkedWork, requireStartable } from './work.ts';
 
 const TICK_MS = 1000;
 const RUNS_SHOWN = 5;
@@ -136,7 +37,6 @@ export class Schedules {
     readonly state: ScheduleState,
   ) {
     this.batches = new Batches(deps, state);
-    this.batches.onEnd((batch) => alertOnUnlaunched(deps, batch));
     this.plans = new SchedulePlans(deps, this.records);
     this.firing = new Firing(deps, this.records, this.plans, this.batches);
   }
@@ -193,7 +93,9 @@ export class Schedules {
   async add(caller: Caller, given: Definition): Promise<HeldSchedule> {
     const [id, now] = [randomUUID(), this.now()];
     const timing = settle(given.timing, now);
-    const row = { id, name: given.name, userId: caller.id, timing, ...checked(this.deps, caller, given) };
+    const target = checkedTarget(this.deps.stores, caller, given.target);
+    const work = checkedWork(this.deps, caller, given.work, target);
+    const row = { id, name: given.name, userId: caller.id, timing, target, work };
     this.checkName(row);
     if (row.work.goal) this.plans.storeFor(caller, row);
     this.records.insert({ ...row, nextAt: nextFire(timing, now), createdAt: new Date(now).toISOString() });
@@ -208,17 +110,20 @@ export class Schedules {
     changes: Partial<Definition> & { paused?: boolean },
   ): Promise<HeldSchedule> {
     const old = this.records.resolve(caller, reference);
-    const { name = old.name, target = old.target, work = old.work, paused = old.nextAt === null } = changes;
+    const owner = (): Caller => ownerOf(this.deps, old);
+    const { name = old.name, work = old.work, paused = old.nextAt === null } = changes;
     const timing = changes.timing ? settleEdit(changes.timing, old.timing, this.now()) : old.timing;
-    const job = changes.target || changes.work ? checked(this.deps, ownerOf(this.deps, old), { target, work }) : {};
+    const target = changes.target ? checkedTarget(this.deps.stores, owner(), changes.target) : old.target;
+    const job = changes.target || changes.work ? { target, work: checkedWork(this.deps, owner(), work, target) } : {};
     const keepsTime = old.nextAt !== null && isDeepStrictEqual(timing, old.timing);
     const nextAt = paused ? null : keepsTime ? old.nextAt : nextFire(timing, this.now());
     const isNewGoal = goalDigest(work) !== goalDigest(old.work);
-    const row = { ...old, name, timing, ...job, nextAt, planTask: isNewGoal ? null : old.planTask };
+    const fields = { name, timing, ...job, nextAt, planTask: isNewGoal ? null : old.planTask };
+    const row = { ...old, ...fields };
     const needsPlan = isNewGoal && work.goal && planOf(row)?.status !== 'approved';
     this.checkName(row);
-    if (needsPlan) this.plans.storeFor(ownerOf(this.deps, row), row);
-    this.records.update(row.id, row);
+    if (needsPlan) this.plans.storeFor(owner(), row);
+    this.records.update(row.id, fields);
     if (isNewGoal) await this.plans.abandon(old);
     return needsPlan ? this.plan(caller, row.id) : this.get(caller, row.id);
   }
@@ -272,7 +177,7 @@ export class Schedules {
       const { stores } = this.firing.batchOf(row, this.now());
       const lost = stores.find(({ id }) => !mayUse(owner, id));
       if (lost) return say.ownerLostAStore({ name: owner.name, name2: lost.name });
-      tryOut(this.deps, owner, row.work, stores);
+      requireStartable(this.deps.tasks, owner, row.work, stores);
       return null;
     } catch (error) {
       if (error instanceof AppError) return error.text;

@@ -4,32 +4,32 @@ import { looseName } from '../contract/names.ts';
 import type { Target, Work } from '../contract/schedules.ts';
 import type { Store } from '../contract/stores.ts';
 import { NewTask } from '../contract/tasks.ts';
-import type { Text } from '../contract/text.ts';
+import type { Message } from '../contract/text.ts';
 import { marketplaceOf } from '../marketplaces/marketplaces.ts';
-import { oneLine } from '../platform/text.ts';
-import { redactorFor } from '../policy/redaction.ts';
+import type { Stores } from '../stores/stores.ts';
 import type { ScheduleDeps } from './deps.ts';
 import { say } from './messages.ts';
 
-const TITLE_CHARACTERS = 80;
-
 /** The stores of this moment. A named one that the caller may no longer use is kept, so that it fails in plain sight. */
-export function storesIn(
-  { stores }: Pick<ScheduleDeps, 'stores'>,
-  caller: Caller,
-  { stores: ids, tag }: Target,
-): Store[] {
+export function storesIn(stores: Stores, caller: Caller, { stores: ids, tag }: Target): Store[] {
   return ids
     ? ids.flatMap((id) => stores.find(id) ?? [])
     : stores.list(caller).filter(({ tags }) => !tag || tags.map(looseName).includes(looseName(tag)));
 }
 
 /** As `storesIn`, but never none. */
-export function storesOf(deps: Pick<ScheduleDeps, 'stores'>, caller: Caller, target: Target): Store[] {
-  const [found, { stores: ids, tag }] = [storesIn(deps, caller, target), target];
+export function requireStores(stores: Stores, caller: Caller, target: Target): Store[] {
+  const [found, { stores: ids, tag }] = [storesIn(stores, caller, target), target];
   if (found.length) return found;
   const cause = ids ? say.storesRemoved() : tag ? say.noneTagged({ tag }) : say.noStores();
   throw new AppError('conflict', say.nowhereToRun({ cause }));
+}
+
+/** With ids in place of names, which can change. */
+export function checkedTarget(stores: Stores, caller: Caller, given: Target, notOne: Message = say.sayWhere()): Target {
+  const { stores: named, tag, all } = given;
+  if ([named, tag, all].filter(Boolean).length !== 1) throw new AppError('invalid', notOne);
+  return named ? { stores: [...new Set(named.map((store) => stores.resolve(caller, store).id))] } : given;
 }
 
 export function taskOf(work: Work, title: string, store: Store): NewTask {
@@ -37,7 +37,7 @@ export function taskOf(work: Work, title: string, store: Store): NewTask {
 }
 
 /** Throws unless the work could start in at least one of the stores. The others then fail by themselves. */
-export function tryOut({ tasks }: ScheduleDeps, caller: Caller, work: Work, stores: Store[]): void {
+export function requireStartable(tasks: ScheduleDeps['tasks'], caller: Caller, work: Work, stores: Store[]): void {
   let first: unknown;
   for (const store of stores) {
     try {
@@ -49,28 +49,18 @@ export function tryOut({ tasks }: ScheduleDeps, caller: Caller, work: Work, stor
   throw first;
 }
 
-/** Refuses what could not run now. Gives both back with ids in place of names, which can change. */
-export function checked(deps: ScheduleDeps, caller: Caller, given: { target: Target; work: Work }): typeof given {
-  const { stores, tag, all } = given.target;
-  const { routine, goal, script, provider } = given.work;
-  if ([stores, tag, all].filter(Boolean).length !== 1) {
-    throw new AppError('invalid', say.sayWhere());
-  }
-  if ([routine, goal, script].filter(Boolean).length !== 1) {
-    throw new AppError('invalid', say.sayWhat());
-  }
-  const ids = stores && [...new Set(stores.map((store) => deps.stores.resolve(caller, store).id))];
-  const target = { ...given.target, stores: ids };
-  const work = { ...given.work, provider: provider && deps.providers.find(provider).id };
-  const chosen = storesOf(deps, caller, target);
-  for (const { accounts } of chosen) if (work.marketplace) marketplaceOf(work.marketplace, accounts);
-  tryOut(deps, caller, work, chosen);
-  return { target, work };
-}
-
-/** A batch's name goes to chat, so a goal lends it no secret. */
-export function titleOf({ secrets }: ScheduleDeps, { routine, goal }: Work, stores: Store[]): Text {
-  if (!goal) return routine ?? say.script();
-  const clean = redactorFor(stores.flatMap(({ id }) => secrets.open(id)))(goal);
-  return oneLine(clean, TITLE_CHARACTERS);
+/** Refuses what could not run now. Gives it back with the provider's id in place of its name, which can change. */
+export function checkedWork(
+  { stores, providers, tasks }: Pick<ScheduleDeps, 'stores' | 'providers' | 'tasks'>,
+  caller: Caller,
+  given: Work,
+  target: Target,
+): Work {
+  const { routine, goal, script, provider, marketplace } = given;
+  if ([routine, goal, script].filter(Boolean).length !== 1) throw new AppError('invalid', say.sayWhat());
+  const work = { ...given, provider: provider && providers.find(provider).id };
+  const chosen = requireStores(stores, caller, target);
+  for (const { accounts } of chosen) if (marketplace) marketplaceOf(marketplace, accounts);
+  requireStartable(tasks, caller, work, chosen);
+  return work;
 }

@@ -52,6 +52,8 @@ export interface Job {
   planOnly?: boolean;
   /** A plan that a person approved before the launch. */
   approvedPlan?: string;
+  /** Its schedule's time zone. */
+  zone?: string;
   autonomy?: Autonomy;
   /** Sealed by the vault: it may hold a secret, and redaction would change what it does. */
   script?: string;

@@ -89,6 +89,7 @@ export class Launches {
       planFirst: input.plan,
       planOnly,
       approvedPlan,
+      zone: origin.asOf?.zone,
       autonomy,
       script: script && withPlainLines(script),
       routine,

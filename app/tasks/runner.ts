@@ -220,6 +220,7 @@ export class Runner {
     run
       .keepTime()
       .catch((error: unknown) => log.error({ err: error, task: taskId }, 'Working time could not be counted'));
+    if (kind !== 'script') this.agents.skills.checkDaily();
     if (kind === 'routine') return this.routines.run(run);
     if (job.syncs) return this.syncs.run(run);
     if (kind === 'script' && job.applies)

@@ -115,6 +115,16 @@ describe('an alert', () => {
     expect([(await heard(chat)).length, (await open()).length]).toEqual([1, 1]);
   });
 
+  it('comes back from a dismissal when its check fails for another cause', async () => {
+    const { alerts } = rig.server.app;
+    alerts.couldNotCheck(ruleIn(rig.berlin), 'The store is paused.');
+    await rig.client.dismissAlerts({ ids: (await rig.client.listAlerts({})).map(({ id }) => id) });
+    alerts.couldNotCheck(ruleIn(rig.berlin), 'The store is paused.');
+    expect(await open()).toEqual([]);
+    alerts.couldNotCheck(ruleIn(rig.berlin), 'The store is signed out.');
+    expect(await open()).toEqual(['berlin: The store is signed out.']);
+  });
+
   it('is dismissed from the inbox only in the stores that the item showed', async () => {
     const { alerts } = rig.server.app;
     for (const store of [rig.berlin, rig.paris]) alerts.raise(ruleIn(store), low('A'));
@@ -260,7 +270,7 @@ ${outcomes.map((code, n) => `if n == ${n}: ${code}`).join('\n')}`;
     );
     const { database } = rig.server.app;
     const schedule = await rig.schedule({ name: 'Morning' });
-    const launch = async (): Promise<void> => {
+    const launch = async (zone: string): Promise<void> => {
       const { batches } = rig.server.app.schedules;
       const by = database.prepare<[], { id: string; name: string }>('SELECT id, name FROM users').get()!;
       const id = batches.create({
@@ -268,16 +278,21 @@ ${outcomes.map((code, n) => `if n == ${n}: ${code}`).join('\n')}`;
         by,
         stores: [rig.berlin],
         schedule: schedule.id,
-        assignment: { work: { goal: check } },
+        assignment: { work: { goal: check }, asOf: { at: new Date().toISOString(), zone } },
       });
       await batches.launcher.launchAll();
       await rig.over({ id });
     };
-    await launch();
+    await launch('Pacific/Pago_Pago');
     expect(first.requests[0]!.latest).toContain('a run of the schedule "Morning"');
     expect(await open()).toEqual(['berlin: SKU-7 is suppressed.']);
     const second = rig.model.script('Last time (data', finish('None.'));
-    await launch();
+    await launch('Pacific/Kiritimati');
+    // The second zone is 25 hours ahead of the first.
+    const [west, east] = [first, second].map(
+      ({ requests }) => /Today is ([\d-]+)/.exec(JSON.stringify(requests[0]))![1]!,
+    );
+    expect(east! > west!).toBe(true);
     expect(second.requests[0]!.latest).toMatch(
       /"result":"One\.".+"key":"suppressed".+"summary":"SKU-7 is suppressed\."/,
     );

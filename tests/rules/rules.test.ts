@@ -281,6 +281,15 @@ describe('a rule’s permission', () => {
     expect((await run(rule)).results).toMatchObject([{ permitted: null, waiting: { rowCount: 1 } }]);
   });
 
+  it('outlasts a renaming after one of the rule’s stores has been removed', async () => {
+    const closed = await addStore();
+    const { id } = await grant(await add('bids-to-acos', {}, { stores: [store.id, closed.id] }));
+    await server.client.removeStore({ store: closed.id });
+    const { target: shown, params } = await server.client.getRule({ rule: id });
+    expect(shown).toEqual({ stores: [store.id] });
+    expect((await server.client.editRule({ rule: id, name: 'New', params, target: shown })).permission).not.toBeNull();
+  });
+
   it('does not cover a store that gains the tag, and lets go of one that loses it', async () => {
     const tags = [randomUUID()];
     await addStore({ tags });
@@ -532,6 +541,21 @@ describe('a rule', () => {
   ])('is refused for %o', async (given, why) => {
     const rule = { name: 'A', template: 'bids-to-acos', target: { all: true as const }, ...given };
     await expect(server.client.addRule(rule)).rejects.toThrow(why);
+  });
+
+  it('is still listed for an owner who has lost all its stores', async () => {
+    const { client } = await server.member('Lin', [store.id]);
+    await client.addRule({ name: 'Mine', template: 'sales-fall', target: { stores: [store.id] } });
+    await server.client.editUser({ user: 'Lin', stores: [] });
+    expect(await client.listRules({})).toMatchObject([{ target: { stores: [] }, stores: [] }]);
+  });
+
+  it('takes back its waiting changes though the server died as it was paused', async () => {
+    await loadWaste({ a: 5 });
+    const { waiting } = (await run(await add('bids-to-acos'))).results[0]!;
+    server.app.database.exec('UPDATE rules SET paused = 1');
+    await server.app.standingRules.runs.tick();
+    expect((await server.client.getChangeSet({ id: waiting!.id })).status).toBe('withdrawn');
   });
 
   it('runs once after fresh data has settled, also across a restart, and a day later with none', async () => {

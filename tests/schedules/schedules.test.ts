@@ -178,6 +178,23 @@ describe('a schedule', () => {
     expect(await rig.client.getTask({ id: batch!.runs[0]!.task! })).toMatchObject({ autonomy: 'read-only' });
   });
 
+  it('can be edited after one of its stores has been removed', async () => {
+    const { id: store } = await rig.client.addStore({ name: 'Closed' });
+    const { id: schedule } = await rig.schedule({ target: { stores: ['berlin', store] } });
+    await rig.client.removeStore({ store });
+    const work = { script: 'print("new")' };
+    expect(await rig.client.editSchedule({ schedule, work })).toMatchObject({ work, problem: null });
+  });
+
+  it('says so where the vault cannot open its job, stops no other, and takes the job again', async () => {
+    await rig.holdQueue();
+    const [lost, sound] = [await rig.schedule(), await rig.schedule()];
+    rig.server.app.database.prepare('UPDATE schedules SET work = randomblob(64) WHERE id = ?').run(lost.id);
+    expect(await rig.fired(lost, '09:00')).toMatchObject({ problem: expect.stringContaining('vault key has changed') });
+    expect(await rig.batchesOf(sound)).toMatchObject([{ status: 'running' }]);
+    expect(await rig.client.editSchedule({ schedule: lost.id, work: sound.work })).toMatchObject({ problem: null });
+  });
+
   it('refuses what could never run, and keeps nothing of it', async () => {
     const refusals = [
       [{ target: { tag: 'ue' } }, 'No store has the tag "ue"'],

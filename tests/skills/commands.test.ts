@@ -33,6 +33,13 @@ it('syncs, refuses, pins and rolls back from the command line', async () => {
   expect(await listed()).toContainEqual(expect.objectContaining({ name: 'browser-harness', source: 'bundled' }));
 });
 
+it('looks for newer skills when a routine starts, with no agent', async () => {
+  await server.client.setSetting({ key: 'skills.source', value: '/no/such/repository' });
+  const { id: store } = await server.client.addStore({ name: 'Noon', accounts: ['noon-ae'] });
+  await server.client.launchTask({ store, goal: 'Check', routine: 'amazon-daily-check' });
+  await expect.poll(() => server.app.skills.status().lastCheck?.outcome, { timeout: 30_000 }).toBe('failed');
+});
+
 it('shows a draft to admins only, and prints it whole before accepting it', async () => {
   const { client } = await server.member('Ann', []);
   const references = [{ name: 'codes', text: 'The codes.' }];

@@ -69,7 +69,6 @@ export class AgentRun {
     const { records, budget, id, row } = run;
     this.host = deps.toolHosts.of(run, (delivery) => (this.delivery = delivery));
     this.upstream = budget.upstreamFor(row, row.parent ? records.get(row.parent) : undefined);
-    deps.skills.checkDaily();
     this.skills = deps.skills.hold(id);
     records.update(id, { model: this.upstream.model, skillsVersion: this.skills.version });
   }
@@ -199,6 +198,7 @@ export class AgentRun {
       resultSchema: this.host.resultSchema,
       goal: shown(row.goal),
       marketplace: row.marketplace,
+      zone: row.job.zone,
       secrets: store ? this.deps.secrets.list(store.id).map(({ name }) => name) : [],
       notes: store ? this.deps.skills.notes.recall(store.id, { room: NOTES_IN_HAND }) : '',
       historyTables: store ? this.deps.history.tablesHeld(store.id, row.createdAt) : [],
