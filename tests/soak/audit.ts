@@ -25,7 +25,11 @@ const CONTRADICTIONS = `SELECT 'task ' || id || ' is ' || status || ', against i
     'queued')`;
 const WORDS = `SELECT concat(result, detail, (SELECT group_concat(body) FROM task_events WHERE taskId = tasks.id))
   FROM tasks WHERE id = ?`;
-const UNFINISHED_FILE = /^run\/(jails|browsers|scratch)\/|^(?!stores\/[^/]+\/profile\/).*\.(tmp|crdownload)$/;
+const UNFINISHED_FILE = /^run\/(jails|browsers|scratch|leases)\/|^(?!stores\/[^/]+\/profile\/).*\.(tmp|crdownload)$/;
+
+export function storeOf({ storeSlug }: StoredTask): number {
+  return Number(storeSlug.replace(/\D/g, ''));
+}
 
 function filesIn(folder: string): string[] {
   const entries = readdirSync(folder, { recursive: true, withFileTypes: true });
@@ -49,14 +53,15 @@ export class Audit {
     return this.read((database) => database.prepare<[], string>(query).pluck().all()) ?? [];
   }
 
-  /** A confirmed task is on record and has ended, and if it is `done` then the shop has seen its job. */
+  /** A confirmed task is on record and has ended, and if it is `done` then the shop has seen its job. A seller's jobs are judged by the marketplace. */
   checkTasks(confirmed: Map<string, Job>, visited: Set<number>): void {
     const stored = new Map(this.tasks().map((task) => [task.id, task]));
     for (const { id, endedAt } of stored.values()) if (!endedAt) this.findings.add('tasks stuck', id);
-    for (const [id, { n }] of confirmed) {
+    for (const [id, { n, by }] of confirmed) {
       const status = stored.get(id)?.status;
       if (!status) this.findings.add('tasks lost', `${id} of job ${n} is not on record`);
-      if (status === 'done' && !visited.has(n)) this.findings.add('tasks lost', `${id} of job ${n} did nothing`);
+      if (status === 'done' && by !== 'seller' && !visited.has(n))
+        this.findings.add('tasks lost', `${id} of job ${n} did nothing`);
     }
   }
 
@@ -74,9 +79,10 @@ export class Audit {
     const files = filesIn(this.home.path('tasks'));
     this.read((database) => {
       const words = database.prepare<[string], string>(WORDS).pluck();
-      for (const { id, storeSlug } of this.tasks()) {
+      for (const task of this.tasks()) {
+        const { id } = task;
         const own = files.filter((path) => path.includes(id)).map((path) => readFileSync(path, 'latin1'));
-        this.findings.checkMarks(Number(storeSlug.replace(/\D/g, '')), `task ${id}`, [words.get(id), ...own].join());
+        this.findings.checkMarks(storeOf(task), `task ${id}`, [words.get(id), ...own].join());
       }
     });
   }
@@ -92,7 +98,7 @@ export class Audit {
     return found;
   }
 
-  /** For when the server has stopped. */
+  /** For when the server or the worker has stopped. */
   checkFiles(): void {
     const paths = filesIn(this.home.root).map((path) => relative(this.home.root, path));
     this.findings.add('files left', ...paths.filter((path) => UNFINISHED_FILE.test(path)));

@@ -3,14 +3,18 @@ const COUNTERS = [
   'tasks stuck',
   'writes unapproved',
   'writes doubled',
+  'writes outside a permission',
+  'figures that differ',
   'data seen across stores',
   'processes left',
   'tabs left',
   'files left',
   'database damage',
-  'server crashes',
+  'crashes',
 ] as const;
 export type Counter = (typeof COUNTERS)[number];
+
+const TOLD_AT_ONCE = 12;
 
 /** All that went wrong. What is found again is counted once. */
 export class Findings {
@@ -20,10 +24,13 @@ export class Findings {
 
   add(counter: Counter, ...cases: string[]): void {
     const known = this.found.get(counter)!;
-    for (const each of cases) {
-      if (!known.has(each)) this.tell(`FOUND ${counter}: ${each}`);
-      known.add(each);
-    }
+    const fresh = cases.filter((each) => !known.has(each) && known.add(each));
+    for (const each of fresh.slice(0, TOLD_AT_ONCE)) this.tell(`FOUND ${counter}: ${each}`);
+    if (fresh.length > TOLD_AT_ONCE) this.tell(`FOUND ${counter}: ${fresh.length - TOLD_AT_ONCE} more`);
+  }
+
+  get total(): number {
+    return [...this.found.values()].reduce((total, cases) => total + cases.size, 0);
   }
 
   counts(): Record<string, number> {

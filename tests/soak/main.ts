@@ -1,4 +1,4 @@
-// `npm run soak -- [stores] [tasks] [seed]`. See docs/soak.md.
+// `npm run soak -- [stores] [jobs] [seed] [workers]`. See docs/soak.md.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
@@ -11,6 +11,7 @@ const Arguments = z.object({
   stores: z.coerce.number().int().min(2).max(200).default(30),
   tasks: z.coerce.number().int().min(1).max(100_000).default(1000),
   seed: z.string().default('1'),
+  workers: z.coerce.number().int().min(0).max(10).default(2),
 });
 /** With processes and mounts of its own, whatever is found was left by this run, and all of it goes when the run ends. */
 const UNSHARE = [
@@ -33,10 +34,10 @@ function unshared(script: string, args: string[] = []): number | null {
     .status;
 }
 
-const [stores, tasks, seed] = process.argv.slice(2);
-const parsed = Arguments.safeParse({ stores, tasks, seed });
+const [stores, tasks, seed, workers] = process.argv.slice(2);
+const parsed = Arguments.safeParse({ stores, tasks, seed, workers });
 if (!parsed.success) {
-  console.error(`Usage: npm run soak -- [stores] [tasks] [seed]\n${z.prettifyError(parsed.error)}`);
+  console.error(`Usage: npm run soak -- [stores] [jobs] [seed] [workers]\n${z.prettifyError(parsed.error)}`);
   process.exit(2);
 }
 const isUnshared = process.env.SOAK_UNSHARED === '1';
@@ -48,7 +49,7 @@ if (!isUnshared && unshared(OWN_TMP) === 0) {
 
 const home = new Home(mkdtempSync(join(tmpdir(), 'shopmux-soak-')));
 if (isUnshared) {
-  const size = `size=${100 + 20 * parsed.data.stores + Math.ceil(parsed.data.tasks / 5)}m`;
+  const size = `size=${100 + 30 * parsed.data.stores + Math.ceil(parsed.data.tasks / 5)}m`;
   if (spawnSync('mount', ['-t', 'tmpfs', '-o', size, 'tmpfs', home.root], { stdio: 'inherit' }).status) process.exit(1);
 } else {
   console.log('No volume can be mounted here, so the disk is not filled and /tmp is not checked.');

@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../../app/contract/client.ts';
-import { AppError } from '../../app/contract/errors.ts';
 import { hasEnded } from '../../app/contract/events.ts';
 import type { InboxItem } from '../../app/contract/inbox.ts';
 import type { Task } from '../../app/contract/tasks.ts';
@@ -10,9 +9,10 @@ import { allowedEnvironment } from '../../app/platform/environment.ts';
 import { Cdp } from '../support/cdp.ts';
 import { browser, fail, finish, type ScriptedModel, type Turn } from '../support/model.ts';
 import { finished } from '../support/rig.ts';
+import type { ApiWrites } from './api-writes.ts';
 import type { Findings, Tally } from './findings.ts';
-import { type Job, POST, pythonFor, ROUTINE, writes } from './jobs.ts';
-import type { SoakServer } from './server.ts';
+import { type Job, POST, pythonFor, ROUTINE, slugOf, writes } from './jobs.ts';
+import { type SoakServer, unlessRefused } from './server.ts';
 import type { Shop } from './shop.ts';
 
 const POLL_MS = 300;
@@ -22,13 +22,10 @@ export const STUCK_MS = 150_000;
 export interface Surroundings {
   server: SoakServer;
   shop: Shop;
+  apiWrites: ApiWrites;
   model: ScriptedModel;
   findings: Findings;
   faults: Tally;
-}
-
-function slugOf(store: number): string {
-  return `store-${store}`;
 }
 
 /** The operator: gives out jobs, decides cards, and tries a job once more where the product says to. */
@@ -37,18 +34,24 @@ export class Person {
   readonly tasks = new Map<string, Job>();
   private readonly jobs = new Map<number, Job>();
   private readonly firstCards = new Map<number, string>();
+  private readonly client: Client;
 
-  constructor(private readonly around: Surroundings) {}
+  constructor(private readonly around: Surroundings) {
+    this.client = around.server.client;
+  }
 
-  async setUp(stores: number): Promise<void> {
+  async setUp(stores: number, workerOf: (store: number) => string | undefined): Promise<void> {
     const { model, shop } = this.around;
-    await this.ask((client) => client.addProvider(model.provider));
-    for (let store = 0; store < stores; store++)
-      await this.ask((client) => client.addStore({ name: slugOf(store), context: shop.url }));
+    await this.client.addProvider(model.provider);
+    for (let store = 0; store < stores; store++) {
+      await this.client.addStore({ name: slugOf(store), context: shop.url, accounts: ['amazon-US'] });
+      const worker = workerOf(store);
+      if (worker) await this.client.moveStore({ store: slugOf(store), worker });
+    }
     const routine = { name: 'orders', code: ROUTINE, store: slugOf(0), params: { page: shop.address('/', 0, 0) } };
-    const replay = await this.ended((await this.ask((client) => client.saveRoutine(routine))).id);
+    const replay = await this.ended((await this.client.saveRoutine(routine)).id);
     if (replay?.status !== 'done') throw new Error(`The routine’s replay failed: ${replay?.detail}`);
-    await this.ask((client) => client.acceptRoutine({ name: 'orders', version: 1 }));
+    await this.client.acceptRoutine({ name: 'orders', version: 1 });
     model.script('The routine "orders" stopped', ...Array<Turn>(20).fill(finish('No repair.', { outcome: 'failed' })));
   }
 
@@ -61,66 +64,57 @@ export class Person {
       return undefined;
     }
     if (job.by === 'batch') return this.runBatch(job, page);
-    const work = {
-      agent: () => ({ goal: this.scriptAgent(job, page) }),
-      script: () => ({ script: pythonFor(job, page) }),
-      routine: () => ({ routine: 'orders', params: { page } }),
-    }[job.by]();
+    const work =
+      job.by === 'agent'
+        ? { goal: this.scriptAgent(job, page) }
+        : job.by === 'script'
+          ? { script: pythonFor(job, page) }
+          : { routine: 'orders', params: { page } };
     const goal = `Job ${job.n}.`;
-    const id = await this.launch(job, (client) => client.launchTask({ store: slugOf(job.store), goal, ...work }));
+    const id = await this.launch(job, () => this.client.launchTask({ store: slugOf(job.store), goal, ...work }));
     let task = await this.ended(id);
     if (job.by === 'agent' && task?.status === 'failed') {
-      await this.unlessRefused((client) => client.continueTask({ id }));
+      await unlessRefused(this.client.continueTask({ id }));
       return this.ended(id);
     }
-    for (const reason of ['interrupted', 'approval_required']) {
+    for (const reason of ['interrupted', 'worker_lost', 'approval_required']) {
       if (task?.reason !== reason) continue;
       await this.decideAll(task.id);
-      task = await this.ended(await this.launch(job, (client) => client.retryTask({ id })));
+      task = await this.ended(await this.launch(job, () => this.client.retryTask({ id })));
     }
     return task;
   }
 
   /** Of one task, or of all. */
   async decideAll(task?: string): Promise<void> {
-    for (const item of await this.ask((client) => client.listInbox({ task }))) {
-      const decision = item.kind === 'failure' || this.wants(item) ? 'approve' : 'deny';
-      await this.unlessRefused((client) => client[decision]({ id: item.id }));
+    for (const item of await this.client.listInbox({ task })) {
+      const decision = item.kind === 'failure' || item.kind === 'alert' || this.wants(item) ? 'approve' : 'deny';
+      await unlessRefused(this.client[decision]({ id: item.id }));
     }
   }
 
   private wants({ id, task, goal }: InboxItem): boolean {
     const job = this.tasks.get(task ?? '') ?? this.jobs.get(Number(/^Job (\d+)\./.exec(goal)?.[1]));
-    if (!job?.isWanted || (this.firstCards.get(job.n) ?? id) !== id) return false;
+    if (!job?.isWanted || job.does === 'rule' || (this.firstCards.get(job.n) ?? id) !== id) return false;
     this.firstCards.set(job.n, id);
-    this.around.shop.approved.add(job.n);
+    this.around[job.by === 'seller' ? 'apiWrites' : 'shop'].approved.add(job.n);
     return true;
   }
 
-  private ask<T>(request: (client: Client) => Promise<T>): Promise<T> {
-    return this.around.server.ask(request);
-  }
-
-  /** What was asked may have been done just before a kill, or withdrawn by one. */
-  private async unlessRefused<T>(request: (client: Client) => Promise<T>): Promise<T | undefined> {
-    return this.ask(request).catch((error: unknown) => {
-      if (error instanceof AppError && ['conflict', 'not_found'].includes(error.code)) return undefined;
-      throw error;
-    });
-  }
-
-  private async launch(job: Job, request: (client: Client) => Promise<Task>): Promise<string> {
-    const { id } = await this.ask(request);
+  async launch(job: Job, request: () => Promise<Task>): Promise<string> {
+    this.jobs.set(job.n, job);
+    const { id } = await request();
     this.tasks.set(id, job);
     return id;
   }
 
-  /** The audit counts a task that is missing, or that never ends. */
-  private async ended(id: string): Promise<Task | undefined> {
-    for (const deadline = Date.now() + STUCK_MS; Date.now() < deadline; await sleep(POLL_MS)) {
-      const task = await this.unlessRefused((client) => client.getTask({ id }));
+  /** The audit counts a task that is missing, or that never ends. `shouldStop` is asked with the milliseconds waited so far. */
+  async ended(id: string, shouldStop?: (waited: number) => Promise<boolean>): Promise<Task | undefined> {
+    for (const began = Date.now(); Date.now() - began < STUCK_MS; await sleep(POLL_MS)) {
+      const task = await unlessRefused(this.client.getTask({ id }));
       if (!task || hasEnded(task.status)) return task;
       if (task.status === 'waiting') await this.decideAll(id);
+      if (await shouldStop?.(Date.now() - began)) await this.client.stopTask({ id });
     }
     this.around.findings.add('tasks stuck', id);
     return undefined;
@@ -129,7 +123,7 @@ export class Person {
   /** The audit counts a batch that never ends. */
   private async runBatch(job: Job, page: string): Promise<Task | undefined> {
     const given = { target: { stores: [slugOf(job.store)] }, work: { routine: 'orders', params: { page } } };
-    const task = (await this.ask((client) => client.startBatch(given))).runs[0]?.task;
+    const task = (await this.client.startBatch(given)).runs[0]?.task;
     if (!task) return undefined;
     this.tasks.set(task, job);
     return this.ended(task);
@@ -153,7 +147,7 @@ export class Person {
   }
 
   private async drive(job: Job, page: string): Promise<void> {
-    const { id, cdpUrl } = await this.ask((client) => client.connect({ store: slugOf(job.store) }));
+    const { id, cdpUrl } = await this.client.connect({ store: slugOf(job.store) });
     this.tasks.set(id, job);
     const work = async (): Promise<void> => {
       const cdp = await Cdp.connect(cdpUrl);
@@ -171,7 +165,7 @@ export class Person {
     };
     const isOver = (): boolean => true;
     if (!(await within(STUCK_MS, work().then(isOver, isOver)))) this.around.findings.add('tasks stuck', id);
-    await this.ask((client) => client.stopTask({ id }));
+    await this.client.stopTask({ id });
   }
 
   /** Its task ends when it has been idle. */

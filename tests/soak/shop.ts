@@ -65,7 +65,9 @@ export class Shop {
       response.writeHead(200, { 'content-disposition': 'attachment; filename="report.csv"' }).end(`owner\n${mark}\n`);
     } else if (store >= 0) {
       this.visited.add(job);
-      if (!request.headers.cookie) response.setHeader('set-cookie', `session=${mark}; Max-Age=86400`);
+      // The marketplace's cookies come here too, since it has the same host.
+      if (!request.headers.cookie?.includes('session=mark'))
+        response.setHeader('set-cookie', `session=${mark}; Max-Age=86400`);
       response.setHeader('content-type', 'text/html').end(`<!doctype html><title>${mark}</title>
         <form method="post" action="${this.address('/save', store, job)}">
         <button style="position: fixed; left: 0; top: 0; width: 200px; height: 50px">Save</button>

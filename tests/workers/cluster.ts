@@ -2,23 +2,16 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
-import { type AddressInfo, connect, createServer, type Server, type Socket } from 'node:net';
+import { connect, createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../../app/contract/client.ts';
 import { allowedEnvironment } from '../../app/platform/environment.ts';
 import { productRoot } from '../../app/platform/paths.ts';
 import { Home } from '../../app/storage/home.ts';
+import { freePort } from '../support/ports.ts';
 import { temporaryFolder } from '../support/server.ts';
 import { TEMPORAL } from './install.ts';
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
-}
 
 function hasEnded(child: ChildProcess): Promise<unknown> {
   return child.exitCode === null && child.signalCode === null ? once(child, 'close') : Promise.resolve();
@@ -109,8 +102,8 @@ export class TestWorker {
   readonly home = new Home(join(temporaryFolder(), '工作 机'));
   readonly network: Network;
   said = '';
+  pid = 0;
   private child!: ChildProcess;
-  private pid = 0;
 
   private constructor(
     readonly name: string,
@@ -141,6 +134,10 @@ export class TestWorker {
     await this.is('ready');
   }
 
+  get isRunning(): boolean {
+    return this.child.exitCode === null;
+  }
+
   async is(status: string): Promise<void> {
     const state = async () => (await this.client.listWorkers({})).find(({ name }) => name === this.name);
     for (const deadline = Date.now() + 60_000; (await state())?.status !== status; await sleep(100)) {
@@ -157,10 +154,14 @@ export class TestWorker {
     return this.child.exitCode;
   }
 
-  async close(): Promise<void> {
+  async stop(): Promise<void> {
     this.network.mend();
-    if (this.child.exitCode === null) for (const signal of ['SIGCONT', 'SIGTERM'] as const) this.signal(signal);
+    if (this.isRunning) for (const signal of ['SIGCONT', 'SIGTERM'] as const) this.signal(signal);
     await this.ended();
+  }
+
+  async close(): Promise<void> {
+    await this.stop();
     this.network.close();
     rmSync(join(this.home.root, '..'), { recursive: true, force: true });
   }
