@@ -135,7 +135,7 @@ export async function startServices(
   // What tasks can use.
   const history = closing(new History({ ...storage, settings, artifacts }));
   const business = new Business(history, stores);
-  const connections = closing(await Connections.start({ ...storage, approvals }));
+  const connections = closing(new Connections({ ...storage, approvals }));
   const changes = new Changes({
     ...storage,
     ...taskState,

@@ -3,7 +3,7 @@ import { findMarketplace } from '../marketplaces/marketplaces.ts';
 import type { z } from 'zod';
 import { readCampaigns } from './ads/campaigns.ts';
 import type { Context } from './context.ts';
-import type { Field } from '../marketplaces/fields.ts';
+import { type Field, LISTING_FIELDS } from '../marketplaces/fields.ts';
 import type { DescribeFile } from './inputs.ts';
 import type { Period } from './period.ts';
 import { Source } from './source.ts';
@@ -41,21 +41,14 @@ const KINDS: [string, Field[]][] = [
   ['listings', ['sku', 'price']],
 ];
 
-/** Every distinct campaign, SKU, ASIN or order in the file; null if it has no such column. */
+/** Every distinct campaign, product or order in the file; null if it has no such column. */
 export function idsIn(source: Source, noun: string): Named[] | null {
   const { records } = source;
   if (/campaign|plan/i.test(noun)) {
     if (!records.has('campaign') && !records.has('campaignId')) return null;
     return readCampaigns(source).map(({ id, name }) => ({ id, name: name || null }));
   }
-  const fields: Field[] = /order|invoice/i.test(noun)
-    ? ['order', 'item']
-    : /asin/i.test(noun)
-      ? ['asin']
-      : /sku|product|listing/i.test(noun)
-        ? ['partnerSku', 'sku']
-        : [];
-  const field = fields.find((each) => records.has(each));
+  const field = LISTING_FIELDS.find(([words]) => words.test(noun))?.[1].find((each) => records.has(each));
   if (!field) return null;
   return [...new Set(records.rows.map((row) => records.text(row, field)))]
     .filter(Boolean)

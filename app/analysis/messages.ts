@@ -51,8 +51,8 @@ export const say = defineMessages('analysis', {
   notRunning: ['it is not running', '它没有在投放'],
   noEligibleProducts: ['none of its products can be advertised', '其中的商品都不能投放广告'],
   markedIncomplete: [
-    'Partial: this export is marked as incomplete, with a "Download Error Summary" sheet. Export again.',
-    '数据不完整：导出的文件带有“Download Error Summary”工作表。请重新导出。',
+    'Partial: this export is marked as incomplete, with a "{sheet}" sheet. Export again.',
+    '数据不完整：导出的文件带有“{sheet}”工作表。请重新导出。',
   ],
   campaignsMissing: [
     'Partial: the file has {found} campaigns and the site counts {expected}. Clear the filters, include paused and zero-impression items, and export again.',

@@ -4,11 +4,10 @@ import type { ReadOptions } from '../contract/tables.ts';
 import type { Text } from '../contract/text.ts';
 import { type Grid, listed, quoted } from '../tables/grid.ts';
 import { keyOf } from '../tables/headers.ts';
-import { openGrids } from '../marketplaces/files.ts';
-import { chooseSheet, findSheet } from '../tables/read.ts';
+import { inEnglish, openGrids, sheetOf } from '../marketplaces/files.ts';
+import { chooseSheet } from '../tables/read.ts';
 import { remembering } from '../tables/remembering.ts';
 import { tableOf } from '../tables/table.ts';
-import { inEnglish } from './ads/languages.ts';
 import type { Context } from './context.ts';
 import { type Field, nameKey } from '../marketplaces/fields.ts';
 import { isSameRegion, type Marketplace, MARKETPLACES, marketplaceOf } from '../marketplaces/marketplaces.ts';
@@ -106,7 +105,7 @@ export class Source {
     private readonly knownCurrency?: string | null,
   ) {
     this.platform = records.report?.platform;
-    const grid = records.has('entity') ? findSheet(grids, 'Portfolios') : undefined;
+    const grid = records.has('entity') ? sheetOf(grids, 'currency') : undefined;
     const portfolios = grid && grid.rows.length > 1 ? this.recordsOf(grid) : undefined;
     this.statedSigns = [
       ...records.table.columns.flatMap(

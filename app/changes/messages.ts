@@ -22,10 +22,9 @@ export const say = defineMessages('changes', {
     'Row {n} needs a check against a bulk export, which has the ids and states that a sheet must repeat.',
   ],
   fbaOffer: [
-    '{id} is an FBA offer, which a quantity would turn into a merchant-fulfilled one.',
-    '{id} 是 FBA 商品，修改库存会把它变成自发货。',
+    '{id} is shipped by the marketplace, and a quantity would make you its shipper.',
+    '{id} 由平台配送，修改库存会把它变成自发货。',
   ],
-  sheetFromRows: ['A sheet is made from its rows alone.', '表格只能由变更单的行生成。'],
   wrongValue: [
     'This would set the {field} of {id} to {value}, and row {n} says {after}.',
     '这会把 {id} 的{field}改成 {value}，而第 {n} 行批准的是 {after}。',

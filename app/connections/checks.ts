@@ -4,15 +4,11 @@ import type { Store } from '../contract/stores.ts';
 import type { Access } from '../marketplaces/apis/client.ts';
 import { required } from '../marketplaces/apis/credentials.ts';
 import type { Api, ApiService, Credentials } from '../marketplaces/apis/service.ts';
+import type { KnownService } from '../marketplaces/loaded.ts';
 import { isSameRegion, MARKETPLACES, marketplaceOf } from '../marketplaces/marketplaces.ts';
-import type { Platform } from '../marketplaces/platform.ts';
 import { isLoopback } from '../platform/outbound.ts';
 import { say } from './messages.ts';
 import type { ConnectedPlace } from './records.ts';
-
-export interface KnownService extends ApiService {
-  platform: Platform;
-}
 
 function originOf(endpoint: string): string {
   const { origin, href, protocol, hostname } = new URL(endpoint);

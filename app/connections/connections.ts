@@ -9,7 +9,8 @@ import type { Store } from '../contract/stores.ts';
 import type { Text } from '../contract/text.ts';
 import { type Access, ApiClient } from '../marketplaces/apis/client.ts';
 import type { Api, ApiService, Change } from '../marketplaces/apis/service.ts';
-import { marketplaceOf, PLATFORMS } from '../marketplaces/marketplaces.ts';
+import { type KnownService, SERVICES } from '../marketplaces/loaded.ts';
+import { marketplaceOf } from '../marketplaces/marketplaces.ts';
 import { shifted } from '../platform/dates.ts';
 import type { Feed } from '../platform/feed.ts';
 import { DAY_MS } from '../platform/time.ts';
@@ -17,7 +18,7 @@ import { readBuild } from '../skills/build-record.ts';
 import type { Database } from '../storage/database.ts';
 import type { Vault } from '../storage/vault.ts';
 import type { Stores } from '../stores/stores.ts';
-import { accessIn, type KnownService, placesOpenedBy } from './checks.ts';
+import { accessIn, placesOpenedBy } from './checks.ts';
 import { say } from './messages.ts';
 import { type ConnectedPlace, ConnectionRecords, type StoredConnection } from './records.ts';
 
@@ -75,22 +76,12 @@ export class Connections {
   private readonly clients = new Map<string, ApiClient>();
   private readonly version = readBuild().version;
 
-  private constructor(
-    private readonly deps: ConnectionDeps,
-    private readonly known: KnownService[],
-  ) {
+  constructor(private readonly deps: ConnectionDeps) {
     this.records = new ConnectionRecords(deps.database, deps.vault);
   }
 
-  static async start(deps: ConnectionDeps): Promise<Connections> {
-    const known: KnownService[] = [];
-    for (const platform of PLATFORMS)
-      for (const service of (await platform.apis?.())?.services ?? []) known.push({ ...service, platform });
-    return new Connections(deps, known);
-  }
-
   services(): z.input<typeof ConnectionService>[] {
-    return this.known.map(({ id, name, gives, steps, fields, consentUrl = null, expiring }) => ({
+    return SERVICES.map(({ id, name, gives, steps, fields, consentUrl = null, expiring }) => ({
       id,
       name,
       gives,
@@ -254,9 +245,9 @@ export class Connections {
   }
 
   private serviceOf(id: string): KnownService {
-    const service = this.known.find((each) => each.id === id);
+    const service = SERVICES.find((each) => each.id === id);
     if (service) return service;
-    throw new AppError('invalid', say.noSuchService({ service: id, known: this.known.map((each) => each.id) }));
+    throw new AppError('invalid', say.noSuchService({ service: id, known: SERVICES.map((each) => each.id) }));
   }
 
   private clientOf(id: string, serviceId: string): ApiClient {

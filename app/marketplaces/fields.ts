@@ -1,4 +1,5 @@
 import { keyOf } from '../tables/headers.ts';
+import { remembering } from '../tables/remembering.ts';
 
 /** What a column can mean, with the plain words for it. A platform's own words are in its reports. */
 export const PLAIN_NAMES = {
@@ -96,6 +97,30 @@ export type Columns = Partial<Record<Field, string>>;
 
 export const FIELDS = Object.keys(PLAIN_NAMES) as Field[];
 
+/** The fields that list each kind of thing, by the words for it. */
+export const LISTING_FIELDS: [noun: RegExp, fields: Field[]][] = [
+  [/order|invoice/i, ['order', 'item']],
+  [/asin/i, ['asin']],
+  [/sku|product|listing/i, ['partnerSku', 'sku']],
+];
+
+/** The kinds of item in an ad account, as history and change sets name them, each with the field of its id. */
+export const AD_ID_FIELDS = {
+  campaign: 'campaignId',
+  ad_group: 'adGroupId',
+  keyword: 'keywordId',
+  target: 'targetingId',
+  product_ad: 'adId',
+  negative_keyword: 'keywordId',
+  negative_target: 'targetingId',
+} as const satisfies Record<string, Field>;
+
+export type AdEntity = keyof typeof AD_ID_FIELDS;
+
+export function isAdEntity(entity: string): entity is AdEntity {
+  return Object.hasOwn(AD_ID_FIELDS, entity);
+}
+
 /** `7 Day Total Sales (₹)` is `total sales`, and `Campaign Name (Informational only)` is `campaign name`. */
 export function nameKey(name: string): string {
   const bare = name
@@ -103,4 +128,14 @@ export function nameKey(name: string): string {
     .replace(/\((informational only|#|\p{Sc}|元)\)/giu, '')
     .replace(/\([A-Z]{3}\)\s*$/, '');
   return keyOf(bare).replace(/^(\d+ day |\d+ ?天|広告がクリックされてから\d+日間の)/, '');
+}
+
+/** Words, each with its other forms, joined by `|`. */
+export type Glossary<Word extends string = string> = Record<Word, string>;
+
+/** Gives the word of which a text is a form, or else the text. */
+export function translator(...glossaries: Glossary[]): (text: string) => string {
+  const pairs = glossaries.flatMap((glossary) => Object.entries(glossary));
+  const byKey = new Map(pairs.flatMap(([word, forms]) => forms.split('|').map((form) => [nameKey(form), word])));
+  return remembering((text) => byKey.get(nameKey(text)) ?? text);
 }

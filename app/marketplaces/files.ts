@@ -23,3 +23,13 @@ export const openGrids: typeof gridsOf = async (...file) => recognised(await gri
 export async function readTable(bytes: Buffer, options: TableOptions = {}, onProgress?: OnProgress): Promise<Reading> {
   return readingOf(await openGrids(bytes, options, onProgress), options);
 }
+
+export function inEnglish<G extends Grid>(grids: G[]): G[] {
+  return KNOWN.reduce((given, sheets) => sheets.inEnglish?.(given) ?? given, grids);
+}
+
+export function sheetOf<G extends Grid>(grids: G[], what: 'searchTerms' | 'currency' | 'errors'): G | undefined {
+  return KNOWN.flatMap((sheets) => sheets[what] ?? [])
+    .map((name) => findSheet(grids, name))
+    .find(Boolean);
+}

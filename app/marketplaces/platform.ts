@@ -1,9 +1,9 @@
 import type { CodeRule } from '../contract/channels.ts';
-import type { ApiService } from './apis/service.ts';
 import type { Cell } from '../contract/tables.ts';
 import type { Message } from '../contract/text.ts';
 import type { Grid, RowPlaces } from '../tables/grid.ts';
-import type { Columns, Field } from './fields.ts';
+import type { ApiService, Change } from './apis/service.ts';
+import type { AdEntity, Columns, Field, Glossary } from './fields.ts';
 import type { Region } from './region.ts';
 import type { Uploads } from './uploads/formats.ts';
 
@@ -78,8 +78,31 @@ export interface AdEdit {
   bid: number | undefined;
 }
 
-/** English words, each with its forms in other languages, joined by `|`. */
-export type Glossary = Record<string, string>;
+/** A line of an export: the cell under a column's name, or ''. */
+export type CellOf = (column: string) => string;
+
+/** How a change set's rows are found in a platform's export of all its ads, and written in its upload. */
+export interface BulkLines {
+  /** Whether the line is the item's own. Undefined if it is no line of such an export, or the item is no ad. */
+  isAbout(change: Change, cellOf: CellOf): boolean | undefined;
+  /** Whether the line is the keyword that the change adds. */
+  isAddedBy(change: Change, cellOf: CellOf): boolean;
+  /** The row that makes these changes to the item whose line is given. */
+  rowOf(changes: [Change, ...Change[]], cellOf: CellOf): Record<string, string>;
+}
+
+export interface Sheets {
+  /** The names of those that its workbooks are about. */
+  main?: string[];
+  /** In an export of ads: those of the search terms, of the currency, and of what the export failed to include. */
+  searchTerms?: string;
+  currency?: string;
+  errors?: string;
+  /** For a sheet that says where its rows are. */
+  rowPlacesOf?(this: void, grid: Grid): RowPlaces | undefined;
+  /** For a workbook that comes in its user's language. Any other is given back as it is. */
+  inEnglish?<G extends Grid>(this: void, grids: G[]): G[];
+}
 
 /** All that is particular to one company's marketplaces. Each has a folder here, and a line in `registry.ts`. */
 export interface Platform {
@@ -94,17 +117,19 @@ export interface Platform {
   /** Its back offices, beside each region's `host`. An agent goes to those of its store's accounts without asking. */
   domains?: string[];
   reports: Report[];
-  /** The names of the sheets that its workbooks are about, and how a sheet that says where its rows are does so. */
-  sheets?: { main?: string[]; rowPlacesOf?(this: void, grid: Grid): RowPlaces | undefined };
+  sheets?: Sheets;
   transactionWords?: TransactionWords;
   /** Without them, those of the default platform are used, which has them in most languages. */
   chargeWords?: ChargeWords;
-  /** For ad exports that come in the user's language. */
-  adWords?: Record<'sheets' | 'columns' | 'entities' | 'states' | 'matchTypes', Glossary>;
+  /** What its ad exports call each kind of item, each state and each match type. */
+  adWords?: { entities: Glossary<AdEntity>; states: Glossary; matchTypes: Glossary };
   ads?: {
     /** The row of its upload file that makes the edit. */
     rowOf?(edit: AdEdit): Record<string, Cell>;
 
+    bulk?: BulkLines;
+    /** For a search term that is a product's id: the target that names that product. */
+    productTargetOf?(this: void, term: string): string | undefined;
     site?(region: Region): string;
     chargesWholeBid?: boolean;
     maxNegatives?: number;

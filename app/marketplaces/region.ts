@@ -1,5 +1,3 @@
-import type { Field } from './fields.ts';
-
 export interface Region {
   /** Null for a shop that sells anywhere, in one currency. */
   country: string | null;
@@ -16,5 +14,5 @@ export interface Region {
 /** The part of a marketplace that an upload file depends on. */
 export interface UploadTarget extends Region {
   code: string;
-  platform: { id: string; regions: Region[] | 'currencies'; holdsStock?(textOf: (field: Field) => string): boolean };
+  platform: { id: string; regions: Region[] | 'currencies' };
 }

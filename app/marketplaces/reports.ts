@@ -1,5 +1,5 @@
 import { remembering } from '../tables/remembering.ts';
-import { type Field, nameKey, PLAIN_NAMES } from './fields.ts';
+import { type Field, nameKey, PLAIN_NAMES, translator } from './fields.ts';
 import { findMarketplace, type Marketplace, PLATFORMS } from './marketplaces.ts';
 import type { Platform, Report } from './platform.ts';
 
@@ -35,3 +35,8 @@ export function marketplaceInFile(cell: string, platform: Platform | undefined):
     ? named
     : undefined;
 }
+
+const AD_WORDS = PLATFORMS.flatMap(({ adWords }) => adWords ?? []);
+export const adEntityOf = translator(...AD_WORDS.map(({ entities }) => entities));
+export const stateInEnglish = translator(...AD_WORDS.map(({ states }) => states));
+export const matchTypeInEnglish = translator(...AD_WORDS.map(({ matchTypes }) => matchTypes));

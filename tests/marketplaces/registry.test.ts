@@ -40,10 +40,13 @@ it('names a platform in no code outside its own folder, but for the one example 
   const files = readdirSync(app, { recursive: true, encoding: 'utf8' }).filter((path) =>
     /^(?!practice\/|marketplaces\/registry).*\.(tsx?|py|js)$/.test(path),
   );
+  const ownWords: Record<string, string> = {
+    amazon: '|asin=|Seller Central|Portfolio ID|Search Term Report|Error Summary|product targeting',
+  };
   const named = files.flatMap((path) => {
     const code = readFileSync(join(app, path), 'utf8').replace(/^\s*(\/?\*|\/\/|#).*|amazon-DE/gm, '');
     return PLATFORMS.filter(({ id }) => id !== 'shop' && !path.startsWith(`marketplaces/${id}/`))
-      .filter(({ id }) => new RegExp(`\\b${id}\\b`, 'i').test(code))
+      .filter(({ id }) => new RegExp(`\\b${id}\\b${ownWords[id] ?? ''}`, 'i').test(code))
       .map(({ id }) => `${path} names ${id}`);
   });
   expect(named).toEqual([]);

@@ -1,23 +1,19 @@
 import type { Message } from '../../contract/text.ts';
+import { isAdEntity } from '../../marketplaces/fields.ts';
+import { PLATFORMS } from '../../marketplaces/marketplaces.ts';
 import { RankedList } from '../../platform/spill.ts';
 import { detached } from '../../tables/grid.ts';
 import { say } from '../messages.ts';
 import type { Records } from '../records.ts';
 import { entityOf } from './campaigns.ts';
-import { type AdLine, converts, expressionOf, lineAt, LineTotals, placeKey } from './lines.ts';
+import { type AdLine, converts, lineAt, LineTotals, placeKey } from './lines.ts';
 
-const SETTINGS = new Map<string, AdSetting['entity']>([
-  ['campaign', 'campaign'],
-  ['ad group', 'ad_group'],
-  ['product ad', 'product_ad'],
-  ['keyword', 'keyword'],
-  ['negative keyword', 'negative'],
-  ['campaign negative keyword', 'negative'],
-  ['negative product targeting', 'negative'],
-]);
+/** A file's search terms are read before its marketplace is known. */
+const PRODUCT_TARGETS = PLATFORMS.flatMap(({ ads }) => ads?.productTargetOf ?? []);
 
+/** A search term as it would be targeted, in lower case. */
 function textKey(text: string): string {
-  return expressionOf(text).toLowerCase();
+  return PRODUCT_TARGETS.reduce((term, targetOf) => targetOf(term) ?? term, text).toLowerCase();
 }
 
 /** A state that is not understood must not be overwritten with `enabled`. */
@@ -25,9 +21,9 @@ function isStopped(records: Records, row: number): boolean {
   return !/^(enabled)?$/i.test(records.text(row, 'state'));
 }
 
-/** A campaign, an ad group, a product ad or a negative, as it is set up. */
-export interface AdSetting extends Pick<AdLine, 'campaignId' | 'adGroupId' | 'text' | 'isStopped'> {
-  entity: 'campaign' | 'ad_group' | 'product_ad' | 'keyword' | 'negative';
+/** An item of the account, as it is set up. */
+interface AdSetting extends Pick<AdLine, 'campaignId' | 'adGroupId' | 'text' | 'isStopped'> {
+  entity: string;
   /** A campaign's first day. */
   started: string;
 }
@@ -43,7 +39,7 @@ export class AdAccount {
   terms: AdLine[] = [];
   private readonly ofReport = { targets: new LineTotals('target'), terms: new LineTotals('term') };
   /** For the text of each search term: whether it sells anywhere, and whether it is an exact target anywhere. */
-  private readonly termTexts = new Map<string, { sells: boolean; isTargeted: boolean }>();
+  private readonly termTexts = new Map<string, { sells: boolean; isTargeted: boolean; isProduct: boolean }>();
   /** Where such a text is a negative or an exact target. A campaign's own negatives have no ad group. */
   private readonly coveredPlaces = new Set<string>();
   private readonly campaigns = new Map<string, { isStopped: boolean; started: string }>();
@@ -100,14 +96,16 @@ export class AdAccount {
       this.termTexts.set(key, {
         sells: converts(line) || (this.termTexts.get(key)?.sells ?? false),
         isTargeted: false,
+        isProduct: key !== line.text.toLowerCase(),
       });
     }
   }
 
   addTarget(line: AdLine): void {
-    const use = this.termTexts.get(textKey(line.text));
+    const key = textKey(line.text);
+    const use = this.termTexts.get(key);
     if (use && converts(line)) use.sells = true;
-    if (use && (line.matchType === 'exact' || /^asin=/i.test(line.text))) {
+    if (use && (line.matchType === 'exact' || (use.isProduct && key === line.text.toLowerCase()))) {
       use.isTargeted = true;
       this.coveredPlaces.add(placeKey(line.campaignId, line.adGroupId, line.text));
     }
@@ -123,24 +121,24 @@ export class AdAccount {
       this.campaigns.set(detached(campaignId), { ...known, isStopped: known.isStopped || stopped });
     } else if (entity === 'ad_group') group.isStopped ||= stopped;
     else if (entity === 'product_ad') group.canAdvertise ||= !stopped;
-    else if (!stopped && this.termTexts.has(text.toLowerCase()))
+    else if (entity.startsWith('negative_') && !stopped && this.termTexts.has(text.toLowerCase()))
       this.coveredPlaces.add(placeKey(campaignId, adGroupId, text));
   }
 
   private addEntity(records: Records, row: number): void {
     const entity = entityOf(records, row);
-    const [stopped, setting] = [isStopped(records, row), SETTINGS.get(entity)];
-    if (setting) {
+    const stopped = isStopped(records, row);
+    if (isAdEntity(entity) && entity !== 'target') {
       this.addSetting({
-        entity: setting,
+        entity,
         campaignId: records.text(row, 'campaignId'),
         adGroupId: records.text(row, 'adGroupId'),
         text: records.text(row, 'target'),
-        isStopped: stopped || (setting === 'product_ad' && /ineligible/i.test(records.text(row, 'eligibility'))),
-        started: setting === 'campaign' ? records.day(row, 'start') : '',
+        isStopped: stopped || (entity === 'product_ad' && /ineligible/i.test(records.text(row, 'eligibility'))),
+        started: entity === 'campaign' ? records.day(row, 'start') : '',
       });
     }
-    if ((entity === 'keyword' || entity === 'product targeting') && !records.isEmpty(row, 'target')) {
+    if ((entity === 'keyword' || entity === 'target') && !records.isEmpty(row, 'target')) {
       const line = lineAt(records, row, 'target');
       line.isStopped = stopped;
       line.bid ??= records.isEmpty(row, 'defaultBid') ? null : Number(records.text(row, 'defaultBid'));

@@ -1,11 +1,11 @@
 import type { z } from 'zod';
 import { AppError } from '../../contract/errors.ts';
 import { shown } from '../../contract/text.ts';
+import { sheetOf } from '../../marketplaces/files.ts';
 import type { Marketplace } from '../../marketplaces/marketplaces.ts';
 import { exact, money, percent, ratio, sum, Sums } from '../../marketplaces/money.ts';
 import { firstOf, mapped, mergedByRank, SpilledList } from '../../platform/spill.ts';
 import { Examples } from '../../tables/grid.ts';
-import { findSheet } from '../../tables/read.ts';
 import type { Context } from '../context.ts';
 import { type AuditAds, thresholdsOf } from '../inputs.ts';
 import { listsInAnswer } from '../long-lists.ts';
@@ -79,9 +79,9 @@ class Waste {
 
 /** Whether the file holds every campaign: null when there is nothing to measure it against. */
 function checkCoverage(source: Source, found: number, expected: number | undefined): boolean | null {
-  const failed = findSheet(source.grids, 'Download Error Summary') !== undefined;
+  const failed = sheetOf(source.grids, 'errors');
   const differs = expected !== undefined && expected !== found;
-  if (failed) source.warnings.push(say.markedIncomplete());
+  if (failed) source.warnings.push(say.markedIncomplete({ sheet: failed.name }));
   if (differs) {
     source.warnings.push(say.campaignsMissing({ found, expected }));
   }
@@ -128,7 +128,7 @@ interface AdFile {
 }
 
 async function readAdFile(file: SourceFile, marketplaceName: string | undefined): Promise<AdFile> {
-  const termSheet = findSheet(file.grids, 'SP Search Term Report');
+  const termSheet = sheetOf(file.grids, 'searchTerms');
   const hasTerms = termSheet && termSheet !== file.main && termSheet.rows.length > 1;
   const terms = hasTerms ? await file.scanSheet(termSheet, () => new LineTotals('term')) : undefined;
   // A term's row gives the state of the keyword that it matched, which does not bear on the term.

@@ -1,7 +1,6 @@
 import { type Amount, Sums } from '../../marketplaces/money.ts';
+import { adEntityOf } from '../../marketplaces/reports.ts';
 import { detached, type Grid } from '../../tables/grid.ts';
-import { keyOf } from '../../tables/headers.ts';
-import { remembering } from '../../tables/remembering.ts';
 import type { Records } from '../records.ts';
 import { sheetsWith, type Source } from '../source.ts';
 
@@ -13,11 +12,9 @@ export interface Campaign {
   name: string;
 }
 
-const entityKey = remembering(keyOf);
-
-/** In lower case; '' in a report, which has no entities. */
+/** An `AdEntity`, where it is one; '' in a report, which has no entities. */
 export function entityOf(records: Records, row: number): string {
-  return entityKey(records.text(row, 'entity'));
+  return adEntityOf(records.text(row, 'entity'));
 }
 
 export function campaignKey(records: Records, row: number): string {
@@ -38,7 +35,7 @@ export function otherCampaignSheets<G extends Grid>(grids: G[], main: Records): 
   return main.has('entity') ? sheetsWith(grids, main.table.sheet, 'entity', 'campaignId', 'spend') : [];
 }
 
-/** A bulk export lists some Sponsored Brands campaigns on two sheets. */
+/** A bulk export may list a campaign on two sheets. */
 export function firstOfEachCampaign<C extends Campaign>(all: C[]): C[] {
   const byId = new Map<string, C>();
   for (const campaign of all) if (!byId.has(campaign.id)) byId.set(campaign.id, campaign);

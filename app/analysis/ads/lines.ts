@@ -1,10 +1,10 @@
 import { Sums } from '../../marketplaces/money.ts';
+import { matchTypeInEnglish, stateInEnglish } from '../../marketplaces/reports.ts';
 import { detached } from '../../tables/grid.ts';
 import { keyOf } from '../../tables/headers.ts';
 import { remembering } from '../../tables/remembering.ts';
 import type { Records } from '../records.ts';
 import { campaignKey } from './campaigns.ts';
-import { matchTypeInEnglish, stateInEnglish } from './languages.ts';
 import { firstArrivingDay } from './latest-days.ts';
 
 const FIGURES = ['clicks', 'spend', 'sales', 'orders'] as const;
@@ -27,18 +27,8 @@ export interface AdLine extends Figures {
   latest?: Figures;
 }
 
-const ASIN = /^b0[a-z\d]{8}$/i;
 const ISO_DAY = /^\d{4}-\d\d-\d\d/;
 const matchTypeKey = remembering((text) => keyOf(matchTypeInEnglish(text)));
-
-export function isAsin(term: string): boolean {
-  return ASIN.test(term);
-}
-
-/** A search term as it would be targeted. */
-export function expressionOf(term: string): string {
-  return isAsin(term) ? `asin="${term.toUpperCase()}"` : term;
-}
 
 export function placeKey(campaignId: string, adGroupId: string, text: string): string {
   return [campaignId, adGroupId, text.toLowerCase()].join('\0');

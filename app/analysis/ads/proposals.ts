@@ -11,7 +11,7 @@ import { say } from '../messages.ts';
 import { daysIn, type Span } from '../period.ts';
 import type { AdAccount } from './account.ts';
 import type { Metrics } from './campaigns.ts';
-import { type AdLine, expressionOf, isAsin, isWasted, withoutLatestDays } from './lines.ts';
+import { type AdLine, isWasted, withoutLatestDays } from './lines.ts';
 
 export interface Proposal {
   action: 'bid' | 'negate' | 'promote';
@@ -61,6 +61,8 @@ interface Judged extends Omit<Metrics, 'impressions' | 'orders'> {
   line: AdLine;
   /** As the lines of a bulk export have. */
   hasIds: boolean;
+  /** Where the line is a search term that names a product: the target for it. */
+  expression: string | undefined;
 }
 
 function limitsOf(rules: Rules): Limits {
@@ -101,18 +103,27 @@ function figuresOf({ line, spend, sales }: Judged, spent: string, currency: stri
     : say.costWithoutSales({ cost });
 }
 
-function rowOf(action: Proposal['action'], { line, hasIds }: Judged, limits: Limits, bid?: Amount): Proposal['row'] {
-  const expression = isAsin(line.text) ? expressionOf(line.text) : undefined;
+function rowOf(
+  action: Proposal['action'],
+  { line, hasIds, expression }: Judged,
+  limits: Limits,
+  bid?: Amount,
+): Proposal['row'] {
   return (
     (hasIds && limits.marketplace.platform.ads?.rowOf?.({ action, line, expression, bid: bid?.toNumber() })) || null
   );
 }
 
-function changeOf(action: Proposal['action'], line: AdLine, before: Cell, after: Cell): Proposal['change'] {
+function changeOf(
+  action: Proposal['action'],
+  { line, expression }: Judged,
+  before: Cell,
+  after: Cell,
+): Proposal['change'] {
   const { keywordId, targetingId = null, adGroupId, text } = line;
   if (action === 'bid' && before)
     return { entity: keywordId ? 'keyword' : 'target', id: keywordId || targetingId, field: 'bid', before, after };
-  return action === 'negate' && !isAsin(text)
+  return action === 'negate' && !expression
     ? { entity: 'ad_group', id: adGroupId, field: 'negative_exact', before: null, after: text }
     : null;
 }
@@ -133,7 +144,7 @@ function proposal(
   const reason = inLanguage(say.reason({ figures: figuresOf(judged, spend, currency), why }), language);
   const { matchType = own, row = null, current = null, proposed = null } = rest;
   const label = `${target}${own && ` (${own})`} · ${campaign}`.slice(0, 300);
-  const plain = judged.hasIds ? changeOf(action, judged.line, current, proposed) : null;
+  const plain = judged.hasIds ? changeOf(action, judged, current, proposed) : null;
   const change = plain && Object.assign(plain, { label, reason });
   return { action, campaignId, campaign, adGroup, target, matchType, current, proposed, spend, reason, row, change };
 }
@@ -180,7 +191,7 @@ function proposeNegative(judged: Judged, limits: Limits): Proposal | undefined {
     ? say.shouldHaveSold({ negateClicks: limits.negateClicks })
     : say.overOrderValue({ negateOrderValues: limits.negateOrderValues });
   return proposal('negate', judged, limits, why, {
-    matchType: isAsin(line.text) ? 'negative product' : 'negative exact',
+    matchType: judged.expression ? 'negative product' : 'negative exact',
     row: rowOf('negate', judged, limits),
   });
 }
@@ -192,13 +203,13 @@ function proposePromotion(judged: Judged, limits: Limits, account: AdAccount): P
   const usual = (line.clicks < limits.minClicks && limits.averageClickCost) || Infinity;
   const paid = Decimal.min(judged.spend.div(judged.clicks), line.bid ?? Infinity, usual).times(limits.raiseFactor);
   const bid = withinLimits(Decimal.min(worthOf(judged, limits), paid), Decimal.ROUND_DOWN, limits);
-  const row = account.takesKeywords(line) && !isAsin(line.text) ? rowOf('promote', judged, limits, bid) : null;
+  const row = account.takesKeywords(line) && !judged.expression ? rowOf('promote', judged, limits, bid) : null;
   const why = say.strongRoas({
     promoteRoas: limits.promoteRoas,
     value: judged.hasIds && !row ? say.needsManualGroup() : '',
   });
   return proposal('promote', judged, limits, why, {
-    matchType: isAsin(line.text) ? 'product' : 'exact',
+    matchType: judged.expression ? 'product' : 'exact',
     proposed: money(bid, limits.marketplace.currency),
     row,
   });
@@ -258,7 +269,8 @@ export class Proposer {
   private judged(whole: AdLine): Judged {
     const line = withoutLatestDays(whole);
     const hasIds = this.account.isBulkExport;
-    return { line, hasIds, clicks: exact(line.clicks), spend: exact(line.spend), sales: exact(line.sales) };
+    const expression = this.limits.marketplace.platform.ads?.productTargetOf?.(line.text);
+    return { line, hasIds, expression, clicks: exact(line.clicks), spend: exact(line.spend), sales: exact(line.sales) };
   }
 
   private offer(line: AdLine, found: Proposal | undefined, objection?: Text): Proposal | undefined {

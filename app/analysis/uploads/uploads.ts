@@ -1,7 +1,15 @@
 import type { z } from 'zod';
 import { AppError } from '../../contract/errors.ts';
+import type { Message } from '../../contract/text.ts';
 import { type Marketplace, marketplaceOf, PLATFORMS } from '../../marketplaces/marketplaces.ts';
-import type { CheckOptions, ExportRow, Findings, UploadFormat, Uploads } from '../../marketplaces/uploads/formats.ts';
+import type {
+  CheckOptions,
+  ExportRow,
+  Findings,
+  UploadFile,
+  UploadFormat,
+  Uploads,
+} from '../../marketplaces/uploads/formats.ts';
 import { words } from '../../marketplaces/uploads/messages.ts';
 import { problemsOf, refuseProblems, UploadRow } from '../../marketplaces/uploads/rows.ts';
 import { type Grid, quoted } from '../../tables/grid.ts';
@@ -17,10 +25,6 @@ import { Source } from '../source.ts';
 type WriteInput = z.output<typeof WritePriceQuantity>;
 type CheckInput = z.output<typeof CheckUpload>;
 
-/** Columns that a marketplace ignores on upload, or that every row shares. */
-const IGNORED =
-  /informational only|^(impressions|clicks|click through rate|spend|sales|orders|units|conversion rate|acos|cpc|roas|country code|id partner)$/;
-
 async function formatOf<K extends keyof Uploads>(
   { platform, code }: Marketplace,
   kind: K,
@@ -35,10 +39,10 @@ async function checkOptions(
   { current: path, allowLargeChanges }: Pick<WriteInput, 'current' | 'allowLargeChanges'>,
   marketplace: Marketplace,
   isBulk: boolean,
-  context: Context,
+  context?: Context,
 ): Promise<CheckOptions> {
   if (!path) return { current: undefined, allowLargeChanges };
-  const source = await Source.open(context, path, {});
+  const source = await Source.open(context!, path, {});
   const { records } = source;
   if (isBulk) records.require(say.checkingAgainstExport(), 'entity');
   else records.require(say.checkingAgainstListings(), 'sku', 'partnerSku');
@@ -54,7 +58,12 @@ async function checkOptions(
   return { current, allowLargeChanges };
 }
 
-async function write(kind: 'bulkSheet' | 'prices', input: WriteInput, context: Context): Promise<object> {
+/** `context` is needed only to read `current`. */
+export async function uploadOf(
+  kind: 'bulkSheet' | 'prices',
+  input: WriteInput,
+  context?: Context,
+): Promise<UploadFile & { warnings: Message[] }> {
   const hints = input.partner ? PLATFORMS.flatMap(({ id, needsPartner }) => (needsPartner ? id : [])) : [];
   const marketplace = marketplaceOf(input.marketplace, hints);
   const isBulk = kind === 'bulkSheet';
@@ -64,12 +73,15 @@ async function write(kind: 'bulkSheet' | 'prices', input: WriteInput, context: C
   );
   format.check(rows, await checkOptions(input, marketplace, isBulk, context));
   refuseProblems(rows);
-  const { name, content } = await format.write(rows, marketplace, input.partner);
   return {
-    file: await context.save(name, content),
-    rowCount: rows.length,
+    ...(await format.write(rows, marketplace, input.partner)),
     warnings: input.current ? [] : [format.unchecked],
   };
+}
+
+async function write(kind: 'bulkSheet' | 'prices', input: WriteInput, context: Context): Promise<object> {
+  const { name, content, warnings } = await uploadOf(kind, input, context);
+  return { file: await context.save(name, content), rowCount: input.rows.length, warnings };
 }
 
 export function writeBulkSheet(input: WriteInput, context: Context): Promise<object> {
@@ -89,10 +101,15 @@ export async function writeListingFile(input: z.output<typeof WriteListingFile>,
 }
 
 /** A marketplace takes the first row for the names and every other row for data, so nothing is skipped as a note. */
-function rowsOf(grid: Grid, { columns }: UploadFormat, marketplace: Marketplace, input: CheckInput): UploadRow[] {
+function rowsOf(
+  grid: Grid,
+  { columns, ignored }: UploadFormat,
+  marketplace: Marketplace,
+  input: CheckInput,
+): UploadRow[] {
   const table = tableOf(grid, { ...input, headerRow: 1, keepTotals: true });
   const names = table.columns.map(({ name }) => name);
-  const read = names.filter((name) => !IGNORED.test(keyOf(name)));
+  const read = names.filter((name) => !ignored?.test(keyOf(name)));
   return recordsOf(names, table.rows).map((row, at) => {
     // A column that a finished file lacks is uploaded as blank.
     const cells = Object.fromEntries([

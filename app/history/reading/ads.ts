@@ -1,13 +1,13 @@
 import { entityOf } from '../../analysis/ads/campaigns.ts';
-import { matchTypeInEnglish } from '../../analysis/ads/languages.ts';
 import type { Records } from '../../analysis/records.ts';
 import { sheetsWith, type Source } from '../../analysis/source.ts';
 import { AppError } from '../../contract/errors.ts';
 import type { Span } from '../../contract/history.ts';
-import type { Field } from '../../marketplaces/fields.ts';
+import { AD_ID_FIELDS, type Field, isAdEntity } from '../../marketplaces/fields.ts';
+import { sheetOf } from '../../marketplaces/files.ts';
+import { matchTypeInEnglish } from '../../marketplaces/reports.ts';
 import { readDate } from '../../tables/dates.ts';
 import { keyOf } from '../../tables/headers.ts';
-import { findSheet } from '../../tables/read.ts';
 import { remembering } from '../../tables/remembering.ts';
 import { type Fidelities, summedAds } from '../encoding.ts';
 import { say } from '../messages.ts';
@@ -20,16 +20,7 @@ type AdRow = NewRow<'ad_targets'> & NewRow<'ad_search_terms'> & NewRow<'ad_produ
 
 const AD_GROUP = ['ad_group_id', 'ad_group'];
 const TARGET = [...AD_GROUP, 'target_id', 'target', 'match_type', 'target_type'];
-const ENTITIES: Record<string, [entity: string, id: Field]> = {
-  campaign: ['campaign', 'campaignId'],
-  'ad group': ['ad_group', 'adGroupId'],
-  keyword: ['keyword', 'keywordId'],
-  'product targeting': ['target', 'targetingId'],
-  'product ad': ['product_ad', 'adId'],
-  'negative keyword': ['negative_keyword', 'keywordId'],
-  'campaign negative keyword': ['negative_keyword', 'keywordId'],
-  'negative product targeting': ['negative_target', 'targetingId'],
-};
+const LEVELS = { campaign: 'ads', keyword: 'ad_targets', target: 'ad_targets', product_ad: 'ad_products' } as const;
 
 const matchTypeOf = remembering((text) => keyOf(matchTypeInEnglish(text).replace(/^negative(?=[A-Z])/, 'negative ')));
 
@@ -109,8 +100,8 @@ export function adReportRows(
 }
 
 function settingOf(records: Records, row: number, line: AdRow, day: string): NewRow<'ad_settings'>[] {
-  const [entity, idField] = ENTITIES[entityOf(records, row)] ?? [];
-  const id = idField && records.text(row, idField);
+  const entity = entityOf(records, row);
+  const id = isAdEntity(entity) && records.text(row, AD_ID_FIELDS[entity]);
   if (!id) return [];
   const own = { state: records.text(row, 'state').toLowerCase(), budget: figureOrNull(records, row, 'budget') };
   const startDay = entity === 'campaign' ? records.day(row, 'start') : null;
@@ -133,8 +124,7 @@ function settingOf(records: Records, row: number, line: AdRow, day: string): New
 /** A bulk export repeats the same spend at each level, and has a sheet for each kind of ad. `seenOn` dates its settings. */
 export function bulkRows(source: Source, places: Places, period: Span | null, seenOn: string | undefined): NewTables {
   const { grids, records: main } = source;
-  if (findSheet(grids, 'Download Error Summary'))
-    throw new AppError('invalid', say.partialExport({ name: source.name }));
+  if (sheetOf(grids, 'errors')) throw new AppError('invalid', say.partialExport({ name: source.name }));
   const span = requirePeriod(source, period);
   const [place] = [...places.of(main.rows).values(), ...(main.rows.length ? [] : [places.usual()])];
   const sheets = (...fields: Field[]): Records[] =>
@@ -145,19 +135,13 @@ export function bulkRows(source: Source, places: Places, period: Span | null, se
     ad_products: [],
     ad_settings: [],
   };
-  const levels = {
-    campaign: 'ads',
-    keyword: 'ad_targets',
-    'product targeting': 'ad_targets',
-    'product ad': 'ad_products',
-  } as const;
-  // Some Sponsored Brands campaigns are on two sheets.
+  // A campaign may be on two sheets.
   const earlier = new Set<string>();
   for (const records of [main, ...sheets('entity', 'campaignId', 'spend')]) {
     const rows = records.rows.filter((row) => !earlier.has(records.text(row, 'campaignId')));
     for (const row of rows) {
       const line = adRow(records, row, place!, span);
-      const level = levels[entityOf(records, row) as keyof typeof levels];
+      const level = LEVELS[entityOf(records, row) as keyof typeof LEVELS];
       if (level) tables[level].push(line);
       tables.ad_settings.push(...settingOf(records, row, line, seenOn ?? span.end));
       earlier.add(records.text(row, 'campaignId'));

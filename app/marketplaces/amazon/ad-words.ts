@@ -1,7 +1,10 @@
+import { type Grid, type GridStream, type Raw, textOf } from '../../tables/grid.ts';
+import { translator } from '../fields.ts';
 import type { Platform } from '../platform.ts';
+import { ENTITY_NAMES } from './ad-rows.ts';
 
 /** A bulk export's words, with their Chinese, German and Japanese forms where they are known. */
-export const AD_WORDS: Platform['adWords'] = {
+const WORDS = {
   sheets: {
     'Sponsored Products Campaigns': '商品推广活动|Sponsored Products-Kampagnen|スポンサープロダクト広告キャンペーン',
     'SP Search Term Report': '商品推广搜索词报告|SP Bericht „Suchbegriff“|SP検索ワードレポート',
@@ -58,3 +61,51 @@ export const AD_WORDS: Platform['adWords'] = {
     'Negative Phrase': '否定词组|Negative Wortgruppe',
   },
 };
+
+export const AD_WORDS: Platform['adWords'] = {
+  entities: { ...ENTITY_NAMES, negative_keyword: 'Negative Keyword|Campaign Negative Keyword' },
+  states: WORDS.states,
+  matchTypes: WORDS.matchTypes,
+};
+
+const INFORMATIONAL = /[(（](仅供参考|Nur zu Informationszwecken|情報提供のみ)[)）]$/;
+const [sheetName, columnName] = [translator(WORDS.sheets), translator(WORDS.columns)];
+const cellsOf = new Map([
+  ['Entity', translator(WORDS.entities)],
+  ['State', translator(WORDS.states)],
+  ['Match Type', translator(WORDS.matchTypes)],
+]);
+
+function headingOf(cell: Raw): Raw {
+  if (typeof cell !== 'string') return cell;
+  return INFORMATIONAL.test(cell)
+    ? `${columnName(cell.replace(INFORMATIONAL, '').trim())} (Informational only)`
+    : columnName(cell);
+}
+
+/** Rows below this header, with their entities, states and match types in English. */
+function rowTranslator(header: Raw[]): (row: Raw[]) => Raw[] {
+  const columns = header.map((name) => cellsOf.get(textOf(headingOf(name))));
+  return (row) => row.map((cell, x) => (typeof cell === 'string' && columns[x]?.(cell)) || cell);
+}
+
+function translated<G extends Grid>(grid: G & Partial<Pick<GridStream, 'batches'>>): G {
+  const translate = rowTranslator(grid.rows[0] ?? []);
+  const fromTop = (rows: Raw[][]): Raw[][] => rows.map((row, y) => (y ? translate(row) : row.map(headingOf)));
+  async function* batches(): AsyncGenerator<Raw[][]> {
+    let isTop = true;
+    for await (const rows of grid.batches?.() ?? []) {
+      yield isTop ? fromTop(rows) : rows.map(translate);
+      isTop &&= !rows.length;
+    }
+  }
+  return { ...grid, name: grid.name.replace(/[^/]+$/, sheetName), rows: fromTop(grid.rows), batches };
+}
+
+/** A bulk export is in its user's language, and an upload in English. Any other file is left as it is. */
+export function inEnglish<G extends Grid>(grids: G[]): G[] {
+  const isForeign = grids.some(({ rows }) =>
+    rows[0]?.some((cell) => cell !== 'Entity' && headingOf(cell) === 'Entity'),
+  );
+  return isForeign ? grids.map(translated) : grids;
+}

@@ -1,12 +1,10 @@
 import type { Platform } from '../platform.ts';
+import { BULK_LINES, bulkRowOf, productTargetOf } from './ad-rows.ts';
 import { AD_WORDS } from './ad-words.ts';
 import { keywordProblem } from './keywords.ts';
-import { REPORTS } from './reports.ts';
+import { holdsStock, REPORTS } from './reports.ts';
+import { SHEETS } from './sheets.ts';
 import { CHARGE_WORDS, TRANSACTION_WORDS } from './transactions.ts';
-// A stored message of the API's must be known before the API itself is loaded.
-import './api/messages.ts';
-import { bulkRowOf } from './ad-rows.ts';
-import { MAIN_SHEETS, templateRowsOf } from './sheets.ts';
 
 type Row = [
   country: string,
@@ -59,12 +57,18 @@ export const amazon: Platform = {
     host: `amazon.${tld}`,
     limits: { minBid, maxBid, minBudget, maxBudget },
   })),
-  sheets: { main: MAIN_SHEETS, rowPlacesOf: templateRowsOf },
+  sheets: SHEETS,
   reports: REPORTS,
   transactionWords: TRANSACTION_WORDS,
   chargeWords: CHARGE_WORDS,
   adWords: AD_WORDS,
-  ads: { keywordProblem, rowOf: bulkRowOf, site: ({ host }) => `https://advertising.${host}` },
+  ads: {
+    keywordProblem,
+    productTargetOf,
+    rowOf: bulkRowOf,
+    bulk: BULK_LINES,
+    site: ({ host }) => `https://advertising.${host}`,
+  },
   resultColumns: {
     record: 'original record|original record number|original record #',
     sku: 'sku|item sku',
@@ -72,7 +76,7 @@ export const amazon: Platform = {
     type: 'error type|category of error',
     message: 'error message',
   },
-  holdsStock: (textOf) => /^(amazon|afn)/i.test(textOf('channel')) || /^yes/i.test(textOf('fbaListing')),
+  holdsStock,
   uploads: () => import('./uploads/uploads.ts'),
   apis: () => import('./api/services.ts'),
 };

@@ -1,3 +1,4 @@
+import type { Field } from '../fields.ts';
 import type { Report } from '../platform.ts';
 
 const SETTLEMENT_ID =
@@ -141,3 +142,7 @@ export const REPORTS: Report[] = [
     },
   },
 ];
+
+export function holdsStock(textOf: (field: Field) => string): boolean {
+  return /^(amazon|afn)/i.test(textOf('channel')) || /^yes/i.test(textOf('fbaListing'));
+}

@@ -1,7 +1,9 @@
 import { type Grid, type RowPlaces, textOf } from '../../tables/grid.ts';
+import type { Sheets } from '../platform.ts';
+import { inEnglish } from './ad-words.ts';
 
 /** These are the point of a workbook, though a sheet of valid values or search terms may be larger. */
-export const MAIN_SHEETS = [
+const MAIN_SHEETS = [
   'sponsored products campaigns',
   '商品推广活动',
   'sponsored products kampagnen',
@@ -16,3 +18,12 @@ export function templateRowsOf({ rows: [first = []] }: Grid): (RowPlaces & { att
     Math.min(50, Number(new RegExp(`\\b${name}=(\\d+)`).exec(first.join('&'))?.[1] ?? usual));
   return { labelRow: setting('labelRow', 2), attributeRow: setting('attributeRow', 3), dataRow: setting('dataRow', 4) };
 }
+
+export const SHEETS: Sheets = {
+  main: MAIN_SHEETS,
+  searchTerms: 'SP Search Term Report',
+  currency: 'Portfolios',
+  errors: 'Download Error Summary',
+  rowPlacesOf: templateRowsOf,
+  inEnglish,
+};

@@ -1,5 +1,3 @@
-// The server must know the words of what its child processes say.
-import './messages.ts';
 import type { OrderRules, Platform } from '../platform.ts';
 
 const ORDERS: OrderRules = { notSold: /^(could not be delivered|undelivered)/i, returned: /^(returned|cir)\b/i };

@@ -1,15 +1,24 @@
 import { AppError } from '../../contract/errors.ts';
+import { defineMessages } from '../../contract/text.ts';
 import { writeCsv } from '../../tables/write.ts';
 import type { UploadFormat } from '../uploads/formats.ts';
 import { checkPrices, MAX_PRICE, priceCells } from '../uploads/prices.ts';
 import { columnIndex } from '../uploads/rows.ts';
-import { say } from './messages.ts';
 import { words } from '../uploads/messages.ts';
+
+const say = defineMessages('marketplaces.noon', {
+  needsPartner: [
+    'Noon’s price file needs the number in the project’s id, after PRJ.',
+    'Noon 的价格文件需要卖家编号（项目编号 PRJ 后面的数字）。',
+    'Noon’s price file needs --partner: the number in the project’s id, PRJ….',
+  ],
+});
 
 const COLUMNS = ['sku', 'price', 'sale_price', 'sale_start', 'sale_end', 'is_active'];
 
 export const prices: UploadFormat = {
   columns: columnIndex(COLUMNS).set('partner sku', 'sku'),
+  ignored: /^(country code|id partner)$/,
   unchecked: words.skusUnchecked(),
   check(rows, options) {
     for (const row of rows) {

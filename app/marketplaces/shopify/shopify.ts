@@ -1,6 +1,4 @@
 import type { Platform } from '../platform.ts';
-// A stored message of the API's must be known before the API itself is loaded.
-import './api/messages.ts';
 
 export const shopify: Platform = {
   id: 'shopify',

@@ -33,6 +33,8 @@ export interface UploadFile {
 export interface UploadFormat {
   /** Each column's proper name, by the `keyOf` of the names that it is given under. */
   columns: Map<string, string>;
+  /** The `keyOf` of the columns that the platform ignores on upload, or that every row shares. */
+  ignored?: RegExp;
   /** The warning for rows that were not compared with an export. */
   unchecked: Message;
   /** Records each row's problems on it. */

@@ -30,10 +30,6 @@ export const words = defineMessages('marketplaces.uploads', {
   changesNothing: ['it changes nothing', '没有任何修改'],
   inCell: ['{column} {problem}', '{column} {problem}'],
   noSuchSku: ['the listings report has no SKU {sku}', '商品报告中没有 SKU {sku}'],
-  heldStock: [
-    'a quantity could turn this FBA offer into a merchant-fulfilled one. If that is meant, set fulfillment-channel to DEFAULT',
-    '填写数量可能把这个 FBA 商品改为卖家自配送。如果确实需要，请把 fulfillment-channel 设为 DEFAULT',
-  ],
   row: ['Row {n}', '第 {n} 行'],
   rowOfSheet: ['{sheet} Row {n}', '工作表 {sheet} 第 {n} 行'],
   noChange: ['No row changes anything.', '没有任何一行包含修改。'],

@@ -25,10 +25,6 @@ export function checkPrices(
     const listing = listings.get(row.text('sku'));
     if (current && !listing) row.refuse(words.noSuchSku({ sku: quoted(row.text('sku')) }));
     if (!listing) continue;
-    const isHeld = row.marketplace.platform.holdsStock?.((field) => listing.text(field));
-    if (isHeld && row.cells.has('quantity') && !row.cells.has('fulfillment-channel')) {
-      row.refuse(words.heldStock());
-    }
     if (!allowLargeChanges)
       for (const column of ['price', 'sale_price']) row.checkChange(column, listing.amount('price'));
   }

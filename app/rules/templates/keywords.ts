@@ -1,4 +1,4 @@
-import { AdAccount, type AdSetting } from '../../analysis/ads/account.ts';
+import { AdAccount } from '../../analysis/ads/account.ts';
 import { metricsFrom } from '../../analysis/ads/campaigns.ts';
 import type { AdLine } from '../../analysis/ads/lines.ts';
 import { type Proposal, Proposer } from '../../analysis/ads/proposals.ts';
@@ -17,15 +17,6 @@ interface Line extends AdLine {
   hasSold: boolean;
   span: Span;
 }
-
-const ENTITIES: Record<string, AdSetting['entity']> = {
-  campaign: 'campaign',
-  ad_group: 'ad_group',
-  product_ad: 'product_ad',
-  keyword: 'keyword',
-  negative_keyword: 'negative',
-  negative_target: 'negative',
-};
 
 /** A parameter that is one of the store's thresholds. */
 function threshold(
@@ -106,10 +97,7 @@ function proposerFor(judged: Case, settings: Setting[], targets: Line[], terms: 
   const { place, evidence, params } = judged;
   const account = new AdAccount(terms);
   account.isBulkExport = true;
-  for (const setting of settings) {
-    const entity = ENTITIES[setting.entity];
-    if (entity) account.addSetting({ ...setting, entity });
-  }
+  for (const setting of settings) account.addSetting(setting);
   for (const line of targets) account.addTarget(line);
   for (const line of terms) if (line.hasSold) account.useOf(line).sells = true;
   const lines = terms.length ? terms : targets;

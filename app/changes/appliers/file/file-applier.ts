@@ -1,7 +1,6 @@
 import { hash } from 'node:crypto';
 import { basename, resolve } from 'node:path';
 import { Readable } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
 import { linesInWorkspace } from '../../../analysis/calls.ts';
 import type { Action } from '../../../contract/actions.ts';
 import { AppError } from '../../../contract/errors.ts';
@@ -16,7 +15,7 @@ import type { Sets, StoredRow, StoredSet } from '../../sets/sets.ts';
 import { describeRequest } from '../../text.ts';
 import type { Applier, ObservedRow, Sending } from '../applier.ts';
 import { finderIn } from './lines.ts';
-import { writeSheet } from './sheets.ts';
+import { sheetOf } from './sheets.ts';
 
 const NOT_THE_FILE = say.notTheFile();
 
@@ -52,7 +51,7 @@ export class FileApplier implements Applier<string> {
     const origin = { at: download.firstAt, source: say.theExport({ file: basename(file), sha256 }) };
     requireAfterApproval(set, origin);
     const lines = cellsOfLines.map((cells) => ({ cells }));
-    const find = finderIn(lines, marketplaceOf(set.marketplace).currency);
+    const find = finderIn(lines, marketplaceOf(set.marketplace));
     return rows.flatMap((row) => {
       const found = find(row);
       return found ? { row, ...origin, value: found.value, cells: found.line.cells } : [];
@@ -68,14 +67,13 @@ export class FileApplier implements Applier<string> {
     if (!ready.length) {
       throw new AppError('conflict', say.noRowReady());
     }
-    let [file, sha256] = ['', ''];
-    const rows = await writeSheet(set.marketplace, ready, partner, async (name, given) => {
-      const content = await buffer(Readable.from(given));
-      sha256 = hash('sha256', content);
-      return (file = await saveInside(this.deps.home.workspace(set.taskId), 'reports', name, Readable.from([content])));
-    });
+    const { name, content, rows } = await sheetOf(set.marketplace, ready, partner);
+    const file = await saveInside(this.deps.home.workspace(set.taskId), 'reports', name, Readable.from([content]));
     const ofTask = this.written.get(set.taskId) ?? new Map();
-    this.written.set(set.taskId, ofTask.set(sha256, { setId: set.id, numbers: rows.map(({ n }) => n) }));
+    this.written.set(
+      set.taskId,
+      ofTask.set(hash('sha256', content), { setId: set.id, numbers: rows.map(({ n }) => n) }),
+    );
     return { file, rowCount: rows.length };
   }
 

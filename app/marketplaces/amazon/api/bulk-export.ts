@@ -1,18 +1,10 @@
 import type { Sheet } from '../../../tables/write.ts';
 import type { AdFigures, Api, Place, Row } from '../../apis/service.ts';
+import type { AdEntity } from '../../fields.ts';
+import { ENTITY_NAMES } from '../ad-rows.ts';
 import { type Kind, KINDS, settingsOf } from './ad-items.ts';
 
 type Line = Record<string, Row[string] | undefined>;
-
-const ENTITIES: Record<string, string> = {
-  campaign: 'Campaign',
-  ad_group: 'Ad Group',
-  product_ad: 'Product Ad',
-  keyword: 'Keyword',
-  target: 'Product Targeting',
-  negative_keyword: 'Negative Keyword',
-  negative_target: 'Negative Product Targeting',
-};
 
 function figuresOf(row: Row = {}): Line {
   const { impressions = 0, clicks = 0, spend = 0, sales = 0, orders = 0 } = row;
@@ -24,7 +16,7 @@ function lineOf(item: Row): Line {
   const [isKeyword, isTarget] = [String(entity).endsWith('keyword'), String(entity).endsWith('target')];
   return {
     Product: 'Sponsored Products',
-    Entity: entity === 'negative_keyword' && !group ? 'Campaign Negative Keyword' : ENTITIES[String(entity)],
+    Entity: entity === 'negative_keyword' && !group ? 'Campaign Negative Keyword' : ENTITY_NAMES[entity as AdEntity],
     'Campaign ID': item.campaign_id,
     'Ad Group ID': group,
     'Ad ID': entity === 'product_ad' ? id : null,

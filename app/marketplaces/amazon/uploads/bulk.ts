@@ -249,6 +249,8 @@ function rowsIn(
 
 export const bulkSheet: Uploads['bulkSheet'] = {
   columns: columnIndex(COLUMNS),
+  ignored:
+    /informational only|^(impressions|clicks|click through rate|spend|sales|orders|units|conversion rate|acos|cpc|roas)$/,
   unchecked: ofAmazon.bulkUnchecked(),
   check,
   rowsIn,

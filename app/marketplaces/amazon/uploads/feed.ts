@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { AppError, messageOf, textOf } from '../../../contract/errors.ts';
-import { say } from '../../messages.ts';
 import type { Findings, UploadResult } from '../../uploads/formats.ts';
-import { ofAmazon } from './messages.ts';
+import { ofAmazon, say } from './messages.ts';
 
 const Message = z.object({ messageId: z.int().min(1), sku: z.string().min(1) });
 const Product = Message.extend({ productType: z.string().min(1) });

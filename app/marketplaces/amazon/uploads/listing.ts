@@ -4,14 +4,13 @@ import { filledOf, type Grid, listed, type Raw, textOf } from '../../../tables/g
 import type { Row } from '../../../tables/read.ts';
 import { templateRowsOf } from '../sheets.ts';
 import { uploadTextProblem } from '../../../tables/write.ts';
-import { say } from '../../messages.ts';
 import type { UploadTarget } from '../../region.ts';
 import type { UploadFile } from '../../uploads/formats.ts';
 import { columnIndex, refuseProblems, refuseRepeats, UploadRow } from '../../uploads/rows.ts';
 import { MAX_SKU_BYTES } from './prices.ts';
 import { checkEncodable, flatFile } from './text.ts';
 import { words } from '../../uploads/messages.ts';
-import { ofAmazon } from './messages.ts';
+import { ofAmazon, say } from './messages.ts';
 
 interface Template {
   /** The rows above the data, with Amazon's example product blanked. */

@@ -101,3 +101,33 @@ export const ofAmazon = defineMessages('marketplaces.amazon.uploads', {
   keywordStop: ['may not start or end with a full stop', '不能以句点开头或结尾'],
   keywordSign: ['may hold - and + only inside a word', '中的 - 和 + 只能出现在单词内部'],
 });
+
+export const say = defineMessages('marketplaces', {
+  feedNotJson: ['The feed is not valid JSON.', '上传文件不是有效的 JSON。', 'The feed is not valid JSON: {cause}'],
+  notAProcessingReport: [
+    'The file is not a feed’s processing report.',
+    '这个文件不是上传的处理报告。',
+    "The JSON is not a feed's processing report: {cause}",
+  ],
+  notATemplate: [
+    'The file is not a listing template. Download one from Seller Central.',
+    '这个文件不是商品模板，请从卖家平台重新下载。',
+    'The file is not a listing template: no sheet starts with "TemplateType=" or "settings=". Download one from Seller Central.',
+  ],
+  templateWithoutSku: [
+    'Row {fieldRow} of the template has no column for the SKU. Download it again.',
+    '模板的第 {fieldRow} 行没有 SKU 列，请重新下载。',
+    'Row {fieldRow} of the template has neither {sku} nor {sku2}. Download it again.',
+  ],
+  templateOfOther: [
+    'The template is for {stamped}, not {code}. Switch marketplace and download it again.',
+    '这是 {stamped} 的模板，不是 {code} 的。请切换站点后重新下载。',
+  ],
+});
+
+export const ofStock = defineMessages('marketplaces.uploads', {
+  heldStock: [
+    'a quantity could turn this FBA offer into a merchant-fulfilled one. If that is meant, set fulfillment-channel to DEFAULT',
+    '填写数量可能把这个 FBA 商品改为卖家自配送。如果确实需要，请把 fulfillment-channel 设为 DEFAULT',
+  ],
+});

@@ -3,8 +3,9 @@ import type { UploadTarget } from '../../region.ts';
 import type { UploadFormat } from '../../uploads/formats.ts';
 import { checkPrices, MAX_PRICE, priceCells } from '../../uploads/prices.ts';
 import { columnIndex } from '../../uploads/rows.ts';
+import { holdsStock } from '../reports.ts';
 import { checkEncodable, flatFile } from './text.ts';
-import { ofAmazon } from './messages.ts';
+import { ofAmazon, ofStock } from './messages.ts';
 
 export const MAX_SKU_BYTES = 40;
 const [LEAST, MOST] = ['minimum-seller-allowed-price', 'maximum-seller-allowed-price'];
@@ -19,6 +20,9 @@ export const prices: UploadFormat = {
   columns: columnIndex(COLUMNS).set('leadtime to ship', 'handling-time'),
   unchecked: ofAmazon.pricesUnchecked(),
   check(rows, options) {
+    const held = new Set(
+      options.current?.flatMap((listing) => (holdsStock((field) => listing.text(field)) ? listing.sku : [])),
+    );
     for (const row of rows) {
       const [price, least, most] = ['price', LEAST, MOST].map((column) => row.figure(column, 0.01, MAX_PRICE));
       checkEncodable(row);
@@ -27,6 +31,8 @@ export const prices: UploadFormat = {
       if ((least && (price ?? most)?.lt(least)) || (most && price?.gt(most))) row.refuse(ofAmazon.outsideOwnBounds());
       if (/^amazon/i.test(row.text('fulfillment-channel')) && row.cells.has('quantity'))
         row.refuse(ofAmazon.fbaQuantity());
+      if (held.has(row.text('sku')) && row.cells.has('quantity') && !row.cells.has('fulfillment-channel'))
+        row.refuse(ofStock.heldStock());
     }
     checkPrices(rows, options, MAX_SKU_BYTES);
   },
