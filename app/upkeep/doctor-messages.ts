@@ -63,6 +63,7 @@ export const say = defineMessages('doctor', {
   restart: ['Stop and start shopmux. Its log is {log}.', '请重启 shopmux。日志在 {log}。'],
   runningAt: ['running at {url}', '正在 {url} 运行'],
   notReady: ['Process {pid} holds the home, but is not ready.', '进程 {pid} 占用着数据文件夹，但尚未就绪。'],
+  workerRunning: ['none, as a worker runs in this home', '没有，这个数据文件夹里运行的是工作机'],
   notRunning: ['not running; `shopmux start` starts it', '未运行；用 `shopmux start` 启动'],
   syncAgain: ['Mend that, then run: shopmux skills sync', '解决后请运行：shopmux skills sync'],
   skillsInUse: ['{origin}, at {commit}', '{origin}，提交 {commit}'],

@@ -19,7 +19,7 @@ import { readTls } from '../storage/tls.ts';
 import { Vault } from '../storage/vault.ts';
 import { DATABASE_FILE, readDatabase } from './data.ts';
 import { say } from './doctor-messages.ts';
-import { lockHolder } from './home-lock.ts';
+import { lockHolder, runningWorker } from './home-lock.ts';
 import { logPath } from './log-file.ts';
 import { withTrial } from './trial.ts';
 
@@ -166,6 +166,7 @@ function serverChecks(home: Home, client: Client | undefined): Promise<Check>[] 
     ]);
   const server = check('server', say.restart({ log: logPath(home) }), async () => {
     if (client) return say.runningAt({ url: (await inTime(client.getStatus({}))).url ?? '' });
+    if (await runningWorker(home)) return say.workerRunning();
     const pid = lockHolder(home);
     refuse(pid !== undefined && say.notReady({ pid }));
     return say.notRunning();

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { hasCode } from '../platform/files.ts';
+import { describeProcess } from '../platform/processes.ts';
 import type { Home } from '../storage/home.ts';
 
 // Node has no flock, but SQLite's write lock is one: the system drops it when its holder dies, so it cannot go stale.
@@ -50,4 +51,11 @@ export function lockHolder(home: Home): number | undefined {
     file.exec('ROLLBACK');
     return undefined;
   });
+}
+
+/** The pid of `shopmux worker run`, if that is what holds the home. */
+export async function runningWorker(home: Home): Promise<number | undefined> {
+  const pid = lockHolder(home);
+  const words = pid === undefined ? undefined : (await describeProcess(pid))?.words;
+  return words?.includes('worker') ? pid : undefined;
 }

@@ -7,7 +7,7 @@ import { Home } from '../storage/home.ts';
 import { startInBackground, stopServer } from './background.ts';
 import { backUp, datedPath, rollBackData } from './backup.ts';
 import { DATABASE_FILE } from './data.ts';
-import { lockHolder, lockHome } from './home-lock.ts';
+import { lockHolder, lockHome, runningWorker } from './home-lock.ts';
 import { Installation } from './installation.ts';
 import { type ServerLaunch, launchOf, relaunch } from './service.ts';
 
@@ -54,7 +54,9 @@ async function switchVersion(
     if (existsSync(home.path(DATABASE_FILE))) backup = await backUpFirst(home);
     progress('Starting the new version.');
     await installation.switchOver();
-    await startInBackground(home, launch?.address ?? { host: '127.0.0.1', port: 0 }, isTrial ? ['--trial'] : []);
+    // A server would make a database in a home that has none, such as a worker's.
+    if (backup)
+      await startInBackground(home, launch?.address ?? { host: '127.0.0.1', port: 0 }, isTrial ? ['--trial'] : []);
   } catch (error) {
     await installation.switchBack();
     await stopServer(home);
@@ -106,6 +108,11 @@ async function upgradeAlone(home: Home, { progress, drain }: UpgradeSteps): Prom
 }
 
 export async function upgrade(home: Home, steps: UpgradeSteps): Promise<Upgraded> {
+  const worker = await runningWorker(home);
+  if (worker) {
+    // Its token is not kept, so it could not be started again.
+    throw new Error(`A worker is running here (pid ${worker}). Stop it, upgrade, and then start it again.`);
+  }
   const turn = new Home(home.create().run('upgrade'));
   const other = lockHolder(turn);
   if (other) throw new Error(`Another upgrade is under way (pid ${other}).`);

@@ -1,8 +1,8 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { connect } from '../../app/cli/connection.ts';
 import type { Client } from '../../app/contract/client.ts';
 import type { Store } from '../../app/contract/stores.ts';
@@ -12,6 +12,7 @@ import { descendantsOf, isAlive } from '../../app/platform/processes.ts';
 import { ACCOUNTS, type Practice, startPractice } from '../../app/practice/index.ts';
 import { Home } from '../../app/storage/home.ts';
 import { readDatabase } from '../../app/upkeep/data.ts';
+import { lockHolder } from '../../app/upkeep/home-lock.ts';
 import { runCli, temporaryFolder } from '../support/server.ts';
 import { json } from './commands.ts';
 
@@ -138,4 +139,23 @@ it('tells of a release, and goes back to the old version and its data when that 
   expect(readdirSync(home.path('backups'))).toHaveLength(3);
   const newest = (await git(origin, 'rev-parse', 'HEAD')).stdout.slice(0, 8);
   await expect.poll(async () => (await after.getStatus({})).upgrade).toBe(newest);
+});
+
+it('leaves a running worker alone, since it could not start it again', async () => {
+  const workers = new Home(join(folder, 'worker'));
+  const lock = `const { lockHome } = await import('./.build/upkeep/home-lock.js');
+    const { Home } = await import('./.build/storage/home.js');
+    const unlock = lockHome(new Home());
+    process.stdin.resume().on('end', unlock);`;
+  const worker = spawn(process.execPath, ['--input-type=module', '-e', lock, 'worker', 'run'], {
+    cwd: root,
+    env: { SHOPMUX_HOME: workers.root },
+  });
+  onTestFinished(() => void worker.kill());
+  await expect.poll(() => lockHolder(workers)).toBe(worker.pid);
+  expect(await runCli(workers, ['upgrade'], copy)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('Stop it, upgrade, and then start it again'),
+  });
+  expect(lockHolder(workers)).toBe(worker.pid);
 });
