@@ -4,7 +4,7 @@ import { signatureOf } from './on-demand.ts';
 import type { SkillOffer } from './skill-offer.ts';
 import type { Tool } from './tool.ts';
 
-export interface Briefing {
+interface Briefing {
   /** Undefined for a task that coordinates. */
   store: Store | undefined;
   /** The stores that a coordinator may hand work to. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Body } from '../providers/concessions.ts';
+import type { RequestBody } from '../providers/optional-features.ts';
 import { PAUSE_REASON } from './hooks.ts';
 import { fullNameOf, type Tool } from './tool.ts';
 
@@ -80,7 +80,7 @@ function withoutPauses(given: unknown): unknown {
 }
 
 /** Claude Code's request as the provider gets it. The same request always gives the same result, so caches hold. */
-export function shortened(body: Body, ours: Tool[]): Body {
+export function shortened(body: RequestBody, ours: Tool[]): RequestBody {
   const unlisted = ours.filter(({ onDemand }) => onDemand).map(fullNameOf);
   const tools = body.tools
     ?.filter(({ name }) => !unlisted.includes(String(name)))

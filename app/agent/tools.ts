@@ -5,6 +5,7 @@ import { RoutineCode } from '../contract/routines.ts';
 import { SkillDraft } from '../contract/skills.ts';
 import { Marketplace, Params } from '../contract/tasks.ts';
 import type { Message } from '../contract/text.ts';
+import { jsonIn } from '../platform/json.ts';
 import { storeList } from './instructions.ts';
 import { say } from './messages.ts';
 import { useTool } from './on-demand.ts';
@@ -16,12 +17,8 @@ function conforming(data: unknown, schema: Record<string, unknown>): unknown {
   const problemWith = compileSchema(schema);
   const problem = data === undefined ? 'data is missing' : problemWith(data);
   if (!problem) return data;
-  try {
-    const parsed: unknown = JSON.parse(String(data));
-    if (!problemWith(parsed)) return parsed;
-  } catch {
-    // The first problem is the one to report.
-  }
+  const parsed = jsonIn(String(data));
+  if (parsed !== undefined && !problemWith(parsed)) return parsed;
   throw new Error(`Not delivered: ${problem}. Mend \`data\` and call finish again.`);
 }
 

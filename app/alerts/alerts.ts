@@ -69,18 +69,16 @@ function valuesOf({ source, storeId, marketplace = null, task }: Check): Record<
   return { source, storeId, marketplace, task: task?.id ?? null, job: task?.job ?? null };
 }
 
-function present(row: Row): Alert<Text> {
-  const { id, store, storeId, storeName, marketplace, key, kind, state, task, link, dismissedBy } = row;
-  const same = { id, store, storeId, storeName, marketplace, key, kind, state, task, link, dismissedBy };
+function present({ name, ...row }: Row): Alert<Text> {
   const items: string[] = JSON.parse(row.items);
   const instant = (time: number): string => new Date(time).toISOString();
   return {
-    ...same,
+    ...row,
     summary: unpack(row.summary),
     figures: unpackJson(row.figures),
     items: items.slice(0, ITEMS_SHOWN),
     itemCount: items.length,
-    raisedBy: unpack(row.name),
+    raisedBy: unpack(name),
     openedAt: instant(row.openedAt),
     checkedAt: instant(row.checkedAt),
     snoozedUntil: row.snoozedUntil ? instant(row.snoozedUntil) : null,

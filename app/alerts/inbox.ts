@@ -1,13 +1,22 @@
 import type { z } from 'zod';
-import { type MergedAlert, mergedByKey, placeOf } from '../contract/alerts.ts';
+import { type Alert, type MergedAlert, mergedByKey, placeOf } from '../contract/alerts.ts';
 import type { Caller } from '../contract/auth.ts';
 import type { InboxItem } from '../contract/inbox.ts';
 import { subjectText } from '../contract/subjects.ts';
-import { lines, type Text } from '../contract/text.ts';
+import { lines, list, type Text } from '../contract/text.ts';
 import type { Alerts } from './alerts.ts';
 import { say } from './messages.ts';
 
 type Item = z.input<typeof InboxItem>;
+
+export function summaryInPlace(alert: Alert<Text>): Text {
+  return alert.storeName ? say.inPlace({ place: placeOf(alert), summary: alert.summary }) : alert.summary;
+}
+
+/** False where it has none. */
+export function figuresOf({ figures }: Alert<Text>): Text | false {
+  return figures.length > 0 && list(figures.map(({ label, value }) => say.inPlace({ place: label, summary: value })));
+}
 
 /** It has the id of the alert with the latest news. */
 function itemOf(merged: MergedAlert<Text>): Item {
@@ -15,9 +24,6 @@ function itemOf(merged: MergedAlert<Text>): Item {
   const place = merged.every((each) => each.storeId === storeId)
     ? { storeId, storeName, task }
     : { storeId: null, storeName: null, task: null };
-  const inStores = merged.map((each) =>
-    each.storeName ? say.inPlace({ place: placeOf(each), summary: each.summary }) : each.summary,
-  );
   return {
     id,
     kind: 'alert',
@@ -25,7 +31,7 @@ function itemOf(merged: MergedAlert<Text>): Item {
     goal: raisedBy,
     subject: subjectText({ type: 'alert', id: key }),
     summary,
-    text: lines(inStores),
+    text: lines(merged.map(summaryInPlace)),
     options: [],
     createdAt: openedAt,
   };

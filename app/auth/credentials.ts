@@ -5,7 +5,7 @@ import { DAY_MS } from '../platform/time.ts';
 import type { Database } from '../storage/database.ts';
 import { say } from './messages.ts';
 
-export type CredentialKind = 'session' | 'token' | 'link';
+type CredentialKind = 'session' | 'token' | 'link';
 
 export const SESSION_MS = 30 * DAY_MS;
 const LIFETIME_MS = { session: SESSION_MS, link: DAY_MS, token: null };

@@ -126,3 +126,17 @@ export const say = defineMessages('channels', {
   ],
   mailboxFailing: ['The mailbox {address} is failing', '邮箱 {address} 读取失败'],
 });
+
+/** A chat message's headings, by the kind of notice. */
+export const sayInChat = defineMessages('channels.chat', {
+  question: ['Question', '待回答'],
+  plan: ['Plan to approve', '计划待审批'],
+  approval: ['Approval needed', '待审批'],
+  sign_in: ['Sign-in needed', '需要登录'],
+  failure: ['Failed', '失败'],
+  alert: ['Alert', '提醒'],
+  batch: ['Batch ended', '批次已结束'],
+  test: ['Test: this chat is connected', '测试：已连接到本群'],
+  many: ['{count} updates', '{count} 条动态'],
+  more: ['And {count} more in the inbox:', '“待你处理”中还有 {count} 条：'],
+});

@@ -16,6 +16,15 @@ function sizeOf(bytes: number): string {
   return bytes < 2 ** 20 ? `${bytes / 2 ** 10} KB` : `${bytes / 2 ** 20} MB`;
 }
 
+/** Undefined where the text is not JSON. */
+export function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Why the JSON is too much to parse, if it is. Takes no memory. */
 export function excessIn(json: Buffer, limits: Omit<JsonLimits, 'bytes'>): Message | undefined {
   let [values, depth, inString] = [0, 0, false];

@@ -1,7 +1,7 @@
 import { createParser } from 'eventsource-parser';
 import { z } from 'zod';
 import type { Price } from '../contract/providers.ts';
-import { parseJson } from './upstream.ts';
+import { jsonIn } from '../platform/json.ts';
 
 /** One model call. Input counts cached tokens too. */
 export interface CallUsage {
@@ -65,7 +65,7 @@ export class Meter {
 
   /** Takes a message or an event. A stream reports running totals, and may leave out or zero those that it gave. */
   note(json: string): this {
-    const carrier = Carrier.safeParse(parseJson(json)).data;
+    const carrier = Carrier.safeParse(jsonIn(json)).data;
     this.sawMessage ||= carrier !== undefined && carrier.type !== 'error' && carrier.type !== 'ping';
     const counts = carrier?.usage ?? carrier?.message?.usage;
     for (const name of NAMES) this.counts[name] = counts?.[name] || this.counts[name];

@@ -6,6 +6,7 @@ import type { Price } from '../contract/providers.ts';
 import { systemFailureOf } from '../contract/system-failures.ts';
 import { type Message, sentences, type Text } from '../contract/text.ts';
 import { awakeTimeout } from '../platform/clock.ts';
+import { jsonIn } from '../platform/json.ts';
 import { dispatcherFor } from '../platform/outbound.ts';
 import { say } from './messages.ts';
 
@@ -52,7 +53,7 @@ export function post(upstream: Upstream, request: Call): Promise<Response> {
   });
 }
 
-export async function* chunksOf(reply: Response): AsyncGenerator<Uint8Array> {
+export async function* replyChunks(reply: Response): AsyncGenerator<Uint8Array> {
   let bytes = 0;
   for await (const chunk of reply.body ?? []) {
     if ((bytes += chunk.length) > MAX_REPLY_BYTES) throw new Error(`its reply is over ${MAX_REPLY_BYTES / 2 ** 20} MB`);
@@ -60,16 +61,8 @@ export async function* chunksOf(reply: Response): AsyncGenerator<Uint8Array> {
   }
 }
 
-export function textOf(reply: Response): Promise<string> {
-  return consumers.text(chunksOf(reply));
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+export function replyText(reply: Response): Promise<string> {
+  return consumers.text(replyChunks(reply));
 }
 
 const Refusal = z.object({ error: z.object({ message: z.string() }) });
@@ -77,7 +70,7 @@ const Refusal = z.object({ error: z.object({ message: z.string() }) });
 const MessageReply = z.union([z.object({ content: z.array(z.unknown()) }), z.object({ type: z.literal('message') })]);
 
 export function isMessage(body: string): boolean {
-  return MessageReply.safeParse(parseJson(body)).success;
+  return MessageReply.safeParse(jsonIn(body)).success;
 }
 
 /** Some providers quote a key that they refuse. A very short one is a placeholder, and a part of ordinary words. */
@@ -87,7 +80,7 @@ export function withoutKey({ key }: Upstream, text: string): string {
 
 export function describeRefusal(upstream: Upstream, status: number, body: string): Message {
   const { name, model } = upstream;
-  const said = withoutKey(upstream, Refusal.safeParse(parseJson(body)).data?.error.message ?? body).slice(0, 300);
+  const said = withoutKey(upstream, Refusal.safeParse(jsonIn(body)).data?.error.message ?? body).slice(0, 300);
   const advice: Record<number, Text> = {
     200: say.notMessagesApi(),
     401: say.checkKey(),
@@ -114,7 +107,7 @@ export async function check(candidate: Omit<Upstream, 'auth'>): Promise<AuthStyl
     const upstream = { ...candidate, auth };
     const signal = awakeTimeout(CHECK_SECONDS * 1000);
     const { status, text } = await post(upstream, { path: '/v1/messages', body, signal })
-      .then(async (response) => ({ status: response.status, text: await textOf(response) }))
+      .then(async (response) => ({ status: response.status, text: await replyText(response) }))
       .catch((error: unknown) => Promise.reject(new AppError('invalid', describeOutage(upstream, error))));
     if (status === 200 && isMessage(text)) return auth;
     const refusal = describeRefusal(upstream, status, text);

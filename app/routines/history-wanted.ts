@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { Connections } from '../connections/connections.ts';
-import { type HistoryKind, HistoryTable, type Span } from '../contract/history.ts';
+import { type HistoryKind, HistoryTable } from '../contract/history.ts';
 import type { History } from '../history/history.ts';
 import { isSnapshot, kindOf } from '../history/tables.ts';
+import { windowsOf } from '../marketplaces/apis/days.ts';
 import { type Marketplace, marketplaceOf } from '../marketplaces/marketplaces.ts';
 import { dayOf, shifted } from '../platform/dates.ts';
 import type { Stores } from '../stores/stores.ts';
@@ -10,7 +11,7 @@ import { type TaskOperation, taskOperation } from '../task-api/operation.ts';
 
 interface Deps {
   stores: Stores;
-  history: History;
+  history: Pick<History, 'caughtUp' | 'coverage' | 'daysToFetch'>;
   connections: Pick<Connections, 'routes'>;
 }
 
@@ -18,13 +19,6 @@ interface Deps {
 const RESTATED_DAYS: Record<HistoryKind, number> = { orders: 7, transactions: 3, ads: 7, stock: 0 };
 /** The longest period that Amazon's order reports take. */
 const DAYS_A_REPORT = 30;
-
-function* pieces({ start, end }: Span): Generator<Span> {
-  for (; start <= end; start = shifted(start, DAYS_A_REPORT)) {
-    const last = shifted(start, DAYS_A_REPORT - 1);
-    yield { start, end: last < end ? last : end };
-  }
-}
 
 function wantedIn({ history, connections }: Deps, storeId: string, { code }: Marketplace, days: number): object {
   const today = dayOf(Date.now());
@@ -35,7 +29,7 @@ function wantedIn({ history, connections }: Deps, storeId: string, { code }: Mar
   const entries = tables.flatMap((table) => {
     const period = { start: isSnapshot(table) ? today : shifted(today, -days), end: today };
     const spans = history.daysToFetch(storeId, code, table, period, RESTATED_DAYS[kindOf(table)]);
-    return spans.length ? [[table, spans.flatMap((span) => [...pieces(span)])]] : [];
+    return spans.length ? [[table, spans.flatMap((span) => windowsOf(span, DAYS_A_REPORT).toReversed())]] : [];
   });
   return Object.fromEntries(entries);
 }

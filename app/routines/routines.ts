@@ -40,7 +40,7 @@ function shippedIn(files: Files): { routines: NewVersion[]; problems: Message[] 
 interface RoutineDeps {
   database: Database;
   feed: Feed;
-  skills: Skills;
+  skills: Pick<Skills, 'library'>;
   versions: RoutineVersions;
   approvals: Approvals;
   isScheduled(name: string): boolean;
@@ -122,7 +122,7 @@ export class Routines {
     const version = this.versions.replayedBy(taskId);
     if (version?.status !== 'replaying') return;
     if (passed) this.propose(version, say.passedReplay());
-    else this.settle(version, 'failed');
+    else this.setStatus(version, 'failed');
   }
 
   decide(name: string, number: number, status: 'accepted' | 'rejected', by: string): HeldRoutine {
@@ -131,7 +131,7 @@ export class Routines {
     if (version.status !== 'proposed' && !(version.status === 'accepted' && status === 'rejected')) {
       throw new AppError('conflict', say.alreadySettled({ number, name, status: version.status, status2: status }));
     }
-    this.settle(version, status, by);
+    this.setStatus(version, status, by);
     return this.get(name, number);
   }
 
@@ -140,7 +140,7 @@ export class Routines {
     return this.versions.of(name).filter(({ status, replay }) => status === 'accepted' || !replay || maySee(replay));
   }
 
-  private settle(version: RoutineVersion, status: RoutineVersion['status'], by?: string): void {
+  private setStatus(version: RoutineVersion, status: RoutineVersion['status'], by?: string): void {
     this.deps.database.transaction(() => {
       this.versions.setStatus(version, status, by);
       this.deps.approvals.clearAlert(
@@ -152,15 +152,15 @@ export class Routines {
     this.deps.feed.publish({ topic: 'routines', storeId: null });
   }
 
-  private propose(version: RoutineVersion, standing: Message): void {
+  private propose(version: RoutineVersion, why: Message): void {
     const { name, note, savedBy, code } = version;
-    const rivals = this.versions.of(name).filter(({ status }) => status === 'proposed' || status === 'accepted');
-    if (rivals.some((rival) => rival.version > version.version)) return this.settle(version, 'superseded');
-    for (const rival of rivals) if (rival.status === 'proposed') this.settle(rival, 'superseded');
-    this.settle(version, 'proposed');
+    const others = this.versions.of(name).filter(({ status }) => status === 'proposed' || status === 'accepted');
+    if (others.some((other) => other.version > version.version)) return this.setStatus(version, 'superseded');
+    for (const other of others) if (other.status === 'proposed') this.setStatus(other, 'superseded');
+    this.setStatus(version, 'proposed');
     const diff = this.versions.diffOf(version);
     const text = paragraphs([
-      say.waitsForAdmin({ version: version.version, name, standing }),
+      say.waitsForAdmin({ version: version.version, name, standing: why }),
       mapText(
         sentences([version.source === 'shipped' ? say.fromSkill({ savedBy }) : say.from({ savedBy }), note]),
         fenced,
@@ -182,8 +182,8 @@ export class Routines {
         if (this.deps.isScheduled(shipped.name)) this.propose(version, say.scheduleKeepsOld());
         else if (all.length && !last) this.propose(version, say.replacesOwn());
         else {
-          for (const each of all) if (each.status === 'proposed') this.settle(each, 'superseded');
-          this.settle(version, 'accepted');
+          for (const each of all) if (each.status === 'proposed') this.setStatus(each, 'superseded');
+          this.setStatus(version, 'accepted');
         }
       })();
     }

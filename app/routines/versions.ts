@@ -16,15 +16,14 @@ export class RoutineVersions {
   constructor(private readonly database: Database) {}
 
   add(fields: NewVersion): RoutineVersion {
-    const { name } = fields;
-    this.database
-      .prepare(
+    const base = this.newest(fields.name, 'accepted')?.version ?? null;
+    return this.database
+      .prepare<object, RoutineVersion>(
         `INSERT INTO routine_versions (name, version, source, status, base, note, replay, savedBy, createdAt, code)
          SELECT :name, coalesce(max(version), 0) + 1, :source, 'replaying', :base, :note, :replay, :savedBy, :now, :code
-         FROM routine_versions WHERE name = :name`,
+         FROM routine_versions WHERE name = :name RETURNING *`,
       )
-      .run({ ...fields, base: this.newest(name, 'accepted')?.version ?? null, now: new Date().toISOString() });
-    return this.select('name = ? ORDER BY version DESC LIMIT 1', name)[0]!;
+      .get({ ...fields, base, now: new Date().toISOString() })!;
   }
 
   setStatus(

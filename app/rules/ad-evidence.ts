@@ -1,12 +1,12 @@
 import { ARRIVING_DAYS, MAX_SHARE_ARRIVING } from '../analysis/ads/latest-days.ts';
 import type { AdLine } from '../analysis/ads/lines.ts';
 import { shifted } from '../platform/dates.ts';
-import { DAYS_READ, type Evidence, keyOf, type Place, Unchecked } from './evidence.ts';
+import { DAYS_READ, type Evidence, placeKey, type Place, Unchecked } from './evidence.ts';
 import { say } from './messages.ts';
 import { total } from './templates/template.ts';
 
 /** An item of the ad account, as it was last seen. */
-export interface Setting extends Record<'entity' | 'id' | 'campaignId' | 'campaign' | 'adGroupId' | 'adGroup', string> {
+export interface AdItem extends Record<'entity' | 'id' | 'campaignId' | 'campaign' | 'adGroupId' | 'adGroup', string> {
   text: string;
   matchType: string;
   isStopped: boolean;
@@ -22,7 +22,7 @@ type Figures = Pick<AdLine, 'clicks' | 'spend' | 'sales' | 'orders'>;
 /** A target's or a search term's figures of the days that count. The ids are empty where its report has only names. */
 export interface ReportedLine
   extends Figures,
-    Pick<Setting, 'id' | 'campaignId' | 'campaign' | 'adGroupId' | 'adGroup'> {
+    Pick<AdItem, 'id' | 'campaignId' | 'campaign' | 'adGroupId' | 'adGroup'> {
   text: string;
   matchType: string;
   /** On any day, the latest among them. */
@@ -31,7 +31,7 @@ export interface ReportedLine
   lastDay: string | null;
 }
 
-export interface CampaignDay extends Figures, Pick<Setting, 'campaignId' | 'campaign'> {
+export interface CampaignDay extends Figures, Pick<AdItem, 'campaignId' | 'campaign'> {
   day: string;
   isSettled: boolean;
 }
@@ -73,7 +73,7 @@ function reported(table: string): string {
     WHERE day BETWEEN $today::DATE - ${EVIDENCE_DAYS + ARRIVING_DAYS} AND $today::DATE - if(first_day = day, 1, 0))`;
 }
 
-function linesIn(table: string, columns: string, counts: string, joins = ''): string {
+function linesQuery(table: string, columns: string, counts: string, joins = ''): string {
   const sums = ['clicks', 'spend', 'sales', 'orders'].map(
     (name) => `coalesce(sum(${name}) FILTER (WHERE ${counts}), 0) AS ${name}`,
   );
@@ -85,7 +85,7 @@ function linesIn(table: string, columns: string, counts: string, joins = ''): st
     FROM ${reported(table)} AS r ${joins} GROUP BY ALL ORDER BY ALL`;
 }
 
-const TARGETS = linesIn(
+const TARGETS = linesQuery(
   'ad_targets',
   "coalesce(target_id, '') AS id, coalesce(target, '') AS text, coalesce(match_type, '') AS matchType",
   'is_settled AND first_day >= coalesce(greatest(by_id.since, by_name.since)::DATE, first_day)',
@@ -97,32 +97,36 @@ const TARGETS = linesIn(
     )
     .join(' '),
 );
-const TERMS = linesIn('ad_search_terms', "'' AS id, coalesce(search_term, '*') AS text, '' AS matchType", 'is_settled');
+const TERMS = linesQuery(
+  'ad_search_terms',
+  "'' AS id, coalesce(search_term, '*') AS text, '' AS matchType",
+  'is_settled',
+);
 
-function daysIn(table: string, columns: string): string {
+function byDayQuery(table: string, columns: string): string {
   return `
     SELECT store, marketplace, day, ${columns} bool_and(is_settled) AS isSettled, coalesce(sum(clicks), 0) AS clicks,
       coalesce(sum(spend), 0) AS spend, coalesce(sum(sales), 0) AS sales, coalesce(sum(orders), 0) AS orders
     FROM ${reported(table)} WHERE first_day = day GROUP BY ALL ORDER BY day`;
 }
 
-function sumsIn(table: string): string {
+function sumsQuery(table: string): string {
   return `SELECT store, marketplace, bool_or(is_settled) AS isSettled FROM ${reported(table)} WHERE first_day < day GROUP BY ALL`;
 }
 
-const CAMPAIGN_DAYS = daysIn('ads', "coalesce(campaign_id, '') AS campaignId, coalesce(campaign, '') AS campaign,");
+const CAMPAIGN_DAYS = byDayQuery('ads', "coalesce(campaign_id, '') AS campaignId, coalesce(campaign, '') AS campaign,");
 /** A bulk export also lists idle campaigns, which no report by day replaces. */
 const SUMMED_CAMPAIGNS = `SELECT DISTINCT store, marketplace FROM ads
   WHERE first_day < day AND spend > 0 AND day >= $today::DATE - 7 AND first_day < $today::DATE`;
 const BUDGETS = `SELECT store, marketplace, id, day, budget FROM ad_settings
   WHERE entity = 'campaign' AND budget NOT NULL AND day BETWEEN $today::DATE - ${DAYS_READ} AND $today::DATE ORDER BY day`;
 
-export function isTarget({ entity }: Setting): boolean {
+export function isTarget({ entity }: AdItem): boolean {
   return entity === 'keyword' || entity === 'target';
 }
 
 /** What a report with no ids knows an item by. */
-export function namesOf(item: Pick<Setting, 'campaign' | 'adGroup' | 'text' | 'matchType'>): string {
+export function namesOf(item: Pick<AdItem, 'campaign' | 'adGroup' | 'text' | 'matchType'>): string {
   return [item.campaign, item.adGroup, item.text, item.matchType].join('|');
 }
 
@@ -133,7 +137,7 @@ export class AdEvidence {
     private readonly place: Place,
   ) {}
 
-  settings(): Promise<Setting[]> {
+  settings(): Promise<AdItem[]> {
     return this.evidence.select(this.place, SETTINGS);
   }
 
@@ -181,22 +185,22 @@ export class AdEvidence {
       const since = starts.get(target.id) ?? '';
       for (const item of [target.id, namesOf(target)]) if (since > (byItem.get(item) ?? '')) byItem.set(item, since);
     }
-    return [...byItem].map(([item, since]) => ({ place: keyOf(this.place), item, since }));
+    return [...byItem].map(([item, since]) => ({ place: placeKey(this.place), item, since }));
   }
 
   /** A report whose sales are missing would make every keyword look wasteful. */
   private async requireSales(table: 'ad_targets' | 'ad_search_terms'): Promise<void> {
     const { evidence } = this;
-    const all = await evidence.select<Omit<CampaignDay, 'campaignId' | 'campaign'>>(this.place, daysIn(table, ''));
+    const all = await evidence.select<Omit<CampaignDay, 'campaignId' | 'campaign'>>(this.place, byDayQuery(table, ''));
     const due = all.filter(({ day }) => day < evidence.ago(ARRIVING_DAYS));
     const settled = due.filter(({ isSettled }) => isSettled);
     if (settled.length * 2 < due.length) throw new Unchecked(say.fetchedEarly({ data: say[table]() }));
-    const [sums] = settled.length ? [] : await evidence.select<{ isSettled: boolean }>(this.place, sumsIn(table));
+    const [sums] = settled.length ? [] : await evidence.select<{ isSettled: boolean }>(this.place, sumsQuery(table));
     if (sums && !sums.isSettled) throw new Unchecked(say.fetchedEarly({ data: say[table]() }));
     const lastSold = settled.findLastIndex(({ sales, orders }) => sales > 0 || orders > 0);
-    const [earlier, barren] = [settled.slice(0, lastSold + 1), settled.slice(lastSold + 1)];
+    const [earlier, unsold] = [settled.slice(0, lastSold + 1), settled.slice(lastSold + 1)];
     const rate = total(earlier, ({ orders }) => orders) / total(earlier, ({ clicks }) => clicks);
-    if (total(barren, ({ clicks }) => clicks) * (earlier.length ? rate : LOW_CONVERSION) >= ORDERS_MISSED)
+    if (total(unsold, ({ clicks }) => clicks) * (earlier.length ? rate : LOW_CONVERSION) >= ORDERS_MISSED)
       throw new Unchecked(say.salesMissing());
   }
 }

@@ -7,22 +7,22 @@ import { callOf } from '../routines/call.ts';
 import { URLS } from '../routines/params.ts';
 import type { RoutineVersions } from '../routines/versions.ts';
 import type { PageSightings } from '../stores/page-sightings.ts';
-import type { Setting } from './ad-evidence.ts';
+import type { AdItem } from './ad-evidence.ts';
 import type { Place } from './evidence.ts';
 import type { RuleRow } from './templates/template.ts';
 
 export interface RouteDeps {
   connections: Pick<Connections, 'siteFor'>;
   changes: Pick<Changes, 'lastAdWay'>;
-  versions: RoutineVersions;
-  sightings: PageSightings;
+  versions: Pick<RoutineVersions, 'newest'>;
+  sightings: Pick<PageSightings, 'accountsOf'>;
 }
 
 interface Way extends Pick<RuleProposal, 'script'> {
   pageOf?(row: RuleRow): string;
 }
 
-export interface Route extends Way, Pick<RuleProposal, 'site' | 'account'> {
+interface AdRoute extends Way, Pick<RuleProposal, 'site' | 'account'> {
   /** Nothing but an agent could find the way. */
   needsAgent?: true;
 }
@@ -34,7 +34,7 @@ function practiceSiteOf({ context }: Store): string | undefined {
 }
 
 /** A page whose address has the ids of one item, or of its campaign or ad group, leads to another item with that one's. */
-function asBefore({ script, rows: examples }: AdWay, rows: RuleRow[], settings: Setting[]): Way | undefined {
+function asBefore({ script, rows: examples }: AdWay, rows: RuleRow[], settings: AdItem[]): Way | undefined {
   if (examples.every(({ page }) => !page)) return { script };
   const byId = new Map(settings.map((item) => [item.id, item]));
   const pageOf = (row: RuleRow): string => {
@@ -48,33 +48,28 @@ function asBefore({ script, rows: examples }: AdWay, rows: RuleRow[], settings: 
   return rows.every(pageOf) ? { script, pageOf } : undefined;
 }
 
-/** Chooses how a rule's rows reach a marketplace. */
-export class AdRoutes {
-  constructor(private readonly deps: RouteDeps) {}
+/** A set's script that runs the routine, such as `amazon-apply-ads`, with the set as its parameter `change_set`. */
+function byRoutine({ versions }: RouteDeps, { store, marketplace }: Place): Way | undefined {
+  const routine = versions.newest(`${marketplace.platform.id}-apply-ads`, 'accepted');
+  if (!routine) return undefined;
+  const given = { params: { change_set: '' }, asOf: { at: new Date().toISOString() } };
+  const values = JSON.stringify(JSON.stringify(callOf(routine, given, store, marketplace.code).values));
+  return {
+    script: `os.environ["SHOPMUX_PARAMS"] = json.dumps(json.loads(${values}) | {"change_set": CHANGE_SET})\n${routine.code}`,
+  };
+}
 
-  /** The API; else the way of the last set that worked; else the platform's routine, by bulk sheet. */
-  best(place: Place, rows: RuleRow[], settings: Setting[]): Route | undefined {
-    const { connections, changes, sightings } = this.deps;
-    const { store, marketplace } = place;
-    const api = connections.siteFor(store.id, marketplace.code, rows);
-    const earlier = changes.lastAdWay(store.id, marketplace.code);
-    const site = api ?? earlier?.site ?? practiceSiteOf(store) ?? marketplace.platform.ads?.site?.(marketplace);
-    if (!site) return undefined;
-    const way = api ? { script: null } : ((earlier && asBefore(earlier, rows, settings)) ?? this.byRoutine(place));
-    // The account that an earlier set was verified in is surer than whichever the browser shows now.
-    const known = earlier?.site === site ? earlier.account : null;
-    const account = api ? null : (known ?? sightings.accountsOf(store.id)[site]?.account ?? null);
-    return { site, account, ...(way ?? { script: null, needsAgent: true }) };
-  }
-
-  /** A set's script that runs the routine, such as `amazon-apply-ads`, with the set as its parameter `change_set`. */
-  private byRoutine({ store, marketplace }: Place): Way | undefined {
-    const routine = this.deps.versions.newest(`${marketplace.platform.id}-apply-ads`, 'accepted');
-    if (!routine) return undefined;
-    const given = { params: { change_set: '' }, asOf: { at: new Date().toISOString() } };
-    const values = JSON.stringify(JSON.stringify(callOf(routine, given, store, marketplace.code).values));
-    return {
-      script: `os.environ["SHOPMUX_PARAMS"] = json.dumps(json.loads(${values}) | {"change_set": CHANGE_SET})\n${routine.code}`,
-    };
-  }
+/** How a rule's rows reach a marketplace: the API; else the way of the last set that worked; else the platform's routine. */
+export function routeFor(deps: RouteDeps, place: Place, rows: RuleRow[], settings: AdItem[]): AdRoute | undefined {
+  const { connections, changes, sightings } = deps;
+  const { store, marketplace } = place;
+  const api = connections.siteFor(store.id, marketplace.code, rows);
+  if (api) return { site: api, account: null, script: null };
+  const earlier = changes.lastAdWay(store.id, marketplace.code);
+  const site = earlier?.site ?? practiceSiteOf(store) ?? marketplace.platform.ads?.site?.(marketplace);
+  if (!site) return undefined;
+  const way = (earlier && asBefore(earlier, rows, settings)) ?? byRoutine(deps, place);
+  // The account that an earlier set was verified in is surer than whichever the browser shows now.
+  const account = earlier?.account ?? sightings.accountsOf(store.id)[site]?.account ?? null;
+  return { site, account, ...(way ?? { script: null, needsAgent: true }) };
 }

@@ -22,7 +22,7 @@ export interface Place {
   marketplace: Marketplace;
 }
 
-export interface Sources {
+export interface EvidenceSources {
   history: Pick<History, 'select' | 'coverage' | 'summedDays'>;
   health: HealthReadings;
   changesIn(place: Place): EarlierChange[];
@@ -56,7 +56,7 @@ const FRESH_DAYS: Record<DataKind, number> = {
 const WHOLE_DAYS = 28;
 const SNAPSHOTS: DataKind[] = ['ad_settings', 'stock', 'health'];
 
-export function keyOf({ store, marketplace }: Place): string {
+export function placeKey({ store, marketplace }: Place): string {
   return `${store.slug} ${marketplace.code}`;
 }
 
@@ -66,7 +66,7 @@ export class Evidence {
   private readonly remembered = new Map<string, unknown>();
 
   constructor(
-    readonly sources: Sources,
+    readonly sources: EvidenceSources,
     readonly stores: Store[],
     /** In epoch milliseconds. */
     readonly at: number,
@@ -127,11 +127,11 @@ export class Evidence {
       const rows = await this.sources.history.select<Placed>(ids, sql, { today: this.today, ...(await values?.()) });
       return groupBy(rows, ({ store, marketplace }) => `${store} ${marketplace}`);
     });
-    return byPlace.get(keyOf(place)) ?? [];
+    return byPlace.get(placeKey(place)) ?? [];
   }
 
   changesIn(place: Place): EarlierChange[] {
-    return this.once(`changes ${keyOf(place)}`, () => this.sources.changesIn(place));
+    return this.once(`changes ${placeKey(place)}`, () => this.sources.changesIn(place));
   }
 
   /** The days that history had by the day that is judged. */

@@ -13,14 +13,14 @@ import { say } from './messages.ts';
 const Words = z.string().trim().min(1).max(300);
 
 /** Each list is required, since one that was not read is not known to be empty. */
-const Reading = z.strictObject({
+const HealthReading = z.strictObject({
   rates: z
     .array(z.strictObject({ name: Words, value: z.number().min(0).max(1), limit: z.number().positive().max(1) }))
     .max(50),
   listings: z.array(z.strictObject({ sku: Words, reason: z.string().max(300).default('') })).max(5000),
   unanswered: z.array(z.strictObject({ id: Words, day: z.iso.date() })).max(5000),
 });
-export type Reading = z.infer<typeof Reading>;
+export type HealthReading = z.infer<typeof HealthReading>;
 
 const DAYS_KEPT = 40;
 
@@ -31,7 +31,7 @@ export class HealthReadings {
   readonly operations: TaskOperation[] = [
     taskOperation({
       call: 'health.record',
-      input: Reading.extend({ marketplace: z.string().min(1).max(40) }),
+      input: HealthReading.extend({ marketplace: z.string().min(1).max(40) }),
       run: ({ marketplace, ...reading }, { taskId, storeId }) => {
         const { stores, records } = this.deps;
         const store = stores.find(storeId ?? '');
@@ -45,7 +45,7 @@ export class HealthReadings {
 
   constructor(private readonly deps: { database: Database; feed: Feed; stores: Stores; records: TaskRecords }) {}
 
-  record(storeId: string, marketplace: string, reading: Reading): void {
+  record(storeId: string, marketplace: string, reading: HealthReading): void {
     const { database, feed } = this.deps;
     const today = dayOf(Date.now());
     database.transaction(() => {
@@ -60,7 +60,7 @@ export class HealthReadings {
   }
 
   /** The last one up to that day. */
-  on(storeId: string, marketplace: string, day: string): Reading | undefined {
+  on(storeId: string, marketplace: string, day: string): HealthReading | undefined {
     const json = this.deps.database
       .prepare<string[], string>(
         'SELECT reading FROM health_readings WHERE (storeId, marketplace) = (?, ?) AND day <= ? ORDER BY day DESC LIMIT 1',

@@ -9,38 +9,38 @@ import type { StoredResult, StoredRule } from './records.ts';
 import type { RuleRow } from './templates/template.ts';
 import { paramsIn, TEMPLATES } from './templates/templates.ts';
 
-export type Found = StoredResult['found'];
+export type FoundIn = Pick<StoredResult, 'marketplace' | 'found'>;
+type FoundItems = StoredResult['found'];
 
 /** What a rule makes of one marketplace of a store. With a `problem` it has neither rows nor findings. */
-export interface Verdict {
+export interface RuleVerdict extends FoundIn {
   /** Null where history has nothing of the store that the rule reads. */
   place: Place | null;
   problem: Text | null;
   /** The most valuable first. */
   rows: RuleRow[];
   findings: Finding[];
-  found: Found;
 }
-
-const STORES_AT_ONCE = 50;
 
 /** Evidence is held in memory, so it is gathered for some stores at a time. */
-export function inGroups(stores: Store[]): Store[][] {
-  const count = Math.ceil(stores.length / STORES_AT_ONCE);
-  return Array.from({ length: count }, (_, at) => stores.slice(at * STORES_AT_ONCE, (at + 1) * STORES_AT_ONCE));
-}
+export const STORES_AT_ONCE = 50;
 
 export function byValue(a: Pick<RuleRow, 'saves' | 'value'>, b: Pick<RuleRow, 'saves' | 'value'>): number {
   return Number(b.saves) - Number(a.saves) || b.value - a.value;
 }
 
-async function judgePlace(rule: StoredRule, evidence: Evidence, place: Place, before: Found): Promise<Verdict> {
+async function judgePlace(
+  rule: StoredRule,
+  evidence: Evidence,
+  place: Place,
+  before: FoundItems,
+): Promise<RuleVerdict> {
   const template = TEMPLATES[rule.template];
-  const unchecked = (problem: Text): Verdict => ({ place, problem, rows: [], findings: [], found: before });
-  const problem = template.needs.map((kind) => evidence.problemWith(place, kind)).find(Boolean);
-  if (problem) return unchecked(problem);
+  const marketplace = place.marketplace.code;
   const known = new Map(Object.entries(before).map(([key, items]) => [key, new Set(items)]));
   try {
+    const problem = template.needs.map((kind) => evidence.problemWith(place, kind)).find(Boolean);
+    if (problem) throw new Unchecked(problem);
     const { rows = [], findings = [] } = await template.judge({
       place,
       evidence,
@@ -54,25 +54,35 @@ async function judgePlace(rule: StoredRule, evidence: Evidence, place: Place, be
     const held = new Set(holding.map(({ subject }) => subject));
     const free = rows.filter((row) => !held.has(subjectOf(row)));
     const found = Object.fromEntries(findings.map(({ key, items = [] }) => [key, items]));
-    return { place, problem: null, rows: free.sort(byValue).slice(0, MAX_CHANGE_ROWS), findings, found };
+    return { place, marketplace, problem: null, rows: free.sort(byValue).slice(0, MAX_CHANGE_ROWS), findings, found };
   } catch (error) {
-    if (error instanceof Unchecked) return unchecked(error.why);
+    if (error instanceof Unchecked)
+      return { place, marketplace, problem: error.why, rows: [], findings: [], found: before };
     throw error;
   }
 }
 
 /** One verdict for each of the store's marketplaces. It changes nothing. */
-export async function judge(
+export async function judgeStore(
   rule: StoredRule,
   evidence: Evidence,
   store: Store,
-  foundBefore: (marketplace: string) => Found | undefined,
-): Promise<Verdict[]> {
+  earlier: FoundIn[],
+): Promise<RuleVerdict[]> {
   const { needs } = TEMPLATES[rule.template];
   const places = evidence.placesOf(store, needs);
   if (!places.length)
-    return [{ place: null, problem: say.noData({ data: say[needs[0]!]() }), rows: [], findings: [], found: {} }];
-  return Promise.all(
-    places.map((place) => judgePlace(rule, evidence, place, foundBefore(place.marketplace.code) ?? {})),
-  );
+    return [
+      {
+        place: null,
+        marketplace: null,
+        problem: say.noData({ data: say[needs[0]!]() }),
+        rows: [],
+        findings: [],
+        found: {},
+      },
+    ];
+  const foundIn = ({ marketplace }: Place): FoundItems =>
+    earlier.find((each) => each.marketplace === marketplace.code)?.found ?? {};
+  return Promise.all(places.map((place) => judgePlace(rule, evidence, place, foundIn(place))));
 }

@@ -11,15 +11,16 @@ import type { Store } from '../contract/stores.ts';
 import { checkedTarget, requireStores } from '../schedules/work.ts';
 import type { Database } from '../storage/database.ts';
 import { SHORTEST_ID } from '../storage/ids.ts';
-import { Acting } from './acting.ts';
-import { AdRoutes, type RouteDeps } from './ad-routes.ts';
+import { RuleActions } from './actions.ts';
+import type { RouteDeps } from './ad-routes.ts';
 import { say } from './messages.ts';
 import { Previews } from './preview.ts';
 import { RuleRecords, type StoredRule } from './records.ts';
-import { RuleRuns, type RunDeps } from './runs.ts';
+import { RuleRuns, type RuleRunDeps } from './runs.ts';
 import { checkedParams, templateNamed, TEMPLATES } from './templates/templates.ts';
 
 type Shown = z.input<typeof Rule>;
+type Preview = z.input<typeof RulePreview>;
 type Edit = Partial<Pick<RuleDefinition, 'params' | 'target'> & Pick<StoredRule, 'name' | 'paused' | 'version'>>;
 
 const MAX_PER_PERSON = 200;
@@ -34,11 +35,11 @@ export class Rules {
   private readonly records: RuleRecords;
   private readonly previews: Previews;
 
-  constructor(private readonly deps: RunDeps & Omit<RouteDeps, 'changes'> & { database: Database }) {
-    const acting = new Acting(deps.alerts, deps.changes, new AdRoutes(deps));
+  constructor(private readonly deps: RuleRunDeps & Omit<RouteDeps, 'changes'> & { database: Database }) {
+    const actions = new RuleActions(deps.alerts, deps.changes, deps);
     this.records = new RuleRecords(deps);
-    this.runs = new RuleRuns(deps, this.records, acting);
-    this.previews = new Previews(this.runs.sources, this.records, acting);
+    this.runs = new RuleRuns(deps, this.records, actions);
+    this.previews = new Previews(this.runs.sources, this.records, actions);
   }
 
   list(caller: Caller): Shown[] {
@@ -76,7 +77,7 @@ export class Rules {
       if (paused) changes.permissions.dropUnsent(rule.id);
       this.records.save(rule);
     })();
-    if (paused || isNewVersion) await this.runs.inTurn(() => this.runs.standDown(rule));
+    if (paused || isNewVersion) await this.runs.inTurn(() => this.runs.withdrawPending(rule));
     if (isResumed && !paused) await this.runs.runNow(rule.id);
     return this.present(caller, rule);
   }
@@ -86,7 +87,7 @@ export class Rules {
     const shown = this.present(caller, rule);
     this.deps.changes.permissions.withdraw(caller, rule.id);
     await this.runs.inTurn(() => {
-      this.runs.standDown(rule);
+      this.runs.withdrawPending(rule);
       this.records.remove(rule.id);
     });
     return shown;
@@ -99,18 +100,13 @@ export class Rules {
     return this.get(caller, id);
   }
 
-  preview(caller: Caller, reference: string, pastDays: number): Promise<z.input<typeof RulePreview>> {
+  preview(caller: Caller, reference: string, pastDays: number): Promise<Preview> {
     const rule = this.resolve(caller, reference);
     return this.previews.of(rule, this.storesFor(caller, rule), pastDays);
   }
 
   /** An edit of a rule takes over that rule's waiting rows, and not its permission. */
-  previewDraft(
-    caller: Caller,
-    given: RuleDefinition,
-    pastDays: number,
-    replaces?: string,
-  ): Promise<z.input<typeof RulePreview>> {
+  previewDraft(caller: Caller, given: RuleDefinition, pastDays: number, replaces?: string): Promise<Preview> {
     const old = replaces === undefined ? undefined : this.resolve(caller, replaces);
     const rule = { ...this.draft(caller, given), ...(old && { id: old.id, version: 0 }) };
     return this.previews.of(rule, this.storesFor(caller, rule), pastDays);
@@ -130,20 +126,15 @@ export class Rules {
     const own = new Set(this.runs.storesOf(rule).map(({ id }) => id));
     const named = given.stores.map((store) => this.deps.stores.resolve(caller, store));
     const stores = [...new Map(named.map((store) => [store.id, store])).values()];
-    const stranger = stores.find(({ id }) => !own.has(id));
-    if (stranger) throw new AppError('invalid', say.notOfRule({ store: stranger.name }));
+    const outside = stores.find(({ id }) => !own.has(id));
+    if (outside) throw new AppError('invalid', say.notOfRule({ store: outside.name }));
     const seen = (await this.previews.of(rule, stores, 0)).flatMap(({ storeId, marketplace, now }) =>
       marketplace && !now.problem ? { storeId, marketplace, rowCount: now.rowCount } : [],
     );
     if (rule.version !== given.version || this.records.find(rule.id)?.version !== given.version)
       throw new AppError('stale', say.edited());
-    this.deps.changes.permissions.grant(
-      caller,
-      rule,
-      given,
-      stores.map(({ id }) => id),
-      seen,
-    );
+    const ids = stores.map(({ id }) => id);
+    this.deps.changes.permissions.grant(caller, rule, given, ids, seen);
     this.records.announce();
     return this.get(caller, rule.id);
   }
@@ -157,13 +148,10 @@ export class Rules {
 
   private draft(caller: Caller, given: RuleDefinition): StoredRule {
     const template = templateNamed(given.template);
-    const definition = {
-      template,
-      params: checkedParams(template, given.params),
-      target: this.checkedTarget(caller, given.target),
-    };
+    const params = checkedParams(template, given.params);
+    const target = this.checkedTarget(caller, given.target);
     const fresh = { id: randomUUID(), version: 1, createdAt: new Date().toISOString() };
-    return { ...fresh, ...definition, name: '', userId: caller.id, paused: false };
+    return { ...fresh, template, params, target, name: '', userId: caller.id, paused: false };
   }
 
   private checkedTarget(owner: Caller, given: Target): Target {

@@ -4,29 +4,29 @@ import type { Changes } from '../changes/changes.ts';
 import { mayUse } from '../contract/auth.ts';
 import { AppError, textOf } from '../contract/errors.ts';
 import type { Store } from '../contract/stores.ts';
-import type { History } from '../history/history.ts';
+import { chunksOf } from '../platform/chunks.ts';
 import { startOfDay } from '../platform/dates.ts';
 import type { Feed } from '../platform/feed.ts';
 import { log } from '../platform/log.ts';
 import { DAY_MS } from '../platform/time.ts';
 import { storesIn } from '../schedules/work.ts';
 import type { Stores } from '../stores/stores.ts';
-import { type Acting, checkOf, linkTo } from './acting.ts';
+import { type RuleActions, checkOf, linkTo } from './actions.ts';
 import { earlierChanges, LONG_HOLD_MS } from './earlier-changes.ts';
-import { DAYS_READ, Evidence, type Sources } from './evidence.ts';
+import { DAYS_READ, Evidence, type EvidenceSources } from './evidence.ts';
 import type { HealthReadings } from './health-readings.ts';
-import { inGroups, judge } from './judging.ts';
+import { STORES_AT_ONCE } from './judging.ts';
 import { say } from './messages.ts';
 import type { RuleRecords, StoredResult, StoredRule } from './records.ts';
 
-export interface RunDeps {
+export interface RuleRunDeps {
   feed: Feed;
   stores: Stores;
   users: Pick<Users, 'find'>;
-  history: History;
+  history: EvidenceSources['history'];
   health: HealthReadings;
   alerts: Alerts;
-  changes: Changes;
+  changes: Pick<Changes, 'permissions' | 'ruleSets' | 'adRowsSince' | 'lastAdWay'>;
 }
 
 const TICK_MS = 20_000;
@@ -37,7 +37,7 @@ const LONGEST_REST_MS = 26 * 3_600_000;
 
 /** Runs each rule in each of its stores once their history has changed, and at least daily. One sweep runs at a time. */
 export class RuleRuns {
-  readonly sources: Sources;
+  readonly sources: EvidenceSources;
   /** By store. After a restart it is read from what is stored. */
   private readonly changedAt = new Map<string, number>();
   private sweeping: Promise<unknown> = Promise.resolve();
@@ -45,9 +45,9 @@ export class RuleRuns {
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly deps: RunDeps,
+    private readonly deps: RuleRunDeps,
     private readonly records: RuleRecords,
-    private readonly acting: Acting,
+    private readonly actions: RuleActions,
   ) {
     const { history, health, changes, feed } = deps;
     const since = (): number => Date.now() - Math.max(LONG_HOLD_MS, DAYS_READ * DAY_MS);
@@ -104,7 +104,7 @@ export class RuleRuns {
   }
 
   /** Takes back what the rule has under way, but in the stores that it keeps. */
-  standDown(rule: StoredRule, kept: string[] = []): void {
+  withdrawPending(rule: StoredRule, kept: string[] = []): void {
     const { alerts, changes, stores } = this.deps;
     alerts.forget(checkOf(rule, null).source, kept);
     for (const { id } of stores.list().filter((store) => !kept.includes(store.id))) {
@@ -133,7 +133,7 @@ export class RuleRuns {
     const due = rules.flatMap((rule) => {
       const times = this.records.runTimes(rule.id);
       // The server may have died between the pause and its withdrawal.
-      if (rule.paused && times.size) this.standDown(rule);
+      if (rule.paused && times.size) this.withdrawPending(rule);
       if (rule.paused) return [];
       const stores = this.storesOf(rule);
       this.review(rule, stores, [...times.keys()]);
@@ -143,7 +143,7 @@ export class RuleRuns {
     if (!due.length) return;
     const stores = this.deps.stores.list().filter(({ id }) => due.some(({ ids }) => ids.has(id)));
     await this.deps.alerts.together(async () => {
-      for (const group of inGroups(stores)) {
+      for (const group of chunksOf(stores, STORES_AT_ONCE)) {
         const evidence = new Evidence(this.sources, group, Date.now());
         for (const { rule, ids } of due)
           for (const store of group) if (ids.has(store.id) && !this.isClosed) await this.runIn(rule, evidence, store);
@@ -156,7 +156,7 @@ export class RuleRuns {
   private review(rule: StoredRule, stores: Store[], ranIn: string[]): void {
     const { alerts, users } = this.deps;
     const [ids, check] = [stores.map(({ id }) => id), checkOf(rule, null)];
-    if (ranIn.some((id) => !ids.includes(id))) this.standDown(rule, ids);
+    if (ranIn.some((id) => !ids.includes(id))) this.withdrawPending(rule, ids);
     if (ids.length) alerts.checked(check, []);
     else alerts.couldNotCheck(check, users.find(rule.userId) ? say.noStores() : say.ownerLeft(), linkTo(rule));
   }
@@ -169,7 +169,7 @@ export class RuleRuns {
       if (!stores.find(store.id)) return undefined;
       const places = earlier.length ? earlier : [{ marketplace: null, found: {} }];
       const why = say.failed({ cause: textOf(error) });
-      return places.map(({ marketplace, found }) => this.acting.couldNotCheck(rule, store, marketplace, why, found));
+      return places.map(({ marketplace, found }) => this.actions.couldNotCheck(rule, store, marketplace, why, found));
     });
     if (!results || !stores.find(store.id)) return;
     for (const { marketplace } of earlier)
@@ -187,18 +187,13 @@ export class RuleRuns {
   ): Promise<StoredResult[] | undefined> {
     if (store.paused) throw new AppError('conflict', say.storePaused());
     const owner = this.deps.users.find(rule.userId);
-    if (!owner || !mayUse(owner, store.id)) return [this.acting.couldNotCheck(rule, store, null, say.ownerLostStore())];
+    if (!owner || !mayUse(owner, store.id))
+      return [this.actions.couldNotCheck(rule, store, null, say.ownerLostStore())];
     this.deps.changes.ruleSets.dropLeftovers(rule.id, store.id);
-    const verdicts = await judge(
-      rule,
-      evidence,
-      store,
-      (code) => earlier.find((each) => each.marketplace === code)?.found,
-    );
-    const plans = await this.acting.plan(rule, evidence, store, verdicts);
+    const plans = await this.actions.plan(rule, evidence, store, earlier);
     const now = this.records.find(rule.id);
     if (now?.version !== rule.version || now.paused) return undefined;
-    const results = await this.acting.carryOut(rule, store, plans);
+    const results = await this.actions.carryOut(rule, store, plans);
     if (this.records.find(rule.id)?.paused) this.deps.changes.permissions.dropUnsent(rule.id);
     return results;
   }

@@ -17,15 +17,8 @@ const STORES_NAMED = 20;
 const CAUSE_CHARACTERS = 200;
 const WORST_FIRST: RunStatus[] = ['failed', 'partial', 'waiting', 'stopped', 'skipped'];
 
-function statusOf({
-  queued,
-  running,
-  waiting,
-  done,
-  partial,
-  failed,
-  stopped,
-}: HeldBatch['counts']): HeldBatch['status'] {
+function statusOf(counts: HeldBatch['counts']): HeldBatch['status'] {
+  const { queued, running, waiting, done, partial, failed, stopped } = counts;
   if (queued || running) return 'running';
   if (waiting) return 'waiting';
   if (partial || (done && (failed || stopped))) return 'partial';
@@ -162,24 +155,13 @@ export class BatchViews {
     });
   }
 
-  private present({ id, name, schedule, dueAt, problem, startedBy, createdAt, endedAt }: BatchRow): HeldBatch {
+  private present({ seq: _seq, userId: _userId, assignment: _assignment, name, problem, ...row }: BatchRow): HeldBatch {
     const counted = this.deps.database
       .prepare<[string], [RunStatus, number]>(`SELECT status, count(*) FROM ${RUNS} WHERE batch = ? GROUP BY status`)
       .raw()
-      .all(id);
+      .all(row.id);
     const counts = Object.fromEntries([...RunStatus.options.map((status) => [status, 0]), ...counted]);
     const status = problem ? 'failed' : statusOf(counts);
-    return {
-      id,
-      name: unpack(name),
-      schedule,
-      dueAt,
-      status,
-      counts,
-      problem: unpack(problem),
-      startedBy,
-      createdAt,
-      endedAt,
-    };
+    return { ...row, name: unpack(name), status, counts, problem: unpack(problem) };
   }
 }

@@ -9,7 +9,7 @@ import { asMessage, type Text } from '../contract/text.ts';
 import { oneLine } from '../platform/text.ts';
 import { redactorFor } from '../policy/redaction.ts';
 import { type BatchRow, BatchViews, RUNS, UNENDED } from './batch-views.ts';
-import { type Assignment, BatchLauncher } from './launcher.ts';
+import { type BatchJob, BatchLauncher } from './launcher.ts';
 import { announce, type ScheduleDeps } from './deps.ts';
 import { say } from './messages.ts';
 import type { ScheduleState } from './state.ts';
@@ -21,7 +21,7 @@ export interface NewBatch {
   name: Text;
   by: Pick<Caller, 'id' | 'name'>;
   stores: Store[];
-  assignment: Assignment;
+  assignment: BatchJob;
   schedule?: string;
   dueAt?: string;
   problem?: Text;
@@ -205,7 +205,7 @@ export class Batches {
   private review(id: string): void {
     const { database } = this.deps;
     database.transaction(() => {
-      this.state.keepSuccesses();
+      this.state.commitDoneRuns();
       const open = database.prepare(`SELECT 1 FROM ${RUNS} WHERE batch = ? AND ${UNENDED} LIMIT 1`).get(id);
       const { changes } = database
         .prepare('UPDATE batches SET endedAt = :at WHERE id = :id AND (endedAt IS NULL) != (:at IS NULL)')

@@ -12,7 +12,7 @@ import type { ScheduleState } from './state.ts';
 import { taskOf } from './work.ts';
 
 /** What every task of a batch is given, a retry too. */
-export interface Assignment {
+export interface BatchJob {
   work: Work;
   approvedPlan?: string;
   /** What a routine's "last week" counts from. */
@@ -63,7 +63,7 @@ export class BatchLauncher {
       // The run stays as it is, for the next tick.
       if (isDiskFull(error)) throw error;
       if (!(error instanceof AppError)) log.error({ err: error, batch: run.batch }, 'A store’s run was not launched');
-      this.forgo(run, 'failed', textOf(error));
+      this.endUnlaunched(run, 'failed', textOf(error));
     }
   }
 
@@ -71,12 +71,12 @@ export class BatchLauncher {
     const { database, users, stores, vault, tasks } = this.deps;
     const { batch, storeId, schedule } = run;
     const [user, store] = [users.find(run.userId), stores.find(storeId)];
-    if (!store) return this.forgo(run, 'skipped', say.storeRemoved());
-    if (store.paused) return this.forgo(run, 'skipped', say.storePaused());
+    if (!store) return this.endUnlaunched(run, 'skipped', say.storeRemoved());
+    if (store.paused) return this.endUnlaunched(run, 'skipped', say.storePaused());
     if (!user || !mayUse(user, storeId)) {
       throw new AppError('forbidden', say.ownerLostStore({ name: user?.name ?? say.itsOwner() }));
     }
-    const { work, ...origin }: Assignment = JSON.parse(vault.open(run.assignment));
+    const { work, ...origin }: BatchJob = JSON.parse(vault.open(run.assignment));
     const name = unpack(run.name);
     await tasks.launch(user, taskOf(work, shown(name), store), {
       ...(!work.goal && typeof name !== 'string' && { title: name }),
@@ -90,7 +90,7 @@ export class BatchLauncher {
     });
   }
 
-  private forgo({ batch, storeId }: Unlaunched, status: 'failed' | 'skipped', detail: Text): void {
+  private endUnlaunched({ batch, storeId }: Unlaunched, status: 'failed' | 'skipped', detail: Text): void {
     const { database } = this.deps;
     database.transaction(() => {
       database

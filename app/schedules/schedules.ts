@@ -13,7 +13,7 @@ import { say } from './messages.ts';
 import { goalDigest, planOf, SchedulePlans } from './plans.ts';
 import type { ScheduleRecords, ScheduleRow } from './records.ts';
 import type { ScheduleState } from './state.ts';
-import { nextFire, nextFires, settle, settleEdit } from './timing.ts';
+import { nextFire, nextFires, checkedTiming, checkedTimingEdit } from './timing.ts';
 import { checkedTarget, checkedWork, requireStartable } from './work.ts';
 
 const TICK_MS = 1000;
@@ -92,7 +92,7 @@ export class Schedules {
 
   async add(caller: Caller, given: Definition): Promise<HeldSchedule> {
     const [id, now] = [randomUUID(), this.now()];
-    const timing = settle(given.timing, now);
+    const timing = checkedTiming(given.timing, now);
     const target = checkedTarget(this.deps.stores, caller, given.target);
     const work = checkedWork(this.deps, caller, given.work, target);
     const row = { id, name: given.name, userId: caller.id, timing, target, work };
@@ -112,7 +112,7 @@ export class Schedules {
     const old = this.records.resolve(caller, reference);
     const owner = (): Caller => ownerOf(this.deps, old);
     const { name = old.name, work = old.work, paused = old.nextAt === null } = changes;
-    const timing = changes.timing ? settleEdit(changes.timing, old.timing, this.now()) : old.timing;
+    const timing = changes.timing ? checkedTimingEdit(changes.timing, old.timing, this.now()) : old.timing;
     const target = changes.target ? checkedTarget(this.deps.stores, owner(), changes.target) : old.target;
     const job = changes.target || changes.work ? { target, work: checkedWork(this.deps, owner(), work, target) } : {};
     const keepsTime = old.nextAt !== null && isDeepStrictEqual(timing, old.timing);

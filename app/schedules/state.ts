@@ -12,14 +12,14 @@ const MAX_KEYS = 100;
 const Key = z.string().regex(/^[\w.-]{1,64}$/, 'A key has up to 64 letters, digits, dots, dashes and underscores');
 const Entry = z.object({ key: Key, value: z.unknown().optional() });
 
-export interface RunState {
+interface RunState {
   /** What the last run that ended done saved, and never what this run has. */
   load(key: string): unknown;
   /** Takes effect only if this run ends done. */
   save(key: string, value: unknown): void;
 }
 
-interface Place {
+interface StateScope {
   schedule: string;
   storeId: string;
 }
@@ -49,12 +49,12 @@ export class ScheduleState {
 
   /** Undefined for a task that is not a schedule's run. */
   of(task: string): RunState | undefined {
-    const place = this.database
-      .prepare<[string], Place>(
+    const scope = this.database
+      .prepare<[string], StateScope>(
         'SELECT schedule, storeId FROM batch_runs JOIN batches ON id = batch WHERE task = ? AND schedule IS NOT NULL',
       )
       .get(task);
-    return place && { load: (key) => this.load(place, key), save: (key, value) => this.save(place, task, key, value) };
+    return scope && { load: (key) => this.load(scope, key), save: (key, value) => this.save(scope, task, key, value) };
   }
 
   list(schedule: string): StoreState[] {
@@ -66,18 +66,18 @@ export class ScheduleState {
       .map((row) => ({ ...row, value: JSON.parse(row.value) }));
   }
 
-  clear(place: Place): void {
-    this.startRun(place);
-    this.database.prepare(`DELETE FROM schedule_state WHERE ${HERE}`).run(place);
+  clear(scope: StateScope): void {
+    this.startRun(scope);
+    this.database.prepare(`DELETE FROM schedule_state WHERE ${HERE}`).run(scope);
   }
 
   /** Drops what an earlier run saved without succeeding. */
-  startRun(place: Place): void {
-    this.keepSuccesses();
-    this.database.prepare(`DELETE FROM schedule_drafts WHERE ${HERE}`).run(place);
+  startRun(scope: StateScope): void {
+    this.commitDoneRuns();
+    this.database.prepare(`DELETE FROM schedule_drafts WHERE ${HERE}`).run(scope);
   }
 
-  keepSuccesses(): void {
+  commitDoneRuns(): void {
     const succeeded = "FROM schedule_drafts WHERE (SELECT status FROM tasks WHERE id = task) = 'done'";
     this.database.transaction(() => {
       this.database
@@ -87,20 +87,20 @@ export class ScheduleState {
     })();
   }
 
-  private load(place: Place, key: string): unknown {
+  private load(scope: StateScope, key: string): unknown {
     const select = this.database.prepare<object, string>(
       `SELECT value FROM schedule_state WHERE ${HERE} AND key = :key`,
     );
-    const json = select.pluck().get({ ...place, key });
+    const json = select.pluck().get({ ...scope, key });
     return json && JSON.parse(json);
   }
 
-  private save(place: Place, task: string, key: string, given: unknown): void {
+  private save(scope: StateScope, task: string, key: string, given: unknown): void {
     const value = JSON.stringify(given ?? null);
     if (Buffer.byteLength(value) > MAX_VALUE_BYTES) {
       throw new AppError('too_large', say.valueTooLarge({ max: MAX_VALUE_BYTES / 1024 }));
     }
-    const values = { ...place, task, key, value };
+    const values = { ...scope, task, key, value };
     const others = this.database.prepare(
       `SELECT key FROM schedule_state WHERE ${HERE} AND key != :key
        UNION SELECT key FROM schedule_drafts WHERE ${HERE} AND key != :key`,

@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import { AppError, messageOf } from '../contract/errors.ts';
 import type { Preview, Timing, Unit } from '../contract/schedules.ts';
 import type { Message } from '../contract/text.ts';
+import { dayOf } from '../platform/dates.ts';
 import { DAY_MS } from '../platform/time.ts';
 import { say } from './messages.ts';
 
@@ -76,13 +77,13 @@ function timeOfDay({ at = '0:00' }: Timing): number {
 }
 
 /** Which day, week or month a day lies in. Days count from 1970-01-01, which was a Thursday; weeks begin on Monday. */
-function periodOf(unit: Unit, day: number): number {
+function periodNumberOf(unit: Unit, day: number): number {
   if (unit === 'weeks') return Math.floor((day + 3) / 7);
   const date = new Date(day * DAY_MS);
   return unit === 'months' ? date.getUTCFullYear() * 12 + date.getUTCMonth() : day;
 }
 
-function daysIn({ unit, weekdays = [], day = 1 }: Interval, period: number): number[] {
+function fireDaysIn({ unit, weekdays = [], day = 1 }: Interval, period: number): number[] {
   if (unit === 'weeks') return weekdays.map((weekday) => period * 7 - 4 + weekday).sort((a, b) => a - b);
   if (unit === 'days') return [period];
   const [year, month] = [Math.floor(period / 12), period % 12];
@@ -93,15 +94,15 @@ function daysIn({ unit, weekdays = [], day = 1 }: Interval, period: number): num
 function* calendarTimes(interval: Interval, start: number, from: number): Generator<number, never> {
   const { unit, every } = interval;
   const startDay = start / DAY_MS;
-  let first = periodOf(unit, startDay);
-  if (daysIn(interval, first).every((day) => day < startDay)) first++;
-  const passed = Math.max(0, Math.floor((periodOf(unit, Math.floor(from / DAY_MS)) - first) / every));
+  let first = periodNumberOf(unit, startDay);
+  if (fireDaysIn(interval, first).every((day) => day < startDay)) first++;
+  const passed = Math.max(0, Math.floor((periodNumberOf(unit, Math.floor(from / DAY_MS)) - first) / every));
   for (let period = first + passed * every; ; period += every) {
-    for (const day of daysIn(interval, period)) if (day >= startDay) yield day * DAY_MS + timeOfDay(interval);
+    for (const day of fireDaysIn(interval, period)) if (day >= startDay) yield day * DAY_MS + timeOfDay(interval);
   }
 }
 
-/** The fire times after an instant, in order. They follow from the timing alone, which `settle` has passed. */
+/** The fire times after an instant, in order. They follow from the timing alone, which `checkedTiming` has passed. */
 function* fireTimes(timing: Timing, after: number): Generator<number, undefined> {
   const zone = new Zone(timing.zone);
   const interval = timing as Interval;
@@ -147,7 +148,7 @@ function checkYear(what: string, date: string): void {
 }
 
 /** Checks a timing, and writes into it all that would otherwise depend on when it was made. */
-export function settle(timing: Timing, now: number): Timing {
+export function checkedTiming(timing: Timing, now: number): Timing {
   const zone = new Zone(timing.zone);
   const { cron, every, unit, weekdays, day } = timing;
   if (cron) {
@@ -160,31 +161,27 @@ export function settle(timing: Timing, now: number): Timing {
   if (unit === 'weeks' ? !weekdays : weekdays) throw invalid(say.weekdaysForWeeks());
   if (unit === 'months' ? !day : day) throw invalid(say.dayForMonths());
   if (timing.start) checkYear('start', timing.start);
-  const whole = { ...timing, at: timing.at ?? '00:00', start: timing.start ?? isoDate(zone.localAt(now)) };
+  const whole = { ...timing, at: timing.at ?? '00:00', start: timing.start ?? dayOf(zone.localAt(now)) };
   if (weekdays) whole.weekdays = [...new Set(weekdays)];
   if (timing.start || every === 1 || unit === 'minutes' || unit === 'hours') return whole;
   // The first run is the next day that fits, and not a whole interval away.
   const days = calendarTimes({ ...whole, every: 1, unit }, Date.parse(whole.start), zone.localAt(now));
   let first = days.next().value;
   while (zone.instantOf(first) <= now) first = days.next().value;
-  return { ...whole, start: isoDate(first) };
+  return { ...whole, start: dayOf(first) };
 }
 
 /**
- * `settle` starts a timing on its first fitting day, which may still lie ahead. An edit that carries that date over to
+ * `checkedTiming` starts a timing on its first fitting day, which may still lie ahead. An edit that carries that date over to
  * other days would skip those before it, so it is dropped. A start that a person put further off stays.
  */
-export function settleEdit(timing: Timing, old: Timing | undefined, now: number): Timing {
+export function checkedTimingEdit(timing: Timing, old: Timing | undefined, now: number): Timing {
   const { start, ...unstarted } = timing;
   const daysOf = ({ every, unit, weekdays, day }: Timing): string => JSON.stringify([every, unit, weekdays, day]);
-  if (!old || !start || start !== old.start || daysOf(timing) === daysOf(old)) return settle(timing, now);
-  const isAhead = start > isoDate(new Zone(old.zone).localAt(now));
-  const wasFilledIn = isAhead && start <= settle({ ...old, start: undefined }, now).start!;
-  return settle(wasFilledIn ? unstarted : timing, now);
-}
-
-function isoDate(local: number): string {
-  return new Date(local).toISOString().slice(0, 10);
+  if (!old || !start || start !== old.start || daysOf(timing) === daysOf(old)) return checkedTiming(timing, now);
+  const isAhead = start > dayOf(new Zone(old.zone).localAt(now));
+  const wasFilledIn = isAhead && start <= checkedTiming({ ...old, start: undefined }, now).start!;
+  return checkedTiming(wasFilledIn ? unstarted : timing, now);
 }
 
 /** A `from` that has no offset is a local time in the zone. */
@@ -195,5 +192,5 @@ export function preview({ timing, replaces, from, count }: z.output<typeof Previ
     const hasOffset = /T.*[Z+-]/.test(from);
     after = hasOffset ? Date.parse(from) : new Zone(timing.zone).instantOf(Date.parse(`${from}Z`));
   }
-  return nextFires(settleEdit(timing, replaces, after), after, count);
+  return nextFires(checkedTimingEdit(timing, replaces, after), after, count);
 }

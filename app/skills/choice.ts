@@ -2,9 +2,8 @@ import { AppError } from '../contract/errors.ts';
 import type { Message, Text } from '../contract/text.ts';
 import type { Build } from './build-record.ts';
 import { faultIn, decodedText } from './formats.ts';
-import { parseManifest } from './manifest.ts';
 import { say } from './messages.ts';
-import type { Entry, Mirror } from './mirror.ts';
+import type { TreeEntry, SourceMirror } from './mirror.ts';
 import {
   DEPRECATION,
   digestOf,
@@ -15,6 +14,7 @@ import {
   MAX_FILE_BYTES,
   MAX_FILES,
   MAX_TOTAL_BYTES,
+  parseManifest,
   SYNCED_TREES,
 } from './trees.ts';
 
@@ -22,7 +22,7 @@ function refuse(why: Message): never {
   throw new AppError('invalid', why);
 }
 
-async function readWithinLimits(mirror: Mirror, commit: string, entries: Entry[]): Promise<Buffer[]> {
+async function readWithinLimits(mirror: SourceMirror, commit: string, entries: TreeEntry[]): Promise<Buffer[]> {
   const sizes = await mirror.download(commit, entries);
   const large = entries[sizes.findIndex((size) => size > MAX_FILE_BYTES)];
   if (large) refuse(say.fileTooLarge({ path: large.path }));
@@ -30,14 +30,14 @@ async function readWithinLimits(mirror: Mirror, commit: string, entries: Entry[]
   return mirror.read(entries);
 }
 
-async function listedIn(mirror: Mirror, commit: string, entries: Entry[], tree: string): Promise<string[]> {
+async function listedIn(mirror: SourceMirror, commit: string, entries: TreeEntry[], tree: string): Promise<string[]> {
   const manifest =
     entries.find(({ path }) => path === `${tree}/${MANIFEST}`) ?? refuse(say.noManifest({ tree, manifest: MANIFEST }));
   return parseManifest(tree, decodedText(Buffer.concat(await readWithinLimits(mirror, commit, [manifest]))));
 }
 
 /** Says which of the commit's files its manifests leave out, if any. */
-async function omissionsOf(mirror: Mirror, commit: string): Promise<Text | undefined> {
+async function omissionsOf(mirror: SourceMirror, commit: string): Promise<Text | undefined> {
   const entries = await mirror.entries(commit);
   const omitted = new Set(entries.map(({ path }) => path).filter((path) => !path.split('/').some(isIgnored)));
   for (const tree of Object.values(SYNCED_TREES)) {
@@ -51,7 +51,7 @@ async function omissionsOf(mirror: Mirror, commit: string): Promise<Text | undef
 }
 
 /** The commit's skills and knowledge, as their manifests list them. Throws an AppError unless all of it is sound. */
-async function downloadTrees(mirror: Mirror, commit: string): Promise<Files> {
+async function downloadTrees(mirror: SourceMirror, commit: string): Promise<Files> {
   const entries = new Map((await mirror.entries(commit)).map((entry) => [entry.path, entry]));
   if (entries.size > MAX_FILES) refuse(say.tooManyFiles({ count: entries.size, max: MAX_FILES }));
   const spellings = new Set<string>();
@@ -62,7 +62,7 @@ async function downloadTrees(mirror: Mirror, commit: string): Promise<Files> {
     spellings.add(spelling);
   }
 
-  const wanted: (Entry & { as: string })[] = [];
+  const wanted: (TreeEntry & { as: string })[] = [];
   for (const [as, tree] of Object.entries(SYNCED_TREES)) {
     for (const path of await listedIn(mirror, commit, [...entries.values()], tree)) {
       const entry = entries.get(`${tree}/${path}`) ?? refuse(say.listedButMissing({ tree, path }));
@@ -109,14 +109,14 @@ type Choice =
   | { take: 'synced'; commit: string; files: Files; omissions?: Text };
 
 /** Ancestry decides where the source shares the build's history. For an unrelated repository only dates can. */
-export async function isOlder(mirror: Mirror, commit: string, build: Build): Promise<boolean> {
+export async function isOlder(mirror: SourceMirror, commit: string, build: Build): Promise<boolean> {
   const history = new Set<string | null>(await mirror.historyOf(commit));
   if (history.has(build.skillsCommit)) return false;
   return history.has(build.firstCommit) || ((await mirror.lastChange(commit))?.time ?? 0) < build.skillsTime;
 }
 
 /** The commit in use and the build's own need no network. */
-async function resolvePin(mirror: Mirror, { pin, inUse, build }: Situation): Promise<string> {
+async function resolvePin(mirror: SourceMirror, { pin, inUse, build }: Situation): Promise<string> {
   if (!/^[0-9a-f]{7,64}$/i.test(pin)) throw new AppError('invalid', say.badPin());
   const matches = (commit: string | null) => commit?.startsWith(pin.toLowerCase());
   const found =
@@ -125,14 +125,14 @@ async function resolvePin(mirror: Mirror, { pin, inUse, build }: Situation): Pro
   return found;
 }
 
-async function isBehindSynced(mirror: Mirror, commit: string, inUse: Shipped): Promise<boolean> {
+async function isBehindSynced(mirror: SourceMirror, commit: string, inUse: Shipped): Promise<boolean> {
   if (inUse.origin === 'bundled' || !inUse.commit) return false;
   // A mirror that was rebuilt may no longer hold the commit in use.
   return (await mirror.historyOf(inUse.commit).catch((): string[] => [])).includes(commit);
 }
 
 /** What to take from the source. Throws an AppError that says why, where it offers something that must not be taken. */
-export async function choose(mirror: Mirror, situation: Situation): Promise<Choice> {
+export async function choose(mirror: SourceMirror, situation: Situation): Promise<Choice> {
   const { pin, build, inUse } = situation;
   const tip = pin ? await resolvePin(mirror, situation) : await mirror.update();
   const commit = pin ? tip : (await mirror.lastChange(tip))?.commit;

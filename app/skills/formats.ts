@@ -55,14 +55,14 @@ const PARSERS = new Map<string | undefined, (content: Buffer) => unknown>([
 ]);
 
 /** For a path in a skill's folder: the skill's name, and the rest of the path. */
-export function placeOf(path: string): { skill: string; file: string } | undefined {
+export function skillFileOf(path: string): { skill: string; file: string } | undefined {
   const [, skill, file] = /^(?:skills|drafts)\/([^/]+)\/(.+)$/.exec(path) ?? [];
   return skill && file ? { skill, file } : undefined;
 }
 
 /** What is wrong with a file that the server itself reads. */
 export function faultIn(path: string, content: Buffer): Text | undefined {
-  const place = placeOf(path);
+  const place = skillFileOf(path);
   if (place && !/^[\w-]+$/.test(place.skill)) {
     return say.folderName();
   }
@@ -82,14 +82,10 @@ export function faultIn(path: string, content: Buffer): Text | undefined {
 function bySkill<T>(files: Files, name: string, parse: (content: Buffer) => T): Map<string, T> {
   const found = new Map<string, T>();
   for (const [path, content] of files) {
-    const place = placeOf(path);
+    const place = skillFileOf(path);
     if (place?.file === name) found.set(place.skill, parse(content));
   }
   return found;
-}
-
-export function descriptionsIn(files: Files): Map<string, string> {
-  return bySkill(files, 'SKILL.md', (content) => parsePage(content).description);
 }
 
 export function pagesIn(files: Files): Map<string, SkillPage> {
@@ -104,7 +100,7 @@ export function doneRulesIn(files: Files): Map<string, DoneRule> {
   return bySkill(files, 'done.json', parseDoneRule);
 }
 
-export interface Installed {
+interface Installed {
   shopmux: string;
   /** The version of browser-harness, or undefined while there is no working engine, and so no task to break. */
   engine: string | undefined;

@@ -3,7 +3,7 @@ import { looseName } from '../contract/names.ts';
 import type { LibraryFile, Skill } from '../contract/skills.ts';
 import type { Text } from '../contract/text.ts';
 import type { Shipped } from './choice.ts';
-import { descriptionsIn, faultIn, placeOf, decodedText } from './formats.ts';
+import { faultIn, pagesIn, skillFileOf, decodedText } from './formats.ts';
 import { say } from './messages.ts';
 import type { OwnFiles } from './own-files.ts';
 import type { Files } from './trees.ts';
@@ -32,16 +32,19 @@ export class Library {
       return !fault;
     });
     const all = new Map([...sound.filter(this.uncovered()), ...this.own]);
-    const inUse = (path: string) => path.startsWith('knowledge/') || all.has(`skills/${placeOf(path)?.skill}/SKILL.md`);
+    const inUse = (path: string) =>
+      path.startsWith('knowledge/') || all.has(`skills/${skillFileOf(path)?.skill}/SKILL.md`);
     this.files = new Map([...all].filter(([path]) => inUse(path)));
-    const orphans = new Set([...this.own.keys()].filter((path) => !inUse(path)).map((path) => placeOf(path)?.skill));
+    const orphans = new Set(
+      [...this.own.keys()].filter((path) => !inUse(path)).map((path) => skillFileOf(path)?.skill),
+    );
     for (const skill of orphans) this.problems.push(say.noSkillPage({ skill: skill! }));
   }
 
   skills(withDrafts: boolean): Skill[] {
     const list = (files: Files, folder: string): Skill[] =>
-      [...descriptionsIn(files)]
-        .map(([name, description]) => ({ name, description, source: this.sourceOf(`${folder}/${name}/SKILL.md`) }))
+      [...pagesIn(files)]
+        .map(([name, { description }]) => ({ name, description, source: this.sourceOf(`${folder}/${name}/SKILL.md`) }))
         .sort((a, b) => a.name.localeCompare(b.name));
     return [...list(this.files, 'skills'), ...(withDrafts ? list(this.drafts, 'drafts') : [])];
   }

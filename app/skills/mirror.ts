@@ -11,7 +11,7 @@ export interface SkillSource {
   branch: string | undefined;
 }
 
-export interface Entry {
+export interface TreeEntry {
   path: string;
   /** False for a symlink or a submodule. */
   regular: boolean;
@@ -26,7 +26,7 @@ export function lastChangeQuery(commit: string): string[] {
 }
 
 /** A bare copy of the source's history. It holds files only once they are asked for, and nothing is checked out. */
-export class Mirror {
+export class SourceMirror {
   constructor(
     private readonly dir: string,
     private readonly source: SkillSource,
@@ -52,7 +52,7 @@ export class Mirror {
     return changed ? { commit: changed, time: Number(time) } : undefined;
   }
 
-  async entries(commit: string): Promise<Entry[]> {
+  async entries(commit: string): Promise<TreeEntry[]> {
     const listing = await this.ask('ls-tree', '-r', '-z', commit, '--', ...TREES);
     return [...listing.matchAll(/(\d+) \w+ (\w+)\t([^\0]*)\0/g)].map(([, mode = '', object = '', path = '']) => ({
       path,
@@ -62,7 +62,7 @@ export class Mirror {
   }
 
   /** Fetches those of the commit's files that are not here yet, and gives the size of each. */
-  async download(commit: string, entries: Entry[]): Promise<number[]> {
+  async download(commit: string, entries: TreeEntry[]): Promise<number[]> {
     const objects = entries.map((entry) => entry.object);
     const absent = new Set(linesOf(await this.ask('rev-list', '--objects', '--missing=print', `${commit}^{tree}`)));
     const wanted = objects.filter((object) => absent.has(`?${object}`));
@@ -70,7 +70,7 @@ export class Mirror {
     return linesOf(await this.batch(objects).raw('cat-file', '--batch-check=%(objectsize)')).map(Number);
   }
 
-  async read(entries: Entry[]): Promise<Buffer[]> {
+  async read(entries: TreeEntry[]): Promise<Buffer[]> {
     const objects = entries.map((entry) => entry.object);
     let rest: Buffer = await this.batch(objects).binaryCatFile(['--batch=%(objectsize)']);
     return entries.map(() => {

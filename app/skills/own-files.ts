@@ -4,7 +4,7 @@ import { AppError, textOf } from '../contract/errors.ts';
 import type { Text } from '../contract/text.ts';
 import { hasCode, writeAtomically } from '../platform/files.ts';
 import type { Home } from '../storage/home.ts';
-import { faultIn, placeOf } from './formats.ts';
+import { faultIn, skillFileOf } from './formats.ts';
 import { say } from './messages.ts';
 import { type Files, isIgnored, isPlainPath, listFolder, MAX_TOTAL_BYTES, namesIn, remove } from './trees.ts';
 
@@ -60,7 +60,7 @@ export class OwnFiles {
 
   private locate(path: string): string {
     const segments = path.split('/');
-    const placed = placeOf(path) !== undefined || path.startsWith('knowledge/');
+    const placed = skillFileOf(path) !== undefined || path.startsWith('knowledge/');
     if (!placed || !isPlainPath(path) || segments.some(isIgnored)) {
       throw new AppError('invalid', say.badPath({ path }));
     }
@@ -69,5 +69,5 @@ export class OwnFiles {
 }
 
 function faultInOwn(path: string, content: Buffer): Text | undefined {
-  return placeOf(path) || path.startsWith('knowledge/') ? faultIn(path, content) : say.needsFolder();
+  return skillFileOf(path) || path.startsWith('knowledge/') ? faultIn(path, content) : say.needsFolder();
 }

@@ -18,14 +18,14 @@ import { say } from './messages.ts';
 import { Notes } from './notes.ts';
 import { OWN_FOLDERS, OwnFiles } from './own-files.ts';
 import { type Snapshot, Snapshots } from './snapshots.ts';
-import { Sync, type SyncOptions } from './sync.ts';
+import { SkillSync, type SyncOptions } from './sync.ts';
 import { isIgnored, readBundled } from './trees.ts';
 
 export type { Snapshot };
 
 const SETTLE_MS = 100;
 
-export interface SkillsOptions extends Omit<SyncOptions, 'root'> {
+interface SkillsOptions extends Omit<SyncOptions, 'root'> {
   root?: string;
   feed: Feed;
 }
@@ -34,7 +34,7 @@ export interface SkillsOptions extends Omit<SyncOptions, 'root'> {
 export class Skills {
   readonly drafts: Drafts;
   readonly notes: Notes;
-  private readonly sync: Sync;
+  private readonly sync: SkillSync;
   private readonly own: OwnFiles;
   private readonly snapshots: Snapshots;
   private readonly inTurn = pLimit(1);
@@ -44,7 +44,7 @@ export class Skills {
 
   private constructor(private readonly options: SkillsOptions) {
     const { home, feed, root = productRoot } = options;
-    this.sync = new Sync({ ...options, root });
+    this.sync = new SkillSync({ ...options, root });
     this.own = new OwnFiles(home);
     this.snapshots = new Snapshots(home.path('snapshots'));
     this.drafts = new Drafts(home, this.own, () => this.changed());

@@ -11,15 +11,15 @@ import { choose, isOlder, type Shipped, short } from './choice.ts';
 import { incompatibility } from './formats.ts';
 import { causeOf, splitGitUrl, withoutCredentials } from './git.ts';
 import { say } from './messages.ts';
-import { Mirror, type SkillSource } from './mirror.ts';
+import { SourceMirror, type SkillSource } from './mirror.ts';
 import { type Files, LIVE_TREE, readBundled, remove } from './trees.ts';
-import { type TreeVersion, Versions } from './versions.ts';
+import { type TreeVersion, SyncedVersions } from './versions.ts';
 
 const CHECK_MINUTES = 5;
 const UNCHANGED = say.unchanged();
 
-type Check = NonNullable<HeldSyncStatus['lastCheck']>;
-type Verdict = [outcome: Check['outcome'], message: Text];
+type SyncCheck = NonNullable<HeldSyncStatus['lastCheck']>;
+type SyncOutcome = [outcome: SyncCheck['outcome'], message: Text];
 
 export interface SyncOptions {
   home: Home;
@@ -29,17 +29,17 @@ export interface SyncOptions {
   engineVersion: () => string | undefined;
 }
 
-const stamped = ([outcome, message]: Verdict): Check => ({ at: new Date().toISOString(), outcome, message });
+const stamped = ([outcome, message]: SyncOutcome): SyncCheck => ({ at: new Date().toISOString(), outcome, message });
 
 /** Decides which version of the shipped trees is in use. Its changes must be made one at a time. */
-export class Sync {
+export class SkillSync {
   private readonly build: Build;
-  private readonly versions: Versions;
+  private readonly versions: SyncedVersions;
   private readonly mirrorDir: string;
 
   constructor(private readonly options: SyncOptions) {
     this.build = readBuild(options.root);
-    this.versions = new Versions(options.home.path('sync'));
+    this.versions = new SyncedVersions(options.home.path('sync'));
     this.mirrorDir = options.home.path('sync', 'source.git');
   }
 
@@ -50,7 +50,7 @@ export class Sync {
     const versions: TreeVersion[] = [];
     for (const version of state.versions) {
       if (!this.versions.isIntact(version) || !state.build.startsWith(`${LIVE_TREE} `)) continue;
-      const mirror = new Mirror(this.mirrorDir, { url: '', branch: undefined });
+      const mirror = new SourceMirror(this.mirrorDir, { url: '', branch: undefined });
       if (state.build === build || !(await isOlder(mirror, version.commit, this.build).catch(() => true)))
         versions.push(version);
     }
@@ -96,7 +96,7 @@ export class Sync {
   }
 
   /** Moves to the pinned commit, or else to the newest. What the source gets wrong is an outcome, not an error. */
-  async check(closed: AbortSignal, pin: string = this.options.settings.get('skills.pin')): Promise<Check> {
+  async check(closed: AbortSignal, pin: string = this.options.settings.get('skills.pin')): Promise<SyncCheck> {
     const source = this.source();
     if (!source) {
       throw new AppError('conflict', say.noSource());
@@ -106,7 +106,7 @@ export class Sync {
     const cancel = afterAwake(CHECK_MINUTES * 60_000, abort);
     closed.addEventListener('abort', abort);
     this.versions.save({ checking: true });
-    const verdict = await this.follow(source, pin, deadline.signal).catch((error: unknown): Verdict => {
+    const verdict = await this.follow(source, pin, deadline.signal).catch((error: unknown): SyncOutcome => {
       if (error instanceof AppError) return ['refused', say.refused({ why: error.text, unchanged: UNCHANGED })];
       const cause = deadline.signal.aborted ? say.tooSlow({ checkMinutes: CHECK_MINUTES }) : causeOf(error);
       return ['failed', say.syncFailed({ url: withoutCredentials(source.url), cause, unchanged: UNCHANGED })];
@@ -128,8 +128,8 @@ export class Sync {
     this.versions.save({ versions, rolledBack: [...this.versions.state.rolledBack, from.digest], lastCheck });
   }
 
-  private async follow(source: SkillSource, pin: string, signal: AbortSignal): Promise<Verdict> {
-    const choice = await choose(new Mirror(this.mirrorDir, source, signal), {
+  private async follow(source: SkillSource, pin: string, signal: AbortSignal): Promise<SyncOutcome> {
+    const choice = await choose(new SourceMirror(this.mirrorDir, source, signal), {
       pin,
       build: this.build,
       inUse: this.shipped(),

@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { AppError } from '../contract/errors.ts';
-import type { Message } from '../contract/text.ts';
+import { type Message, shown } from '../contract/text.ts';
 import { say } from './messages.ts';
 
 /** The skill tree that this build bundles, polls and downloads. */
@@ -89,4 +89,24 @@ export function digestOf(files: Files): string {
     hash.update(`${path}\0${content.length}\0`).update(content);
   }
   return hash.digest('hex').slice(0, 16);
+}
+
+export function manifestOf(folder: string): string {
+  const refuse = (path: string, why: Message): never => {
+    throw new Error(`${folder}/${path} cannot be shipped: ${shown(why)}.`);
+  };
+  return listFolder(folder, refuse)
+    .filter((path) => path !== DEPRECATION)
+    .map((path) => `${path}\n`)
+    .join('');
+}
+
+export function parseManifest(tree: string, text: string): string[] {
+  const paths = new Set(text.split(/\r?\n/).filter((line) => line.trim() !== '' && line !== MANIFEST));
+  for (const path of paths) {
+    if (isPlainPath(path)) continue;
+    const quoted = JSON.stringify(path.slice(0, 200));
+    throw new AppError('invalid', say.pathOutsideTree({ tree, manifest: MANIFEST, shown: quoted }));
+  }
+  return [...paths];
 }

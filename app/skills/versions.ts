@@ -32,7 +32,7 @@ const SyncState = z.object({
 type SyncState = z.infer<typeof SyncState>;
 
 /** The synced versions on disk. One atomic write of the state file switches between them. */
-export class Versions {
+export class SyncedVersions {
   state: Readonly<SyncState> = SyncState.parse({});
   /** The files of the first version. */
   files: Files | undefined;

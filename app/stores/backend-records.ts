@@ -17,7 +17,7 @@ import { say } from './messages.ts';
 const FIRST_PRIVATE_PORT = 1024;
 const KIND = "shown ->> 'kind'";
 
-export interface Assignment {
+export interface BackendAssignment {
   shown: StoreBackend;
   claim: string | undefined;
   accountId: string | undefined;
@@ -72,7 +72,7 @@ export class BackendRecords {
     }
   }
 
-  assign(storeId: string, { shown, claim, accountId, fields }: Assignment): void {
+  assign(storeId: string, { shown, claim, accountId, fields }: BackendAssignment): void {
     this.assertFree(claim, storeId);
     this.database
       .prepare('REPLACE INTO store_backends VALUES (?, ?, ?, ?, ?)')

@@ -18,7 +18,7 @@ import { say } from './messages.ts';
 /** Long enough for an import to ask the vendor once, and not once a store. */
 const LIST_MS = 60_000;
 
-export interface BackendDeps {
+interface BackendDeps {
   records: BackendRecords;
   browsers: {
     kinds(): BackendKind[];
@@ -74,7 +74,7 @@ export class Backends {
     return account;
   }
 
-  async remove(reference: string): Promise<void> {
+  remove(reference: string): void {
     const { id } = this.account(reference);
     this.deps.records.removeAccount(id);
     this.lists.delete(id);

@@ -40,7 +40,7 @@ function checkedChanges({ stores }: Deps, store: Store, edit: StoreEdit): Partia
       throw new AppError('invalid', say.opensAll());
     }
     if (!StoreFields.partial().safeParse(changes).success) throw new AppError('too_large', say.tooLong());
-    stores.vet({ ...store, ...changes }, store.id);
+    stores.validate({ ...store, ...changes }, store.id);
     return changes;
   } catch (error) {
     if (!(error instanceof AppError)) throw error;

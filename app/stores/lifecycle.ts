@@ -9,7 +9,7 @@ import { say } from './messages.ts';
 import type { PageSightings } from './page-sightings.ts';
 import type { Stores } from './stores.ts';
 
-export interface LifecycleDeps {
+interface LifecycleDeps {
   home: Home;
   stores: Stores;
   sightings: PageSightings;
@@ -32,8 +32,8 @@ export class StoreLifecycle {
   constructor(private readonly deps: LifecycleDeps) {}
 
   /** Throws what `add` would, and changes nothing. */
-  async vet({ backend, ...fields }: NewStore): Promise<void> {
-    this.deps.stores.vet(this.withProviderId(fields));
+  async validate({ backend, ...fields }: NewStore): Promise<void> {
+    this.deps.stores.validate(this.withProviderId(fields));
     if (backend) await this.deps.backends.prepare(backend);
   }
 

@@ -15,7 +15,7 @@ interface Row {
   updated_at: string;
 }
 
-export interface OpenSecret extends Secret {
+interface OpenSecret extends Secret {
   /** The password, or the TOTP seed in base32. */
   value: string;
   /** What to type now. */

@@ -112,7 +112,7 @@ export class Stores {
   }
 
   /** Throws what `add` would or, given its id, `edit`. */
-  vet(fields: Partial<StoreFields> & { name: string }, id = ''): void {
+  validate(fields: Partial<StoreFields> & { name: string }, id = ''): void {
     this.checked(id, { ...STORE_DEFAULTS, ...fields });
   }
 

@@ -5,9 +5,8 @@ import { gzipSync, unzipSync, zipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
 import { AppError } from '../../app/contract/errors.ts';
 import { productRoot } from '../../app/platform/paths.ts';
-import { descriptionsIn, doneRulesIn, faultIn, siteRulesIn } from '../../app/skills/formats.ts';
-import { parseManifest } from '../../app/skills/manifest.ts';
-import { LIVE_TREE } from '../../app/skills/trees.ts';
+import { pagesIn, doneRulesIn, faultIn, siteRulesIn } from '../../app/skills/formats.ts';
+import { LIVE_TREE, parseManifest } from '../../app/skills/trees.ts';
 import { readTable } from '../../app/marketplaces/files.ts';
 import type { TableOptions } from '../../app/tables/table.ts';
 import { writeWorkbook } from '../../app/tables/write.ts';
@@ -78,8 +77,7 @@ describe('manifests', () => {
       });
     const property = fc.property(fc.oneof(...samples), ([path, content]) => {
       const fault = faultIn(path, content);
-      if (fault === undefined)
-        for (const use of [descriptionsIn, siteRulesIn, doneRulesIn]) use(new Map([[path, content]]));
+      if (fault === undefined) for (const use of [pagesIn, siteRulesIn, doneRulesIn]) use(new Map([[path, content]]));
       else expect(String(fault)).toMatch(/\w/);
     });
     fc.assert(property, runs(500));

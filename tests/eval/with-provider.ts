@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { Providers } from '../../app/providers/providers.ts';
-import { chunksOf, post, type Upstream } from '../../app/providers/upstream.ts';
+import { replyChunks, post, type Upstream } from '../../app/providers/upstream.ts';
 import { openDatabase } from '../../app/storage/database.ts';
 import type { Home } from '../../app/storage/home.ts';
 import { Vault } from '../../app/storage/vault.ts';
@@ -36,7 +36,7 @@ export function configuredModel(home: Home, wanted?: string, wantedModel?: strin
       const headers = beta ? { 'anthropic-beta': String(beta) } : undefined;
       const reply = await post(upstream, { path: request.url ?? '', body, headers, signal: over.signal });
       const kept = [...reply.headers].filter(([header]) => /^(content-type|retry-after|x-should-retry)$/.test(header));
-      await pipeline(chunksOf(reply), response.writeHead(reply.status, Object.fromEntries(kept)));
+      await pipeline(replyChunks(reply), response.writeHead(reply.status, Object.fromEntries(kept)));
     },
   };
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Preview, Timing } from '../../app/contract/schedules.ts';
-import { latestFire, nextFire, nextFires, preview, settle } from '../../app/schedules/timing.ts';
+import { latestFire, nextFire, nextFires, preview, checkedTiming } from '../../app/schedules/timing.ts';
 
 const [MINUTE, DAY] = [60_000, 86_400_000];
 const NEW_YORK = 'America/New_York';
@@ -88,7 +88,7 @@ describe('fire times', () => {
     [{ cron: '0 9 * * *', zone: 'Asia/Shenzen' }, /not an IANA/],
     [{}, /Say when/],
   ])('refuses %j', (fields, message) => {
-    expect(() => settle(Timing.parse({ zone: 'UTC', ...fields }), 0)).toThrow(message);
+    expect(() => checkedTiming(Timing.parse({ zone: 'UTC', ...fields }), 0)).toThrow(message);
   });
 });
 
@@ -120,13 +120,13 @@ describe('any timing', () => {
   it('gives the same times whenever a restart asks again', () => {
     fc.assert(
       fc.property(timing, instant, fc.nat(18), fc.nat(999), (given, made, index, thousandths) => {
-        const settled = settle(given, made);
+        const settled = checkedTiming(given, made);
         const all = nextFires(settled, made, 20).map((time) => Date.parse(time));
         const [last, next] = [all[index]!, all[index + 1]!];
         const restart = last + Math.floor(((next - last) * thousandths) / 1000);
         expect(all[0]).toBeGreaterThan(made);
         expect(next).toBeGreaterThan(last);
-        expect(nextFire(settle(settled, restart), restart)).toBe(next);
+        expect(nextFire(checkedTiming(settled, restart), restart)).toBe(next);
         expect(latestFire(settled, all[0]!, restart)).toBe(last);
       }),
       SEEDED,
@@ -140,7 +140,9 @@ describe('any timing', () => {
         const clock = new Intl.DateTimeFormat('sv-SE', { timeZone, dateStyle: 'short', timeStyle: 'short' });
         const from = Date.parse('2027-01-01T00:00Z');
         const fired = nextFires({ zone: timeZone, cron: `${minute} ${hour} * * *` }, from, 365);
-        expect(nextFires(settle({ zone: timeZone, every: 1, unit: 'days', at }, from), from, 365)).toEqual(fired);
+        expect(nextFires(checkedTiming({ zone: timeZone, every: 1, unit: 'days', at }, from), from, 365)).toEqual(
+          fired,
+        );
         const firstDay = Date.parse(clock.format(new Date(fired[0]!)).slice(0, 10));
         const wrong = fired.filter((time, day) => {
           const wanted = `${new Date(firstDay + day * DAY).toISOString().slice(0, 10)} ${at}`;

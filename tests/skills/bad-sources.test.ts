@@ -158,11 +158,11 @@ it('survives a kill in mid-sync with the last good tree, and syncs again', async
   let asked = false;
   settings.set('skills.source', `http://${await serve(() => (asked = true))}/skills.git`);
   const program = `
-    import { Sync } from './app/skills/sync.ts';
+    import { SkillSync } from './app/skills/sync.ts';
     import { Home } from './app/storage/home.ts';
     import { SettingsFile } from './app/storage/settings.ts';
     const home = new Home(${JSON.stringify(home.root)});
-    const sync = new Sync({ home, settings: new SettingsFile(home), root: ${JSON.stringify(root)}, engineVersion: () => '0.1.13' });
+    const sync = new SkillSync({ home, settings: new SettingsFile(home), root: ${JSON.stringify(root)}, engineVersion: () => '0.1.13' });
     await sync.check(new AbortController().signal);`;
   const child = spawn(process.execPath, ['--import=tsx', '--input-type=module', '--eval', program], {
     cwd: productRoot,

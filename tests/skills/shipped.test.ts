@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { productRoot } from '../../app/platform/paths.ts';
-import { descriptionsIn } from '../../app/skills/formats.ts';
+import { pagesIn } from '../../app/skills/formats.ts';
 import { readBundled } from '../../app/skills/trees.ts';
 import { bash, browser, call, finish, useTool } from '../support/model.ts';
 import { Rig } from '../tasks/rig.ts';
@@ -62,8 +62,8 @@ it('names only helpers that a script has, with arguments that they take', async 
 it('lets an agent list every skill with its whole description, and names only tools and skills that it has', async () => {
   const { id, requests } = await rig.agent([browser('print(*globals())'), useTool('Skill', {}), finish('Looked.')]);
   await rig.ended(id);
-  const skills = descriptionsIn(files);
-  for (const [name, description] of skills) {
+  const skills = pagesIn(files);
+  for (const [name, { description }] of skills) {
     if (name !== 'browser-harness') expect(requests[2]?.latest).toContain(`- ${name}: ${description}`);
   }
 

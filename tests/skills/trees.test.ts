@@ -5,9 +5,8 @@ import { PINNED_ENGINE } from '../../app/engine/runtime.ts';
 import { productRoot } from '../../app/platform/paths.ts';
 import { matches, parsePattern } from '../../app/policy/patterns.ts';
 import { readBuild } from '../../app/skills/build-record.ts';
-import { descriptionsIn, faultIn, incompatibility, siteRulesIn } from '../../app/skills/formats.ts';
-import { manifestOf } from '../../app/skills/manifest.ts';
-import { digestOf, MANIFEST, readBundled, readFolder, SYNCED_TREES } from '../../app/skills/trees.ts';
+import { pagesIn, faultIn, incompatibility, siteRulesIn } from '../../app/skills/formats.ts';
+import { digestOf, MANIFEST, manifestOf, readBundled, readFolder, SYNCED_TREES } from '../../app/skills/trees.ts';
 
 const files = readBundled(productRoot);
 const pages = [...files].filter(([path]) => path.endsWith('.md')).map(([path, text]) => [path, String(text)] as const);
@@ -39,7 +38,7 @@ it('bundles trees that this build would accept from a sync', () => {
 });
 
 it('keeps each skill short, and named as its folder is', () => {
-  for (const name of descriptionsIn(files).keys()) {
+  for (const name of pagesIn(files).keys()) {
     const lines = String(files.get(`skills/${name}/SKILL.md`)).split('\n');
     expect(lines).toContain(`name: ${name}`);
     expect(lines.length, name).toBeLessThan(100);

@@ -6,9 +6,8 @@ import { onTestFinished } from 'vitest';
 import { SyncStatus } from '../../app/contract/skills.ts';
 import { Feed } from '../../app/platform/feed.ts';
 import { recordBuild } from '../../app/skills/build-record.ts';
-import { manifestOf } from '../../app/skills/manifest.ts';
 import { Skills } from '../../app/skills/skills.ts';
-import { LIVE_TREE, MANIFEST, SYNCED_TREES } from '../../app/skills/trees.ts';
+import { LIVE_TREE, MANIFEST, manifestOf, SYNCED_TREES } from '../../app/skills/trees.ts';
 import { Home } from '../../app/storage/home.ts';
 import { SettingsFile } from '../../app/storage/settings.ts';
 

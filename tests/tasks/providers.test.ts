@@ -5,9 +5,8 @@ import { buffer, text } from 'node:stream/consumers';
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { listenOnLoopback } from '../../app/platform/endpoint.ts';
 import { type CallUsage, Meter } from '../../app/providers/meter.ts';
-import type { Grant } from '../../app/providers/pass.ts';
 import { Providers } from '../../app/providers/providers.ts';
-import { Relay } from '../../app/providers/relay.ts';
+import { Relay, type RelayAccess } from '../../app/providers/relay.ts';
 import { openDatabase } from '../../app/storage/database.ts';
 import { Home } from '../../app/storage/home.ts';
 import { Vault } from '../../app/storage/vault.ts';
@@ -78,7 +77,7 @@ describe('a provider', () => {
 });
 
 describe('the relay', () => {
-  function open(more: Partial<Grant> = {}) {
+  function open(more: Partial<RelayAccess> = {}) {
     const used: CallUsage[] = [];
     const said: string[] = [];
     let retryAfter: string | null = null;

@@ -48,14 +48,6 @@ export async function ask(
   return { status: statusCode, text: await body.text() };
 }
 
-export function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Repeats the attempt until it works, is refused, or the time is up. */
 export async function patiently<T>(seconds: number, signal: AbortSignal, attempt: () => Promise<T>): Promise<T> {
   for (const deadline = awakeNow() + seconds * 1000; ; await sleep(RETRY_MS, undefined, { signal })) {

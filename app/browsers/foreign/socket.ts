@@ -2,10 +2,11 @@ import { once } from 'node:events';
 import { WebSocket } from 'ws';
 import { z } from 'zod';
 import { AppError, messageOf } from '../../contract/errors.ts';
+import { jsonIn } from '../../platform/json.ts';
 import type { Browser } from '../browser.ts';
 import { Calls } from '../calls.ts';
 import { say } from '../messages.ts';
-import { ask, jsonIn, Refusal } from './http.ts';
+import { ask, Refusal } from './http.ts';
 
 const ANSWER_SECONDS = 10;
 /** A hosted endpoint may start a browser before it answers. */

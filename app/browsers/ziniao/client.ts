@@ -6,7 +6,8 @@ import { AppError, textOf } from '../../contract/errors.ts';
 import type { Message } from '../../contract/text.ts';
 import { awakeNow } from '../../platform/clock.ts';
 import { hasCode } from '../../platform/files.ts';
-import { ask, jsonIn } from '../foreign/http.ts';
+import { jsonIn } from '../../platform/json.ts';
+import { ask } from '../foreign/http.ts';
 import { say } from '../messages.ts';
 
 const PROXY = say.ziniaoCheckIp();

@@ -1,6 +1,8 @@
 import type { Chat } from '../../contract/channels.ts';
 import type { InboxKind } from '../../contract/events.ts';
-import { clip } from '../text.ts';
+import type { Reader } from '../../contract/text.ts';
+import { sayInChat } from '../messages.ts';
+import { clip, readerFor } from '../text.ts';
 
 /** One thing to tell. Its title and lines may come from a page. */
 export interface Notice {
@@ -22,7 +24,7 @@ export function isInboxItem({ kind }: Notice): boolean {
 }
 
 /** Only what shopmux itself wrote: the kind and the link. */
-export function bare(notice: Notice): Notice {
+export function withoutContent(notice: Notice): Notice {
   return { ...notice, store: null, title: '', lines: [] };
 }
 
@@ -46,35 +48,8 @@ const LINE_BYTES = { alone: 600, together: 150 };
 const NAME_BYTES = 90;
 const LINES_SHOWN = 6;
 
-const WORDS: Record<Chat['language'], Record<Notice['kind'] | 'many' | 'more', string>> = {
-  en: {
-    question: 'Question',
-    plan: 'Plan to approve',
-    approval: 'Approval needed',
-    sign_in: 'Sign-in needed',
-    failure: 'Failed',
-    alert: 'Alert',
-    batch: 'Batch ended',
-    test: 'Test: this chat is connected',
-    many: '# updates',
-    more: 'And # more in the inbox:',
-  },
-  zh: {
-    question: '待回答',
-    plan: '计划待审批',
-    approval: '待审批',
-    sign_in: '需要登录',
-    failure: '失败',
-    alert: '提醒',
-    batch: '批次已结束',
-    test: '测试：已连接到本群',
-    many: '# 条动态',
-    more: '“待你处理”中还有 # 条：',
-  },
-};
-
 /** Gives the signs of mentions, tags, emphasis and links their full-width forms, which no service acts on. */
-function inert(text: string, bytes: number): string {
+function withoutMarkup(text: string, bytes: number): string {
   const widened = clip(text.replaceAll('`', ''), bytes).replace(/[@<>[\]*~&\\]|:(?=\/\/)|(?<=\bwww)\./gi, (sign) =>
     String.fromCharCode(sign.charCodeAt(0) + 0xfee0),
   );
@@ -82,14 +57,15 @@ function inert(text: string, bytes: number): string {
 }
 
 /** Foreign lines are indented, so that none can pass for one of ours. */
-function blockOf(notice: Notice, language: Chat['language'], base: string, lineBytes: number): string {
+function blockOf(notice: Notice, reader: Reader, base: string, lineBytes: number): string {
   const { kind, store, title, lines, path } = notice;
-  const names = [store, title].flatMap((name) => (name ? inert(name, NAME_BYTES) : []));
+  const names = [store, title].flatMap((name) => (name ? withoutMarkup(name, NAME_BYTES) : []));
   const shown = lines
     .slice(0, LINES_SHOWN)
-    .map((line) => inert(line, lines.length > 1 ? LINE_BYTES.together : lineBytes));
+    .map((line) => withoutMarkup(line, lines.length > 1 ? LINE_BYTES.together : lineBytes));
   if (lines.length > LINES_SHOWN) shown.push('…');
-  return [[WORDS[language][kind], ...names].join(' · '), ...shown.map((line) => `  ${line}`), base + path].join('\n');
+  const heading = [sayInChat[kind]().for(reader), ...names].join(' · ');
+  return [heading, ...shown.map((line) => `  ${line}`), base + path].join('\n');
 }
 
 /**
@@ -100,19 +76,18 @@ export function compose(
   notices: Notice[],
   { language, base, bytes }: { language: Chat['language']; base: string; bytes: number },
 ): { text: string; told: Notice[] } {
-  const [only] = notices;
+  const [[only], reader] = [notices, readerFor(language)];
   if (only && notices.length === 1) {
-    return { text: `${KEYWORD} · ${blockOf(only, language, base, LINE_BYTES.alone)}`, told: notices };
+    return { text: `${KEYWORD} · ${blockOf(only, reader, base, LINE_BYTES.alone)}`, told: notices };
   }
-  const words = WORDS[language];
-  const heading = (count: number): string => `${KEYWORD} · ${words.many.replace('#', String(count))}`;
-  const footer = (count: number): string => `${words.more.replace('#', String(count))} ${base}/`;
+  const heading = (count: number): string => `${KEYWORD} · ${sayInChat.many({ count }).for(reader)}`;
+  const footer = (count: number): string => `${sayInChat.more({ count }).for(reader)} ${base}/`;
   const rank = (notice: Notice): number => (isInboxItem(notice) ? (notice.kind === 'failure' ? 2 : 1) : 0);
   const ranked = notices.toSorted((a, b) => rank(a) - rank(b));
   const blocks: string[] = [];
   let room = bytes - Buffer.byteLength(`${heading(notices.length)}\n\n${footer(notices.length)}`);
   for (const notice of ranked) {
-    const block = blockOf(notice, language, base, LINE_BYTES.together);
+    const block = blockOf(notice, reader, base, LINE_BYTES.together);
     room -= Buffer.byteLength(`\n\n${block}`);
     if (room < 0) break;
     blocks.push(block);

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { figuresOf, summaryInPlace } from '../../alerts/inbox.ts';
 import { say as sayOfAlerts } from '../../alerts/messages.ts';
-import { type MergedAlert, placeOf } from '../../contract/alerts.ts';
+import { placeOf } from '../../contract/alerts.ts';
 import type { ChatTopic, HeldChat } from '../../contract/channels.ts';
 import { textOf } from '../../contract/errors.ts';
 import type { HeldInboxItem } from '../../contract/inbox.ts';
@@ -12,7 +13,7 @@ import type { ChannelDeps } from '../deps.ts';
 import { say } from '../messages.ts';
 import { clip, readerFor } from '../text.ts';
 import { isInboxItem, type Notice } from './notice.ts';
-import type { Failure } from './post.ts';
+import type { PostFailure } from './post.ts';
 import type { Sent, Webhooks } from './webhooks.ts';
 
 /** A message leaves once nothing has been added for the first time, or its oldest notice has waited the second. */
@@ -28,6 +29,10 @@ const ALERT_LINES = 30;
 
 type NoticeFor = (reader: Reader) => Omit<Notice, 'at'>;
 
+function lineOf(text: Text, reader: Reader): string {
+  return clip(shown(text, reader), TEXT_BYTES);
+}
+
 /** What chats have yet to be told. A notice is queued in the transaction of its event, and stays until it is taken. */
 export class Outbox {
   private readonly sending = new Set<string>();
@@ -38,29 +43,19 @@ export class Outbox {
   ) {
     deps.approvals.onOpened((item, inBatch) => this.itemOpened(item, inBatch));
     deps.alerts.onNews((news) => {
-      for (const merged of news) this.alertRaised(merged);
+      for (const merged of news) {
+        const unworded = { id: randomUUID(), store: null, title: '', lines: [], path: '/' };
+        this.enqueue(['alerts'], () => ({ ...unworded, kind: 'alert', alerts: merged.map(({ id }) => id) }));
+      }
     });
-  }
-
-  private alertRaised(merged: MergedAlert<Text>): void {
-    const words = { id: randomUUID(), store: null, title: '', lines: [], path: '/' };
-    this.enqueue(['alerts'], () => ({ ...words, kind: 'alert', alerts: merged.map(({ id }) => id) }));
   }
 
   /** A failure in a batch is left to the batch's summary. */
   private itemOpened({ id, kind, task, storeName, goal, text }: HeldInboxItem, inBatch: boolean): void {
     if (kind === 'failure' && inBatch) return;
-    this.enqueue([kind === 'failure' ? 'failures' : 'inbox'], (reader) => {
-      const line = (words: Text): string => clip(shown(words, reader), TEXT_BYTES);
-      return {
-        id,
-        kind,
-        store: storeName,
-        title: line(goal),
-        lines: [line(text)],
-        path: task ? `/tasks/${task}` : '/',
-      };
-    });
+    const about = { id, kind, store: storeName, path: task ? `/tasks/${task}` : '/' };
+    const notice: NoticeFor = (reader) => ({ ...about, title: lineOf(goal, reader), lines: [lineOf(text, reader)] });
+    this.enqueue([kind === 'failure' ? 'failures' : 'inbox'], notice);
   }
 
   /** What went wrong in a schedule's timed run is an alert, so a chat that gets those does not hear of it again. */
@@ -90,14 +85,9 @@ export class Outbox {
       )
       .pluck()
       .all({ now });
-    await Promise.all(
-      due
-        .filter((id) => !this.sending.has(id))
-        .map((id) => {
-          this.sending.add(id);
-          return this.deliver(this.webhooks.find(id)).finally(() => this.sending.delete(id));
-        }),
-    );
+    const idle = due.filter((id) => !this.sending.has(id));
+    for (const id of idle) this.sending.add(id);
+    await Promise.all(idle.map((id) => this.deliver(id).finally(() => this.sending.delete(id))));
   }
 
   private enqueue(topics: ChatTopic[] | ((chat: HeldChat) => ChatTopic[]), noticeFor: NoticeFor): void {
@@ -114,8 +104,9 @@ export class Outbox {
     }
   }
 
-  private async deliver(chat: HeldChat): Promise<void> {
+  private async deliver(id: string): Promise<void> {
     const { database, clock } = this.deps;
+    const chat = this.webhooks.find(id);
     database
       .prepare('DELETE FROM chat_queue WHERE chat = ? AND queuedAt < ?')
       .run(chat.id, clock.now() - KEPT_DAYS * DAY_MS);
@@ -132,7 +123,7 @@ export class Outbox {
         .run(JSON.stringify(seqs));
     };
     const open = queued.flatMap(({ notice }) => this.asOfNow(notice, chat) ?? []);
-    forget((notice) => !open.some(({ id }) => id === notice.id));
+    forget((notice) => !open.some((each) => each.id === notice.id));
     if (!open.length) return;
 
     const { told, failure } = await this.webhooks.send(chat, open).catch(
@@ -154,33 +145,21 @@ export class Outbox {
     const { approvals, alerts } = this.deps;
     if (!notice.alerts)
       return !isInboxItem(notice) || approvals.items.find(notice.id)?.decision === null ? notice : undefined;
-    const [first, ...others] = alerts.stillOpen(notice.alerts);
+    const open = alerts.stillOpen(notice.alerts);
+    const [first, another] = open;
     if (!first) return undefined;
-    const line = (text: Text): string => clip(shown(text, readerFor(language)), TEXT_BYTES);
+    const line = (text: Text): string => lineOf(text, readerFor(language));
     const title = line(first.raisedBy);
-    if (!others.length) {
-      const figures = first.figures.map(({ label, value }) => sayOfAlerts.inPlace({ place: label, summary: value }));
-      const lines = [
-        first.summary,
-        ...(figures.length ? [list(figures)] : []),
-        ...(first.itemCount ? [list(first.items)] : []),
-      ];
-      return {
-        ...notice,
-        store: first.storeName && placeOf(first),
-        title,
-        lines: lines.map(line),
-        path: first.link ?? '/',
-      };
+    if (another) {
+      const store = line(sayOfAlerts.inStores({ count: new Set(open.map(({ storeId }) => storeId)).size }));
+      return { ...notice, store, title, lines: open.slice(0, ALERT_LINES).map(summaryInPlace).map(line) };
     }
-    const inStores = [first, ...others].map((each) =>
-      sayOfAlerts.inPlace({ place: placeOf(each), summary: each.summary }),
-    );
-    const store = line(sayOfAlerts.inStores({ count: new Set([first, ...others].map(({ storeId }) => storeId)).size }));
-    return { ...notice, store, title, lines: inStores.slice(0, ALERT_LINES).map(line) };
+    const texts = [first.summary, figuresOf(first), first.itemCount > 0 && list(first.items)];
+    const lines = texts.flatMap((text) => (text ? line(text) : []));
+    return { ...notice, store: first.storeName && placeOf(first), title, lines, path: first.link ?? '/' };
   }
 
-  private failed({ id, name }: HeldChat, { problem, lasting, waitMs }: Failure): void {
+  private failed({ id, name }: HeldChat, { problem, lasting, waitMs }: PostFailure): void {
     const { database, clock } = this.deps;
     const failures = database
       .prepare<[string, string], number>(

@@ -7,9 +7,9 @@ import { awakeTimeout } from '../../platform/clock.ts';
 import { dispatcherFor } from '../../platform/outbound.ts';
 import { say } from '../messages.ts';
 import { complaintOf } from '../text.ts';
-import { type Message, type Service, titleOf } from './services.ts';
+import { type ChatMessage, type Service, titleOf } from './services.ts';
 
-export interface Failure {
+export interface PostFailure {
   problem: Text;
   /** Whether it will go on until a person acts. */
   lasting: boolean;
@@ -43,13 +43,13 @@ function secondsAsked({ headers }: Response, now: number): number {
 export async function post(
   service: Service,
   hook: Hook,
-  message: Message,
+  message: ChatMessage,
   now: number,
   stop: AbortSignal,
-): Promise<Failure | undefined> {
+): Promise<PostFailure | undefined> {
   const { url, body, headers } = service.post(hook, message, now);
   const tokens = (url.pathname + url.search).split(/[/?&=]/).filter(({ length }) => length >= SHORTEST_TOKEN);
-  const failure = (said: Text, lasting: boolean, seconds = 0): Failure => ({
+  const failure = (said: Text, lasting: boolean, seconds = 0): PostFailure => ({
     problem: say.notTaken({
       service: titleOf(service),
       said: mapParams(said, (words) => complaintOf(words, [hook.url, hook.secret, ...tokens])),

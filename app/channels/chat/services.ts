@@ -3,15 +3,16 @@ import { z } from 'zod';
 import type { ChatService, Hook } from '../../contract/channels.ts';
 import { AppError } from '../../contract/errors.ts';
 import { type Text, worded } from '../../contract/text.ts';
+import { jsonIn } from '../../platform/json.ts';
 import { say } from '../messages.ts';
 
-export interface Message {
+export interface ChatMessage {
   text: string;
   /** For a program to read. */
   events: object[];
 }
 
-interface Post {
+interface ChatRequest {
   url: URL;
   body: object;
   headers?: Record<string, string>;
@@ -22,7 +23,7 @@ export interface Service extends ChatService {
   bytes: number;
   /** Of the events, where they are sent. */
   eventBytes?: number;
-  post(hook: Hook, message: Message, now: number): Post;
+  post(hook: Hook, message: ChatMessage, now: number): ChatRequest;
   /** What the body of an HTTP 2xx says is wrong. */
   refusal(body: string): { code?: number; said: Text } | undefined;
   /** The codes that pass by themselves, and how many seconds that takes. */
@@ -39,13 +40,9 @@ const Coded = z.object({ errcode: z.number(), errmsg: z.string(), code: z.number
 
 /** Only a code of 0 is success: a hotel's sign-in page answers 200 too. */
 function codedRefusal(body: string): ReturnType<Service['refusal']> {
-  try {
-    const { errcode, errmsg, code = errcode, msg = errmsg } = Coded.parse(JSON.parse(body));
-    if (code !== undefined) return code ? { code, said: say.serviceCode({ code, msg: String(msg) }) } : undefined;
-  } catch {
-    // Dealt with as an answer that has no code.
-  }
-  return { said: say.noResultCode() };
+  const { errcode, errmsg, code = errcode, msg = errmsg } = Coded.safeParse(jsonIn(body)).data ?? {};
+  if (code === undefined) return { said: say.noResultCode() };
+  return code ? { code, said: say.serviceCode({ code, msg: String(msg) }) } : undefined;
 }
 
 /** The API, the console and the command line all learn of a service from this list. */

@@ -13,8 +13,8 @@ import { sentences } from '../../contract/text.ts';
 import { isLoopback } from '../../platform/outbound.ts';
 import type { ChannelDeps } from '../deps.ts';
 import { say } from '../messages.ts';
-import { bare, compose, eventOf, firstWithin, type Notice } from './notice.ts';
-import { type Failure, post } from './post.ts';
+import { withoutContent, compose, eventOf, firstWithin, type Notice } from './notice.ts';
+import { type PostFailure, post } from './post.ts';
 import { SERVICES, serviceNamed, titleOf } from './services.ts';
 
 type Row = Omit<HeldChat, 'topics' | 'signed' | 'problem'> & { problem: string | null; topics: string; signed: number };
@@ -23,7 +23,7 @@ type Target = Pick<HeldChat, 'id' | 'name' | 'service' | 'topics' | 'language' |
 export interface Sent {
   /** The ids of the notices. */
   told: string[];
-  failure?: Failure;
+  failure?: PostFailure;
 }
 
 /** Six a minute, where the strictest service takes twenty. */
@@ -31,14 +31,14 @@ const GAP_MS = 10_000;
 
 function checkHook({ service }: Target, { url: address, secret }: Hook): void {
   const named = serviceNamed(service);
-  const need = named.secret;
   const url = URL.parse(address);
   const isSafe = url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopback(url.hostname));
   if (!isSafe || url.username || url.password) {
     throw new AppError('invalid', say.wholeWebhook());
   }
-  if (secret && need === 'none') throw new AppError('invalid', say.noSigning({ service: titleOf(named) }));
-  if (!secret && need === 'required') throw new AppError('invalid', say.needsSecret({ service: titleOf(named) }));
+  if (secret && named.secret === 'none') throw new AppError('invalid', say.noSigning({ service: titleOf(named) }));
+  if (!secret && named.secret === 'required')
+    throw new AppError('invalid', say.needsSecret({ service: titleOf(named) }));
 }
 
 /** The chats that are notified. A webhook's URL is a secret. */
@@ -64,13 +64,13 @@ export class Webhooks {
   add({ url, secret, ...fields }: NewChat, signal?: AbortSignal): Promise<HeldChat> {
     const defaults = { topics: USUAL_TOPICS, language: 'en' as const, consoleUrl: null };
     const chat = { ...defaults, ...fields, id: randomUUID() };
-    return this.prove(() => chat, { url, secret }, signal);
+    return this.testAndSave(() => chat, { url, secret }, signal);
   }
 
   async edit(reference: string, { url, secret, ...changes }: ChatEdit, signal?: AbortSignal): Promise<HeldChat> {
     const { id } = this.find(reference);
     const edited = (): Target => ({ ...this.find(id), ...changes });
-    if (url || secret) return this.prove(edited, { url: url ?? this.hookOf(id).url, secret }, signal);
+    if (url || secret) return this.testAndSave(edited, { url: url ?? this.hookOf(id).url, secret }, signal);
     return this.save(edited(), this.hookOf(id));
   }
 
@@ -92,7 +92,7 @@ export class Webhooks {
     const hook = this.hookOf(chat.id);
     const sent = await this.sendOnce(chat, hook, notices);
     // Words that are refused would otherwise hold up every later message.
-    return sent.failure?.censored ? this.sendOnce(chat, hook, notices.map(bare)) : sent;
+    return sent.failure?.censored ? this.sendOnce(chat, hook, notices.map(withoutContent)) : sent;
   }
 
   delivered(id: string): void {
@@ -122,7 +122,7 @@ export class Webhooks {
   }
 
   /** `current` is read again after the test, during which someone else may have edited the chat. */
-  private async prove(current: () => Target, hook: Hook, signal?: AbortSignal): Promise<HeldChat> {
+  private async testAndSave(current: () => Target, hook: Hook, signal?: AbortSignal): Promise<HeldChat> {
     const chat = current();
     checkHook(chat, hook);
     this.requireFreeName(chat);

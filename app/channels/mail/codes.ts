@@ -7,7 +7,7 @@ import { codeRulesOf } from './mailboxes.ts';
 import { codeIn, parseMail } from './parse.ts';
 import type { MailDeps } from './reading.ts';
 
-interface Expected {
+interface ExpectedCode {
   /** The last mail before the code was asked for. Each request cancels the codes before it. */
   after: number;
   found?: { code: string; until: number };
@@ -17,7 +17,7 @@ const VALID_MS = 10 * 60_000;
 
 /** Emailed sign-in codes. One is held in memory, from its arrival until the mux has typed it. */
 export class EmailedCodes {
-  private readonly expected = new Map<string, Expected>();
+  private readonly expected = new Map<string, ExpectedCode>();
 
   constructor(private readonly deps: MailDeps) {}
 

@@ -1,5 +1,6 @@
+import { figuresOf, summaryInPlace } from '../../alerts/inbox.ts';
 import { say } from '../../alerts/messages.ts';
-import { type MergedAlert, mergedByKey, placeOf } from '../../contract/alerts.ts';
+import { type MergedAlert, mergedByKey } from '../../contract/alerts.ts';
 import type { HeldMailbox, MailDigest } from '../../contract/channels.ts';
 import { textOf } from '../../contract/errors.ts';
 import { lines, list, shown, type Text } from '../../contract/text.ts';
@@ -15,14 +16,10 @@ const ITEMS_SHOWN = 10;
 function blockOf(merged: MergedAlert<Text>, base: string): Text {
   const [{ kind, raisedBy }] = merged;
   const stores = merged.flatMap((alert) => {
-    const { summary, figures, items, itemCount, link } = alert;
+    const { items, itemCount, link } = alert;
     const more = itemCount > ITEMS_SHOWN && say.andMore({ count: itemCount - ITEMS_SHOWN });
-    return [
-      alert.storeName ? say.inPlace({ place: placeOf(alert), summary }) : summary,
-      figures.length > 0 && list(figures.map(({ label, value }) => say.inPlace({ place: label, summary: value }))),
-      itemCount > 0 && list([...items.slice(0, ITEMS_SHOWN), more]),
-      `${base}${link ?? '/'}\n`,
-    ];
+    const about = itemCount > 0 && list([...items.slice(0, ITEMS_SHOWN), more]);
+    return [summaryInPlace(alert), figuresOf(alert), about, `${base}${link ?? '/'}\n`];
   });
   return lines([kind === 'unchecked' ? say.notChecked() : raisedBy, '─'.repeat(20), ...stores]);
 }

@@ -3,6 +3,7 @@ import type { FetchMessageObject, ImapFlow, MailboxObject } from 'imapflow';
 import pLimit from 'p-limit';
 import { AppError, messageOf } from '../../contract/errors.ts';
 import { systemFailureOf } from '../../contract/system-failures.ts';
+import { chunksOf } from '../../platform/chunks.ts';
 import { mailServerOf } from '../hosts.ts';
 import { say } from '../messages.ts';
 import { clip, complaintOf } from '../text.ts';
@@ -80,8 +81,7 @@ export class Imap {
       // `n:*` always matches the last mail, even one below n.
       const uids = (await search(isSame ? { uid: `${after + 1}:*` } : { since })).filter((uid) => uid > after);
       const found: Arrival[] = [];
-      for (let at = 0; at < uids.length; at += UIDS_AT_ONCE) {
-        const page = uids.slice(at, at + UIDS_AT_ONCE);
+      for (const page of chunksOf(uids, UIDS_AT_ONCE)) {
         const messages = await client.fetchAll(page, { envelope: true, internalDate: true }, { uid: true });
         found.push(...messages.filter(({ envelope }) => envelope).map(arrivalOf));
       }

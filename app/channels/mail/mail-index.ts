@@ -1,7 +1,7 @@
 import type { Database } from '../../storage/database.ts';
 import type { Mailboxes } from './mailboxes.ts';
 
-export interface Listed {
+export interface ListedMail {
   id: number;
   mailbox: string;
   from: string;
@@ -45,10 +45,10 @@ export class MailIndex {
   ) {}
 
   /** What the store's tasks may see, which leaves out sign-in codes and digests of alerts. */
-  visible(storeId: string, query: MailQuery, first: 'oldest' | 'newest', limit: number): Listed[] {
+  visible(storeId: string, query: MailQuery, first: 'oldest' | 'newest', limit: number): ListedMail[] {
     const given = Object.entries(CONDITIONS).filter(([name]) => query[name as keyof MailQuery] !== undefined);
     return this.database
-      .prepare<object, Listed>(
+      .prepare<object, ListedMail>(
         `SELECT ${FIELDS} FROM ${OF_STORE} AND sender NOT IN (SELECT value FROM json_each(:withheld))
          AND NOT instr(subject, '${DIGEST_MARK}')
          ${given.map(([, condition]) => `AND ${condition}`).join(' ')}
@@ -58,9 +58,9 @@ export class MailIndex {
   }
 
   /** The newest mail with a sign-in code. No task may read it. */
-  newestCode(storeId: string, sender: string, after: number): Listed | undefined {
+  newestCode(storeId: string, sender: string, after: number): ListedMail | undefined {
     return this.database
-      .prepare<object, Listed>(
+      .prepare<object, ListedMail>(
         `SELECT ${FIELDS} FROM ${OF_STORE} AND sender = :sender AND id > :after ORDER BY id DESC`,
       )
       .get({ storeId, sender, after });

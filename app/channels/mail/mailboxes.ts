@@ -15,7 +15,7 @@ import { checkSmtp } from './smtp.ts';
 
 type Row = Omit<HeldMailbox, 'stores' | 'codes' | 'digest' | 'problem'> &
   Record<'digest' | 'problem', string | null> & { codes: string };
-export type MailAccount = Omit<HeldMailbox, 'checkedAt' | 'problem'> & { password: string };
+type MailAccount = Omit<HeldMailbox, 'checkedAt' | 'problem'> & { password: string };
 
 const PAST_DAYS = 30;
 const BUILT_IN_RULES = PLATFORMS.flatMap(({ signInCode }) => signInCode ?? []);

@@ -6,7 +6,7 @@ import { redactStrings } from '../../task-records/records.ts';
 import type { ChannelDeps } from '../deps.ts';
 import { say } from '../messages.ts';
 import type { EmailedCodes } from './codes.ts';
-import { listMail, type MailDeps, type MailTask, newMail, readMail, UNTRUSTED } from './reading.ts';
+import { summaryOf, type MailDeps, type MailTask, newMail, readMail, UNTRUSTED } from './reading.ts';
 import { sendMail } from './sending.ts';
 import type { MailWaits } from './waits.ts';
 
@@ -58,10 +58,10 @@ export function mailOperations(
         before: MailId.optional().describe('The last id of the page before'),
         limit: z.int().min(1).max(100).default(20),
       }),
-      run: async ({ limit, ...query }, task) => ({
-        warning: UNTRUSTED,
-        mails: await listMail(deps, task, query, limit),
-      }),
+      async run({ limit, ...query }, { storeId }) {
+        await deps.sync.checkStore(storeId);
+        return { warning: UNTRUSTED, mails: deps.index.visible(storeId, query, 'newest', limit).map(summaryOf) };
+      },
     }),
     declare('new_mail', {
       description:

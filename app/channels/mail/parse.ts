@@ -2,7 +2,7 @@ import type { Address } from 'postal-mime';
 import { AppError, textOf } from '../../contract/errors.ts';
 import { say } from '../messages.ts';
 
-export interface Parsed {
+export interface ParsedMail {
   to: string[];
   replyTo: string[];
   messageId: string | undefined;
@@ -26,7 +26,7 @@ function startOf(html: string): string {
   return start.length < html.length ? `${start}<p>[Cut short.]` : start;
 }
 
-export async function parseMail(source: Buffer): Promise<Parsed> {
+export async function parseMail(source: Buffer): Promise<ParsedMail> {
   const [{ default: PostalMime }, { convert }, { default: iconv }] = await Promise.all([
     import('postal-mime'),
     import('html-to-text'),
@@ -62,7 +62,7 @@ export async function parseMail(source: Buffer): Promise<Parsed> {
 }
 
 /** Six digits on a line of their own or, failing that, the only six digits that stand alone. */
-export function codeIn(subject: string, { shown, text }: Parsed): string | undefined {
+export function codeIn(subject: string, { shown, text }: ParsedMail): string | undefined {
   const words = `${subject}\n${shown || text}`.replace(/https?:\/\/\S+/g, '');
   const [codes] = [/(?<=^\s{0,20})\d{6}(?=\s{0,20}$)/gm, /(?<![\w#+-]|\d[.,])\d{6}(?![\w-]|[.,]\d)/g]
     .map((shape) => [...new Set(words.match(shape))])

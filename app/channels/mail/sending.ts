@@ -10,7 +10,7 @@ import { say } from '../messages.ts';
 import { type MailDeps, type MailTask, openMail } from './reading.ts';
 import { checkSmtp, type OutgoingMail, type SmtpAccount, type SmtpOutcome, transmit } from './smtp.ts';
 
-export interface MailRequest {
+interface MailRequest {
   to: string[];
   subject: string;
   text: string;
@@ -115,5 +115,5 @@ export async function sendMail(
     throw new AppError('unavailable', say.sendUnknown({ said: outcome.said, advice }));
   }
   database.prepare(`DELETE FROM mail_sent WHERE ${RECORD}`).run(record);
-  throw new AppError('unavailable', say.mailRefused({ smtp: account.smtp ?? '', said: outcome.said }));
+  throw new AppError('unavailable', say.mailRefused({ smtp: account.smtp, said: outcome.said }));
 }

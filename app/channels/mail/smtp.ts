@@ -37,10 +37,7 @@ async function transportTo({ smtp, user, password }: SmtpAccount) {
 export async function checkSmtp(account: SmtpAccount): Promise<void> {
   await (await transportTo(account)).verify().catch((error: unknown) => {
     const said = complaintOf(messageOf(error), [account.password]);
-    throw new AppError(
-      'unavailable',
-      say.smtpUnusable({ smtp: account.smtp ?? '', said: systemFailureOf(error, said) }),
-    );
+    throw new AppError('unavailable', say.smtpUnusable({ smtp: account.smtp, said: systemFailureOf(error, said) }));
   });
 }
 

@@ -1,7 +1,7 @@
 import { sentences, shown } from '../../contract/text.ts';
 import type { ChannelDeps } from '../deps.ts';
 import type { MailQuery } from './mail-index.ts';
-import { type Heading, headingOf, type MailDeps, type MailTask, UNTRUSTED } from './reading.ts';
+import { type MailSummary, summaryOf, type MailDeps, type MailTask, UNTRUSTED } from './reading.ts';
 
 interface Wait {
   taskId: string;
@@ -20,13 +20,13 @@ export class MailWaits {
   }
 
   /** Gives the mail if it has come since the task began. Otherwise the task now waits. */
-  async begin({ taskId, storeId }: MailTask, wanted: MailQuery, minutes: number): Promise<Heading | undefined> {
+  async begin({ taskId, storeId }: MailTask, wanted: MailQuery, minutes: number): Promise<MailSummary | undefined> {
     const { database, sync, index, clock } = this.deps;
     await sync.checkStore(storeId);
     const seenSince = this.deps.records.get(taskId).createdAt;
     const query = { ...wanted, seenSince, receivedSince: new Date(Date.parse(seenSince) - SKEW_MS).toISOString() };
     const [mail] = index.visible(storeId, query, 'oldest', 1);
-    if (mail) return headingOf(mail);
+    if (mail) return summaryOf(mail);
     database
       .prepare('REPLACE INTO mail_waits VALUES (?, ?, ?, ?)')
       .run(taskId, storeId, JSON.stringify(query), clock.now() + minutes * 60_000);
@@ -56,7 +56,7 @@ export class MailWaits {
   private newsFor({ storeId, query, until }: Wait): string | undefined {
     const { index, mailboxes, clock } = this.deps;
     const [mail] = index.visible(storeId, JSON.parse(query), 'oldest', 1);
-    if (mail) return `The mail that you waited for has come. ${UNTRUSTED}\n${JSON.stringify(headingOf(mail))}`;
+    if (mail) return `The mail that you waited for has come. ${UNTRUSTED}\n${JSON.stringify(summaryOf(mail))}`;
     const linked = mailboxes.ofStore(storeId);
     if (!linked.length) return 'The wait is over: this store no longer has a mailbox.';
     if (clock.now() < until) return undefined;

@@ -2,11 +2,9 @@ import { Decimal } from 'decimal.js';
 import { sentences } from '../../contract/text.ts';
 import { decimalsOf, exact, money, percent } from '../../marketplaces/money.ts';
 import { groupBy } from '../../platform/group-by.ts';
-import { AdEvidence, type CampaignDay, type Setting } from '../ad-evidence.ts';
-import { TARGET_ACOS } from './keywords.ts';
+import { AdEvidence, type CampaignDay, type AdItem } from '../ad-evidence.ts';
 import { say } from './messages.ts';
-import { type Case, FIGURES_SHOWN, type RuleRow, template, total } from './template.ts';
-import { resultOf } from './words.ts';
+import { type RuleInput, resultOf, type RuleRow, TARGET_ACOS, template, total } from './template.ts';
 
 type Param = 'days' | 'raise' | 'targetAcos';
 
@@ -19,7 +17,7 @@ function ranOut({ spend, clicks }: CampaignDay, budget: number): boolean {
 }
 
 /** `days` are those since the budget last changed whose sales have arrived. */
-function raiseOf({ place, params }: Case<Param>, campaign: Setting, days: CampaignDay[]): RuleRow | undefined {
+function raiseOf({ place, params }: RuleInput<Param>, campaign: AdItem, days: CampaignDay[]): RuleRow | undefined {
   const { currency, limits } = place.marketplace;
   const budget = exact(campaign.amount!);
   const week = days.slice(-WEEK_DAYS);
@@ -64,10 +62,8 @@ export const budgetsRunningOut = template<Param>({
     );
     const [rows, short]: [RuleRow[], { name: string; count: number }[]] = [[], []];
     for (const campaign of running) {
-      const [days, seen] = [
-        byCampaign.get(campaign.id) ?? byCampaign.get(campaign.campaign) ?? [],
-        budgets.get(campaign.id) ?? [],
-      ];
+      const days = byCampaign.get(campaign.id) ?? byCampaign.get(campaign.campaign) ?? [];
+      const seen = budgets.get(campaign.id) ?? [];
       // A budget that was changed during a day is first seen on the next.
       const budgetOn = (day: string): number => seen.find((each) => each.day > day)?.budget ?? campaign.amount!;
       const count = days.filter(
@@ -77,11 +73,8 @@ export const budgetsRunningOut = template<Param>({
       if (count < (judged.wasFound('budgets', name) ? 1 : params.days)) continue;
       short.push({ name, count });
       const start = starts.get(campaign.id) ?? '';
-      const raise = raiseOf(
-        judged,
-        campaign,
-        days.filter(({ day, isSettled }) => isSettled && day >= start),
-      );
+      const settled = days.filter(({ day, isSettled }) => isSettled && day >= start);
+      const raise = raiseOf(judged, campaign, settled);
       if (raise) rows.push(raise);
     }
     short.sort((a, b) => b.count - a.count);
@@ -89,9 +82,7 @@ export const budgetsRunningOut = template<Param>({
       key: 'budgets',
       summary: say.budgetsRunOut({ count: short.length }),
       items: short.map(({ name }) => name),
-      figures: short
-        .slice(0, FIGURES_SHOWN)
-        .map(({ name, count }) => ({ label: name, value: say.daysOfSeven({ count }) })),
+      figures: short.map(({ name, count }) => ({ label: name, value: say.daysOfSeven({ count }) })),
     };
     return { rows, findings: short.length ? [finding] : [] };
   },

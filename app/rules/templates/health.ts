@@ -1,6 +1,6 @@
 import { percent } from '../../marketplaces/money.ts';
 import { say } from './messages.ts';
-import { FIGURES_SHOWN, template } from './template.ts';
+import { template } from './template.ts';
 
 /** A rate that was near its limit stays so until it has fallen by a tenth more. */
 const WELL_UNDER = 0.9;
@@ -26,7 +26,7 @@ export const accountHealth = template({
         key: 'rates',
         summary: say.ratesNear({ count: rates.length }),
         items: rates.map(({ name }) => name),
-        figures: rates.slice(0, FIGURES_SHOWN).map(({ name, value, limit }) => ({
+        figures: rates.map(({ name, value, limit }) => ({
           label: name,
           value: say.ofLimit({ value: percent(value), limit: percent(limit) }),
         })),
@@ -35,7 +35,7 @@ export const accountHealth = template({
         key: 'listings',
         summary: say.listings({ count: listings.length }),
         items: listings.map(({ sku }) => sku),
-        figures: listings.slice(0, FIGURES_SHOWN).map(({ sku, reason }) => ({ label: sku, value: reason })),
+        figures: listings.map(({ sku, reason }) => ({ label: sku, value: reason })),
       },
       {
         key: 'unanswered',

@@ -4,43 +4,37 @@ import type { AdLine } from '../../analysis/ads/lines.ts';
 import { type Proposal, Proposer } from '../../analysis/ads/proposals.ts';
 import { thresholdsOf } from '../../analysis/inputs.ts';
 import { daysIn, type Span } from '../../analysis/period.ts';
-import { DEFAULT_THRESHOLDS, type Thresholds } from '../../contract/tables.ts';
 import { sentences } from '../../contract/text.ts';
 import { exact, percent, sum } from '../../marketplaces/money.ts';
 import { groupBy } from '../../platform/group-by.ts';
-import { AdEvidence, isTarget, namesOf, type ReportedLine, type Setting } from '../ad-evidence.ts';
+import { AdEvidence, isTarget, namesOf, type ReportedLine, type AdItem } from '../ad-evidence.ts';
 import { say } from './messages.ts';
-import { type Case, type Judgement, type ParamSpec, type RuleRow, template } from './template.ts';
-import { resultOf } from './words.ts';
+import {
+  type RuleInput,
+  type Judgement,
+  resultOf,
+  type RuleRow,
+  TARGET_ACOS,
+  template,
+  threshold,
+} from './template.ts';
 
-interface Line extends AdLine {
+interface DatedAdLine extends AdLine {
   hasSold: boolean;
   span: Span;
 }
 
-/** A parameter that is one of the store's thresholds. */
-function threshold(
-  name: keyof Thresholds & keyof typeof say,
-  unit: ParamSpec['unit'],
-  min: number,
-  max: number,
-): ParamSpec {
-  return { label: say[name](), unit, min, max, default: DEFAULT_THRESHOLDS[name] };
-}
-
-export const TARGET_ACOS: ParamSpec = threshold('targetAcos', 'share', 0.01, 2);
-
 /** Gives a function that finds what a report's line is about: by id, or else by names that only one item has. */
-function finderOf(settings: Setting[], idOf: (item: Setting | ReportedLine) => string, nameOf: typeof idOf) {
+function finderOf(settings: AdItem[], idOf: (item: AdItem | ReportedLine) => string, nameOf: typeof idOf) {
   const [byId, byName] = [groupBy(settings, idOf), groupBy(settings, nameOf)];
-  return (line: ReportedLine): Setting | undefined => {
+  return (line: ReportedLine): AdItem | undefined => {
     const [found, another] = (idOf(line) && byId.get(idOf(line))) || (byName.get(nameOf(line)) ?? []);
     return another ? undefined : found;
   };
 }
 
 /** Lines that a renaming has split are one again. */
-function lineOf(item: Setting, text: string, parts: ReportedLine[]): Line {
+function lineOf(item: AdItem, text: string, parts: ReportedLine[]): DatedAdLine {
   const { campaignId, campaign, adGroupId, adGroup } = item;
   const days = parts.flatMap(({ firstDay, lastDay }) => (firstDay && lastDay ? [firstDay, lastDay] : [])).sort();
   const figure = (name: 'clicks' | 'spend' | 'sales' | 'orders'): number =>
@@ -63,12 +57,10 @@ function lineOf(item: Setting, text: string, parts: ReportedLine[]): Line {
   };
 }
 
-function targetLines(settings: Setting[], reported: ReportedLine[]): Line[] {
+function targetLines(settings: AdItem[], reported: ReportedLine[]): DatedAdLine[] {
   const targets = settings.filter(isTarget);
-  const byTarget = groupBy(
-    reported,
-    finderOf(targets, ({ id }) => id, namesOf),
-  );
+  const find = finderOf(targets, ({ id }) => id, namesOf);
+  const byTarget = groupBy(reported, find);
   return targets.map((target) => {
     const { entity, id, text, matchType, amount: bid, isStopped } = target;
     const identity = entity === 'keyword' ? { keywordId: id } : { targetingId: id };
@@ -77,7 +69,7 @@ function targetLines(settings: Setting[], reported: ReportedLine[]): Line[] {
 }
 
 /** A term of an ad group that is no longer there is kept, as stopped: it may show that the term sells. */
-function termLines(settings: Setting[], reported: ReportedLine[]): Line[] {
+function termLines(settings: AdItem[], reported: ReportedLine[]): DatedAdLine[] {
   const groups = [...new Map(settings.flatMap((item) => (item.adGroupId ? [[item.adGroupId, item]] : []))).values()];
   const find = finderOf(
     groups,
@@ -93,7 +85,7 @@ function termLines(settings: Setting[], reported: ReportedLine[]): Line[] {
 }
 
 /** Gives the audit's own judge, with history in place of a file. */
-function proposerFor(judged: Case, settings: Setting[], targets: Line[], terms: Line[]): Proposer {
+function proposerFor(judged: RuleInput, settings: AdItem[], targets: DatedAdLine[], terms: DatedAdLine[]): Proposer {
   const { place, evidence, params } = judged;
   const account = new AdAccount(terms);
   account.isBulkExport = true;
@@ -111,7 +103,7 @@ function proposerFor(judged: Case, settings: Setting[], targets: Line[], terms: 
   });
 }
 
-function changeOf(line: Line, { action, change, row, current, proposed }: Proposal) {
+function changeOf(line: DatedAdLine, { action, change, row, current, proposed }: Proposal) {
   const added = { entity: 'ad_group', id: line.adGroupId, before: null, after: line.text };
   if (action === 'promote') return row && proposed ? { ...added, field: 'keyword_exact', bid: proposed } : undefined;
   if (!change) return undefined;
@@ -119,10 +111,15 @@ function changeOf(line: Line, { action, change, row, current, proposed }: Propos
   return { entity: String(change.entity), id: String(change.id), field: 'bid', before: current, after: proposed! };
 }
 
-function judgementOf({ place, params }: Case, proposed: [Line, Proposal | undefined][]): Judgement {
+function judgementOf(
+  { place, params }: RuleInput,
+  lines: DatedAdLine[],
+  propose: (line: DatedAdLine) => Proposal | undefined,
+): Judgement {
   const { targetAcos } = thresholdsOf(place.store.thresholds, params);
   const [rows, byHand]: [RuleRow[], string[]] = [[], []];
-  for (const [line, proposal] of proposed) {
+  for (const line of lines) {
+    const proposal = propose(line);
     if (!proposal) continue;
     const label = `${line.text}${line.matchType && ` (${line.matchType})`} · ${line.campaign}`.slice(0, 300);
     const change = changeOf(line, proposal);
@@ -138,16 +135,15 @@ function judgementOf({ place, params }: Case, proposed: [Line, Proposal | undefi
   return { rows, findings };
 }
 
-async function judgeTerms(judged: Case, action: Proposal['action']): Promise<Judgement> {
+async function judgeTerms(judged: RuleInput, action: Proposal['action']): Promise<Judgement> {
   const ads = new AdEvidence(judged.evidence, judged.place);
   const settings = await ads.settings();
   const terms = settings.length ? termLines(settings, await ads.terms()) : [];
   const proposer = proposerFor(judged, settings, targetLines(settings, []), terms);
-  const proposed = terms.map((line): [Line, Proposal | undefined] => [line, proposer.judgeTerm(line)]);
-  return judgementOf(
-    judged,
-    proposed.filter(([, proposal]) => proposal?.action === action),
-  );
+  return judgementOf(judged, terms, (line) => {
+    const proposal = proposer.judgeTerm(line);
+    return proposal?.action === action ? proposal : undefined;
+  });
 }
 
 export const bidsToAcos = template({
@@ -166,10 +162,7 @@ export const bidsToAcos = template({
     const settings = await ads.settings();
     const targets = targetLines(settings, await ads.targets());
     const proposer = proposerFor(judged, settings, targets, []);
-    return judgementOf(
-      judged,
-      targets.map((line) => [line, proposer.judgeTarget(line)]),
-    );
+    return judgementOf(judged, targets, (line) => proposer.judgeTarget(line));
   },
 });
 

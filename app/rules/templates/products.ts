@@ -1,25 +1,17 @@
 import { thresholdsOf } from '../../analysis/inputs.ts';
 import { COUNTED_STOCK, type CountedStock, stockOutlooks, stillListed } from '../../business/stock-outlook.ts';
-import { DEFAULT_THRESHOLDS } from '../../contract/tables.ts';
 import { extentOf } from '../../history/spans.ts';
 import { DAYS_READ, Unchecked } from '../evidence.ts';
 import { say as sayOfRules } from '../messages.ts';
 import { say } from './messages.ts';
-import { FIGURES_SHOWN, template, total } from './template.ts';
-import { priced } from './words.ts';
+import { priced, template, threshold, total } from './template.ts';
 
 export const stockRunningOut = template({
   title: say.stock(),
   description: say.stockDoes(),
   params: {
-    leadTimeDays: {
-      label: say.leadTimeDays(),
-      unit: 'count',
-      min: 0,
-      max: 730,
-      default: DEFAULT_THRESHOLDS.leadTimeDays,
-    },
-    safetyDays: { label: say.safetyDays(), unit: 'count', min: 0, max: 730, default: DEFAULT_THRESHOLDS.safetyDays },
+    leadTimeDays: threshold('leadTimeDays', 'count', 0, 730),
+    safetyDays: threshold('safetyDays', 'count', 0, 730),
   },
   needs: ['stock'],
   permittable: [],
@@ -36,7 +28,7 @@ export const stockRunningOut = template({
     const due = stockOutlooks(products, evidence.spansOf(place, 'sales'), evidence.today, thresholds).filter(
       ({ isDue, stock }) => isDue || wasFound('stock', stock.sku),
     );
-    const figures = due.slice(0, FIGURES_SHOWN).map(({ stock: { sku, daysLeft }, quantity }) => ({
+    const figures = due.map(({ stock: { sku, daysLeft }, quantity }) => ({
       label: sku,
       value: say.daysLeft({ days: daysLeft, quantity }),
     }));
@@ -82,7 +74,7 @@ export const losingProducts = template({
       key: 'losses',
       summary: say.lostMoney({ count: lost.length, amount, days }),
       items: losing.map(({ sku }) => sku),
-      figures: losing.slice(0, FIGURES_SHOWN).map(({ sku, profit }) => ({ label: sku, value: priced(profit, place) })),
+      figures: losing.map(({ sku, profit }) => ({ label: sku, value: priced(profit, place) })),
     };
     const unknown = {
       key: 'no-cost',

@@ -7,8 +7,7 @@ import { AdEvidence } from '../ad-evidence.ts';
 import { DAYS_READ, Unchecked } from '../evidence.ts';
 import { say as sayOfRules } from '../messages.ts';
 import { say } from './messages.ts';
-import { type Case, type Judgement, template, total } from './template.ts';
-import { priced } from './words.ts';
+import { type RuleInput, type Judgement, priced, template, total } from './template.ts';
 
 /** An amount, and how many orders or clicks made it. */
 interface Day {
@@ -17,7 +16,7 @@ interface Day {
   count: number;
 }
 
-interface Watch {
+interface Swing {
   key: string;
   kind: 'orders' | 'ads';
   /** The least change that matters, as a share of the usual: negative for a fall. */
@@ -40,25 +39,16 @@ const BEYOND_CHANCE = 4;
 const SALES = `SELECT store, marketplace, day, coalesce(sum(sales), 0) AS amount, count(DISTINCT order_id) AS count
   FROM orders WHERE day BETWEEN $today::DATE - ${DAYS_READ} AND $today::DATE - 1 GROUP BY ALL`;
 
+const sumOf = (days: Day[], figure: 'amount' | 'count'): number => total(days, (day) => day[figure]);
 const mean = (values: number[]): number => total(values, (value) => value) / values.length;
 
-function judgeSwing(judged: Case, { key, kind, least, summary }: Watch, reported: Day[]): Judgement {
+function judgeSwing(judged: RuleInput, { key, kind, least, summary }: Swing, reported: Day[]): Judgement {
   const { evidence, place } = judged;
   const [held, byDay] = [evidence.heldDays(place, kind), groupBy(reported, ({ day }) => day)];
   if (daysIn(held) < LEAST_DAYS) throw new Unchecked(say.tooFewDays({ count: LEAST_DAYS, data: sayOfRules[kind]() }));
   const days = Array.from({ length: daysIn(held) }, (_, at) => byDay.get(shifted(held.start, at)) ?? []);
-  const amounts = days.map((parts) =>
-    Math.max(
-      0,
-      total(parts, ({ amount }) => amount),
-    ),
-  );
-  const each =
-    total(reported, ({ amount }) => amount) /
-    Math.max(
-      1,
-      total(reported, ({ count }) => count),
-    );
+  const amounts = days.map((parts) => Math.max(0, sumOf(parts, 'amount')));
+  const each = sumOf(reported, 'amount') / Math.max(1, sumOf(reported, 'count'));
   const compared = [
     ...WINDOWS.map((length) => ({ length, earlier: amounts.slice(0, -WINDOWS.at(-1)!) })),
     ...(kind === 'ads' ? [{ length: 1, earlier: amounts.slice(-1 - NEAREST_DAYS, -1) }] : []),
@@ -96,8 +86,8 @@ export const salesFall = template({
   link: ({ slug }) => `/business?store=${slug}`,
   permittable: [],
   async judge(judged) {
-    const watch: Watch = { key: 'sales-fall', kind: 'orders', least: -judged.params.fall, summary: say.salesFell };
-    return judgeSwing(judged, watch, await judged.evidence.select(judged.place, SALES));
+    const swing: Swing = { key: 'sales-fall', kind: 'orders', least: -judged.params.fall, summary: say.salesFell };
+    return judgeSwing(judged, swing, await judged.evidence.select(judged.place, SALES));
   },
 });
 
@@ -109,12 +99,9 @@ export const spendSpike = template({
   link: ({ slug }) => `/business?store=${slug}`,
   permittable: [],
   async judge(judged) {
-    const days = await new AdEvidence(judged.evidence, judged.place).campaignDays();
-    const watch: Watch = { key: 'spend-spike', kind: 'ads', least: judged.params.rise, summary: say.spendRose };
-    return judgeSwing(
-      judged,
-      watch,
-      days.map(({ day, spend, clicks }) => ({ day, amount: spend, count: clicks })),
-    );
+    const reported = await new AdEvidence(judged.evidence, judged.place).campaignDays();
+    const days = reported.map(({ day, spend, clicks }) => ({ day, amount: spend, count: clicks }));
+    const swing: Swing = { key: 'spend-spike', kind: 'ads', least: judged.params.rise, summary: say.spendRose };
+    return judgeSwing(judged, swing, days);
   },
 });

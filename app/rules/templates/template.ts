@@ -1,12 +1,20 @@
 import type { Finding } from '../../alerts/alerts.ts';
+import type { AdLine } from '../../analysis/ads/lines.ts';
+import type { Span } from '../../analysis/period.ts';
 import type { PermittedField } from '../../contract/permissions.ts';
 import type { RuleTemplate } from '../../contract/rules.ts';
 import type { Store } from '../../contract/stores.ts';
+import { DEFAULT_THRESHOLDS, type Thresholds } from '../../contract/tables.ts';
 import type { Text } from '../../contract/text.ts';
+import { exact, money, percent } from '../../marketplaces/money.ts';
 import type { DataKind, Evidence, Place } from '../evidence.ts';
+import { say } from './messages.ts';
 
-export interface ParamSpec extends Pick<RuleTemplate['params'][number], 'unit' | 'min' | 'max' | 'default'> {
+type Unit = RuleTemplate['params'][number]['unit'];
+
+export interface ParamSpec extends Record<'min' | 'max' | 'default', number> {
   label: Text;
+  unit: Unit;
 }
 
 /** A change that a rule wants. */
@@ -25,7 +33,7 @@ export interface Judgement {
   findings?: Finding[];
 }
 
-export interface Case<Name extends string = string> {
+export interface RuleInput<Name extends string = string> {
   place: Place;
   evidence: Evidence;
   params: Record<Name, number>;
@@ -43,7 +51,7 @@ export interface Template<Name extends string = string> {
   permittable: PermittedField[];
   /** Where to act on its alerts, as a path of the console. */
   link?(store: Store): string;
-  judge(judged: Case<Name>): Promise<Judgement>;
+  judge(judged: RuleInput<Name>): Promise<Judgement>;
 }
 
 export function template<Name extends string>(spec: Template<Name>): Template {
@@ -54,5 +62,21 @@ export function total<Row>(rows: Row[], figureOf: (row: Row) => number): number 
   return rows.reduce((sum, row) => sum + figureOf(row), 0);
 }
 
-/** How many of an alert's items have a figure of their own. */
-export const FIGURES_SHOWN = 8;
+/** A parameter that is one of the store's thresholds. */
+export function threshold(name: keyof Thresholds & keyof typeof say, unit: Unit, min: number, max: number): ParamSpec {
+  return { label: say[name](), unit, min, max, default: DEFAULT_THRESHOLDS[name] };
+}
+
+export const TARGET_ACOS: ParamSpec = threshold('targetAcos', 'share', 0.01, 2);
+
+export function priced(amount: number, { marketplace: { currency } }: Place): string {
+  return `${money(exact(amount), currency)} ${currency}`;
+}
+
+export function resultOf(figures: Pick<AdLine, 'clicks' | 'spend' | 'sales'>, span: Span, place: Place): Text {
+  const { clicks, spend, sales } = figures;
+  const cost = { clicks, spend: priced(spend, place), ...span };
+  return sales > 0
+    ? say.sold({ ...cost, sales: priced(sales, place), acos: percent(spend / sales) })
+    : say.unsold(cost);
+}

@@ -4,15 +4,18 @@ import type { RuleProposal } from '../changes/sets/rule-sets.ts';
 import type { Store } from '../contract/stores.ts';
 import type { Text } from '../contract/text.ts';
 import { AdEvidence } from './ad-evidence.ts';
-import type { AdRoutes } from './ad-routes.ts';
+import { type RouteDeps, routeFor } from './ad-routes.ts';
 import type { Evidence } from './evidence.ts';
-import { byValue, type Verdict } from './judging.ts';
+import { byValue, type FoundIn, judgeStore, type RuleVerdict } from './judging.ts';
 import { say } from './messages.ts';
 import type { StoredResult, StoredRule } from './records.ts';
 import { TEMPLATES } from './templates/templates.ts';
 
+/** How many of an alert's items have a figure of their own. */
+const FIGURES_SHOWN = 8;
+
 /** A verdict, with how its rows would go. */
-export interface Plan extends Verdict {
+export interface RoutedVerdict extends RuleVerdict {
   proposal?: RuleProposal;
   /** For each row, whether the standing permission covers it. */
   permitted: boolean[];
@@ -27,15 +30,16 @@ export function linkTo({ id }: StoredRule): string {
 }
 
 /** Turns a rule's verdicts on a store into change sets and alerts. */
-export class Acting {
+export class RuleActions {
   constructor(
     private readonly alerts: Alerts,
     private readonly changes: Pick<Changes, 'permissions' | 'ruleSets'>,
-    private readonly routes: AdRoutes,
+    private readonly routes: RouteDeps,
   ) {}
 
   /** Changes nothing. A store's marketplaces share its rows of the day, which go to the most valuable. */
-  async plan(rule: StoredRule, evidence: Evidence, store: Store, verdicts: Verdict[]): Promise<Plan[]> {
+  async plan(rule: StoredRule, evidence: Evidence, store: Store, earlier: FoundIn[]): Promise<RoutedVerdict[]> {
+    const verdicts = await judgeStore(rule, evidence, store, earlier);
     const plans = await Promise.all(verdicts.map((verdict) => this.planOf(rule, evidence, verdict)));
     const candidates = plans.flatMap((plan) => {
       // The least daily budget follows each currency's scale.
@@ -49,20 +53,15 @@ export class Acting {
     return plans;
   }
 
-  async carryOut(rule: StoredRule, store: Store, plans: Plan[]): Promise<StoredResult[]> {
-    for (const { place, problem, rows } of plans) {
-      const volume = place &&
-        !problem && { storeId: store.id, marketplace: place.marketplace.code, rowCount: rows.length };
-      if (volume) this.changes.permissions.judgeVolume(rule, volume);
-    }
+  async carryOut(rule: StoredRule, store: Store, plans: RoutedVerdict[]): Promise<StoredResult[]> {
+    for (const { marketplace, problem, rows } of plans)
+      if (marketplace && !problem)
+        this.changes.permissions.judgeVolume(rule, { storeId: store.id, marketplace, rowCount: rows.length });
     const results: StoredResult[] = [];
     for (const plan of plans) {
-      const marketplace = plan.place?.marketplace.code ?? null;
-      results.push(
-        plan.problem
-          ? this.couldNotCheck(rule, store, marketplace, plan.problem, plan.found)
-          : await this.carryOutIn(rule, store, marketplace!, plan),
-      );
+      const { marketplace, problem, found } = plan;
+      if (problem) results.push(this.couldNotCheck(rule, store, marketplace, problem, found));
+      else results.push(await this.carryOutIn(rule, store, marketplace!, plan));
     }
     return results;
   }
@@ -72,9 +71,9 @@ export class Acting {
     return { marketplace, status: 'unchecked', problem, alerts: [], permitted: null, waiting: null, found };
   }
 
-  private async planOf(rule: StoredRule, evidence: Evidence, verdict: Verdict): Promise<Plan> {
+  private async planOf(rule: StoredRule, evidence: Evidence, verdict: RuleVerdict): Promise<RoutedVerdict> {
     const { place, rows, findings } = verdict;
-    const unsent = (finding?: Finding): Plan => ({
+    const unsent = (finding?: Finding): RoutedVerdict => ({
       ...verdict,
       findings: [...findings, ...(finding ? [finding] : [])],
       permitted: [],
@@ -83,20 +82,22 @@ export class Acting {
     const { store, marketplace } = place;
     if (store.autonomy === 'read-only')
       return unsent({ key: 'read-only', summary: say.readOnly({ count: rows.length }) });
-    const route = this.routes.best(place, rows, await new AdEvidence(evidence, place).settings());
+    const route = routeFor(this.routes, place, rows, await new AdEvidence(evidence, place).settings());
     if (!route) return unsent({ key: 'no-route', summary: say.noRoute({ count: rows.length }) });
     const { site, account, script } = route;
-    const given = rows.map((row) => {
-      const { entity, id, label, field, before, after, bid, reason } = row;
-      return { entity, id, label, field, before, after, bid, reason, page: route.pageOf?.(row) };
-    });
+    const given = rows.map((row) => ({ ...row, page: route.pageOf?.(row) }));
     const proposal = { rule, store, marketplace: marketplace.code, site, account, script, rows: given };
     if (!route.needsAgent) return { ...verdict, proposal, permitted: this.changes.ruleSets.arePermitted(proposal) };
     const isPermitted = this.changes.permissions.inForce(rule) !== undefined;
     return { ...unsent(isPermitted ? { key: 'no-route', summary: say.needsAgent() } : undefined), proposal };
   }
 
-  private async carryOutIn(rule: StoredRule, store: Store, marketplace: string, plan: Plan): Promise<StoredResult> {
+  private async carryOutIn(
+    rule: StoredRule,
+    store: Store,
+    marketplace: string,
+    plan: RoutedVerdict,
+  ): Promise<StoredResult> {
     const { permissions, ruleSets } = this.changes;
     const most = plan.permitted.filter(Boolean).length;
     if (!plan.proposal) ruleSets.withdrawWaiting(rule.id, store.id, marketplace);
@@ -117,7 +118,12 @@ export class Acting {
     ];
     this.alerts.checked(
       checkOf(rule, store.id, marketplace),
-      findings.map((each) => ({ ...each, key: `${each.key}:${rule.id}`, items: each.items?.slice(0, LIMITS.items) })),
+      findings.map(({ key, items, figures, ...rest }) => ({
+        ...rest,
+        key: `${key}:${rule.id}`,
+        items: items?.slice(0, LIMITS.items),
+        figures: figures?.slice(0, FIGURES_SHOWN),
+      })),
     );
     const alerts = findings.flatMap(({ summary }) => (summary === problem ? [] : [summary]));
     return { marketplace, status: stop ? 'stopped' : 'checked', problem, alerts, ...made, found: plan.found };
