@@ -5,6 +5,7 @@ import { apiRouter } from './api/router.ts';
 import { liveHandlers } from './api/routes/live.ts';
 import { Sockets } from './api/sockets.ts';
 import { digestOf } from './auth/credentials.ts';
+import { routeAddresses } from './contract/index.ts';
 import type { ServerStatus } from './contract/system.ts';
 import { WRAPPER_FORMAT } from './engine/wrapper.ts';
 import { type OnClose, type Services, startServices } from './parts.ts';
@@ -97,7 +98,8 @@ async function boot(options: ServerOptions, onClose: OnClose): Promise<Omit<Serv
   if (!options.trial) retention.start();
   if (practice && !options.trial) onClose(practiceStores.keepFilled(practice));
   const firstJobs = options.practice ? await practiceStores.launchFirstJobs() : [];
-  onClose(await announce(home, { address: { host, port }, ownerPort, ownerToken: parts.auth.ownerToken }));
+  const { ownerToken } = parts.auth;
+  onClose(await announce(home, { address: { host, port }, ownerPort, ownerToken, routes: routeAddresses }));
   log.info(`shopmux ${readBuild().version} is ready at ${url}`);
   return { ...parts, url, practice, firstJobs };
 }

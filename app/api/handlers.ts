@@ -11,7 +11,6 @@ import type { Channels } from '../channels/channels.ts';
 import type { Connections } from '../connections/connections.ts';
 import type { Connectors } from '../connectors/connectors.ts';
 import type { Caller } from '../contract/auth.ts';
-import type { ErrorBody } from '../contract/error-body.ts';
 import { AppError, httpStatusOf } from '../contract/errors.ts';
 import type { Operation, StreamRoute } from '../contract/operation.ts';
 import { coded } from '../contract/stored-text.ts';
@@ -43,6 +42,7 @@ import type { TaskViews } from '../tasks/views.ts';
 import type { Admission } from './admission.ts';
 import type { Machines } from '../workers/server/machines.ts';
 import type { Workers } from '../workers/server/workers.ts';
+import type { ErrorBody } from './error-body.ts';
 import { say } from './messages.ts';
 
 /** What the routes call. Each group of them names the few that it uses. */

@@ -1,41 +1,51 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Command, Option } from 'commander';
-import { Autonomy } from '../contract/actions.ts';
-import type { Client } from '../contract/client.ts';
+import type { Command } from 'commander';
 import type { InboxItem } from '../contract/inbox.ts';
 import type { BatchDetail, Target, Work } from '../contract/schedules.ts';
 import { oneLine } from '../platform/text.ts';
-import { columns, note, number, PARAM, print, repeated } from './io.ts';
-import { readText } from './task-files.ts';
+import { api } from './connection.ts';
+import { columns, note, print } from './io.ts';
+import { readText } from './files.ts';
+import {
+  autonomyOption,
+  type LimitOptions,
+  limitsOf,
+  MARKETPLACE,
+  PARAM,
+  repeated,
+  withLimitOptions,
+} from './options.ts';
+import { replyCommand } from './task-report.ts';
 
-export interface JobOptions extends Pick<Work, 'routine' | 'goal' | 'marketplace' | 'provider' | 'model' | 'autonomy'> {
+export interface JobOptions
+  extends Pick<Work, 'routine' | 'goal' | 'marketplace' | 'provider' | 'model' | 'autonomy'>,
+    LimitOptions {
   store?: string[];
   tag?: string;
   all?: true;
   param?: Record<string, string>;
   script?: string;
-  maxSteps?: number;
-  maxMinutes?: number;
-  maxSpend?: number;
+}
+
+export function withTargetOptions(command: Command): Command {
+  return command
+    .option('--store <store>', 'run in this store (repeatable)', repeated)
+    .option('--tag <tag>', 'run in the stores with this tag')
+    .option('--all', 'run in every store');
 }
 
 /** Where a job runs, and what it is. */
 export function withJobOptions(command: Command): Command {
-  return command
-    .option('--store <store>', 'run in this store (repeatable)', repeated)
-    .option('--tag <tag>', 'run in the stores with this tag')
-    .option('--all', 'run in every store')
+  withTargetOptions(command)
     .option('--routine <name>', 'run a routine, with no model')
     .option(...PARAM)
     .option('--goal <text>', 'give an agent this job')
     .option('--script <file>', 'run Python through the wrapper, with no model')
-    .option('--marketplace <code>', 'the country to work in, such as DE or amazon-DE; for any other shop, its currency')
+    .option(...MARKETPLACE)
     .option('--provider <name>', 'in place of each store’s or the default')
     .option('--model <model>', 'in place of the provider’s')
-    .addOption(new Option('--autonomy <level>', 'lower each store’s level to this').choices(Autonomy.options))
-    .option('--max-steps <n>', 'limit on tool calls, per store', number)
-    .option('--max-minutes <n>', 'limit on working time, per store', number)
-    .option('--max-spend <usd>', 'limit on model spend, per store', number);
+    .addOption(autonomyOption('lower each store’s level to this'));
+  return withLimitOptions(command);
 }
 
 /** Without the fields that were not given; undefined where none was. */
@@ -54,7 +64,7 @@ export async function workOf(options: JobOptions, old: Work = {}): Promise<Work 
   const what = given({ routine, goal, script: options.script && (await readText(options.script)) });
   const kept = what ? { ...old, routine: undefined, goal: undefined, script: undefined, params: undefined } : old;
   const params = options.param && { ...kept.params, ...options.param };
-  const limits = given({ steps: options.maxSteps, minutes: options.maxMinutes, spendUsd: options.maxSpend });
+  const limits = given(limitsOf(options));
   const rest = { params, marketplace, provider, model, autonomy, limits: limits && { ...old.limits, ...limits } };
   const changes = given({ ...what, ...rest });
   return changes && { ...kept, ...changes };
@@ -64,7 +74,7 @@ export const WAIT_FOR_BATCH = ['--wait', 'show progress, and exit 0 only if the 
 const POLL_MS = 500;
 
 function askOf({ id, kind, storeName, summary }: InboxItem): string {
-  return `${storeName}: ${summary}\n  \`shopmux inbox ${kind === 'question' ? 'answer' : 'approve'} ${id.slice(0, 8)}\``;
+  return `${storeName}: ${summary}\n  ${replyCommand(kind, id)}`;
 }
 
 function describe({ id, status, runs, inbox, summary, counts }: BatchDetail): string {
@@ -88,11 +98,11 @@ function describe({ id, status, runs, inbox, summary, counts }: BatchDetail): st
 }
 
 /** Prints the batch; with `wait`, once it has ended, showing meanwhile each store's news. */
-export async function reportBatch(client: Client, batch: BatchDetail, wait: boolean | undefined): Promise<void> {
+export async function reportBatch(batch: BatchDetail, wait: boolean | undefined): Promise<void> {
   const told = new Set<string>();
   while (wait && !batch.endedAt) {
     await sleep(POLL_MS);
-    batch = await client.getBatch({ id: batch.id });
+    batch = await api.getBatch({ id: batch.id });
     const news = batch.runs.flatMap(({ storeName, status }) => (status === 'queued' ? [] : `${storeName}: ${status}`));
     for (const line of [...news, ...batch.inbox.map(askOf)]) if (told.size < told.add(line).size) note(line);
   }

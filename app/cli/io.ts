@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
-import { InvalidArgumentError, program } from 'commander';
+import { program } from 'commander';
 
 const MAX_SECRET_BYTES = 64 * 1024;
 
@@ -41,17 +41,6 @@ export function columns(heading: string[], rows: string[][], empty: string): str
   return all.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
 }
 
-/** Parses an option that may be repeated. */
-export function repeated(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
-
-/** Parses an option that is a number. */
-export function number(value: string): number {
-  if (!/^\d+(\.\d+)?$/.test(value)) throw new InvalidArgumentError('Give a number.');
-  return Number(value);
-}
-
 /** Ctrl-C and Ctrl-D give an empty answer. */
 async function ask(prompt: string, hidden: boolean): Promise<string> {
   const output = hidden ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;
@@ -86,12 +75,3 @@ export async function confirm(question: string, yes: boolean | undefined): Promi
   if (yes || !process.stdin.isTTY) return;
   if (!/^y/i.test(await ask(`${inert(question)} [y/N] `, false))) throw new Error('Nothing was changed.');
 }
-
-function withParam(pair: string, earlier: Record<string, string> | undefined): Record<string, string> {
-  const [, name, value = ''] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
-  if (!name) throw new InvalidArgumentError('Write it as NAME=VALUE.');
-  if (earlier && Object.hasOwn(earlier, name)) throw new InvalidArgumentError(`${name} is given twice.`);
-  return { ...earlier, [name]: value };
-}
-
-export const PARAM = ['--param <name=value>', 'a parameter of the routine (repeatable)', withParam] as const;

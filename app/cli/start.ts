@@ -1,6 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client } from '../contract/client.ts';
-import { hasEnded } from '../contract/events.ts';
 import { Status } from '../contract/system.ts';
 import type { Home } from '../storage/home.ts';
 import { SettingsFile } from '../storage/settings.ts';
@@ -9,7 +7,7 @@ import { startInBackground } from '../upkeep/background.ts';
 import { lockHome } from '../upkeep/home-lock.ts';
 import { type Address, runningServer } from '../upkeep/server-record.ts';
 import { setUp } from '../upkeep/setup.ts';
-import { connect, connectionTo } from './connection.ts';
+import { api } from './connection.ts';
 import { note, print, say } from './io.ts';
 
 export interface StartFlags extends Address {
@@ -17,19 +15,19 @@ export interface StartFlags extends Address {
   practice?: boolean;
 }
 
-async function greet(client: Client, verb: string): Promise<void> {
-  const status = Status.parse(await client.getStatus({}));
+async function greet(verb: string): Promise<void> {
+  const status = Status.parse(await api.getStatus({}));
   print(status, `shopmux ${status.version} ${verb} at ${status.url}`);
-  const admin = await client.whoAmI({});
-  const { link } = await client.createLink({ user: admin.id });
+  const admin = await api.whoAmI({});
+  const { link } = await api.createLink({ user: admin.id });
   say(`Sign in as ${admin.name} with this one-time link: ${link}`);
 }
 
-async function showFirstJobs(client: Client, ids: string[]): Promise<void> {
+async function showFirstJobs(ids: string[]): Promise<void> {
   if (ids.length) say('\nExporting each practice store’s sales report, through its wrapper.');
   for (const id of ids) {
-    let task = await client.getTask({ id });
-    while (!hasEnded(task.status)) task = await sleep(250).then(() => client.getTask({ id }));
+    let task = await api.getTask({ id });
+    while (!task.endedAt) task = await sleep(250).then(() => api.getTask({ id }));
     const outcome = task.status === 'done' ? task.result?.trim() : `${task.status}: ${task.detail ?? task.reason}`;
     say([`\n${task.storeName}`, outcome, ...task.files.map((file) => `Report: ${file}`)].join('\n'));
   }
@@ -40,9 +38,8 @@ export async function start(home: Home, flags: StartFlags, mayBeRunning: boolean
   const { host, port, practice } = flags;
   const running = await runningServer(home);
   if (running) {
-    const { client } = connectionTo(running);
-    if (mayBeRunning) return greet(client, 'is already running');
-    const where = `at ${(await client.getStatus({})).url} (pid ${running.pid})`;
+    if (mayBeRunning) return greet('is already running');
+    const where = `at ${(await api.getStatus({})).url} (pid ${running.pid})`;
     throw new Error(`shopmux is already running ${where}. \`shopmux link\` signs you in; \`shopmux stop\` ends it.`);
   }
   lockHome(home)();
@@ -50,13 +47,13 @@ export async function start(home: Home, flags: StartFlags, mayBeRunning: boolean
   const firstJobs = flags.foreground
     ? await (await import('./serve.ts')).serve({ home, host, port, practice })
     : await startInBackground(home, { host, port }, practice ? ['--practice'] : []);
-  const { client } = await connect(home);
-  await greet(client, 'is running');
+
+  await greet('is running');
   const { problem } = readTls(new SettingsFile(home));
   if (problem) note(problem.toString());
-  else if (!/^(127\.|localhost$|::1$)/.test(host) && (await client.getStatus({})).url?.startsWith('http:')) {
+  else if (!/^(127\.|localhost$|::1$)/.test(host) && (await api.getStatus({})).url?.startsWith('http:')) {
     note('Without TLS, passwords cross your network in the clear. Set server.tlsCert and server.tlsKey.');
   }
-  await showFirstJobs(client, firstJobs);
+  await showFirstJobs(firstJobs);
   if (flags.foreground) say('\nCtrl-C stops the server.');
 }

@@ -1,8 +1,9 @@
-import { readFile, stat } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { AppError } from '../contract/errors.ts';
 import { encodingQuestion, MAX_IMPORT_BYTES, type StoreImport } from '../contract/stores.ts';
 import { shown } from '../contract/text.ts';
-import { connect } from './connection.ts';
+import { api } from './connection.ts';
+import { requireFile } from './files.ts';
 import { columns, confirm, note, print } from './io.ts';
 
 interface Flags {
@@ -26,10 +27,9 @@ const countOf = ({ rows }: StoreImport, wanted: string): number =>
   rows.filter(({ outcome }) => outcome === wanted).length;
 
 export async function importSheet(file: string, { preview, yes, ...options }: Flags): Promise<void> {
-  if ((await stat(file)).size > MAX_IMPORT_BYTES) throw new Error(`${file} is larger than 5 MB.`);
-  const { client } = await connect();
+  if ((await requireFile(file)).size > MAX_IMPORT_BYTES) throw new Error(`${file} is larger than 5 MB.`);
   const sheet = { ...options, content: await readFile(file, 'base64') };
-  let result = await client.importStores(sheet);
+  let result = await api.importStores(sheet);
   if (result.encodings.length) {
     if (!preview) throw new AppError('invalid', encodingQuestion(result.encodings));
     note(shown(encodingQuestion(result.encodings)));
@@ -40,7 +40,7 @@ export async function importSheet(file: string, { preview, yes, ...options }: Fl
   if (!preview && countOf(result, 'new') && !countOf(result, 'error')) {
     if (process.stdin.isTTY && !yes) note(tableOf(result));
     await confirm(`Add ${countOf(result, 'new')} stores?`, yes);
-    result = await client.importStores({ ...sheet, apply: true });
+    result = await api.importStores({ ...sheet, apply: true });
   }
   print(result, tableOf(result));
   if (countOf(result, 'error')) {

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client } from '../contract/client.ts';
-import { type EventBody, hasEnded } from '../contract/events.ts';
+import type { EventBody, InboxKind } from '../contract/events.ts';
 import type { Task } from '../contract/tasks.ts';
 import { oneLine } from '../platform/text.ts';
+import { api } from './connection.ts';
 import { note, print } from './io.ts';
 
 export const WAIT = ['--wait', 'show progress, and exit 0 only if the task ends done'] as const;
@@ -11,6 +11,10 @@ const PAGE = 500;
 
 export function statusOf({ status, reason }: Pick<Task, 'status' | 'reason'>): string {
   return reason ? `${status} (${reason})` : status;
+}
+
+export function replyCommand(kind: InboxKind, item: string): string {
+  return `\`shopmux inbox ${kind === 'question' ? 'answer' : 'approve'} ${item.slice(0, 8)}\``;
 }
 
 function describe(task: Task): string {
@@ -41,18 +45,18 @@ function progressOf(event: EventBody): string | undefined {
     case 'subtask':
       return `> ${event.store}: ${oneLine(event.goal, 100)}`;
     case 'asked':
-      return `${event.text}\nReply in the console, or with \`shopmux inbox ${event.kind === 'question' ? 'answer' : 'approve'} ${event.item.slice(0, 8)}\`.`;
+      return `${event.text}\nReply in the console, or with ${replyCommand(event.kind, event.item)}.`;
     default:
       return undefined;
   }
 }
 
 /** Prints the task; with `wait`, once it has ended, showing its events after `after` meanwhile. */
-export async function report(client: Client, task: Task, wait: boolean | undefined, after = 0): Promise<void> {
-  for (let events = []; wait && (!hasEnded(task.status) || events.length === PAGE); ) {
+export async function report(task: Task, wait: boolean | undefined, after = 0): Promise<void> {
+  for (let events = []; wait && (!task.endedAt || events.length === PAGE); ) {
     await sleep(POLL_MS);
-    task = await client.getTask({ id: task.id });
-    events = await client.listEvents({ id: task.id, after, limit: PAGE });
+    task = await api.getTask({ id: task.id });
+    events = await api.listEvents({ id: task.id, after, limit: PAGE });
     for (const line of events.flatMap(({ body }) => progressOf(body) ?? [])) note(line);
     after = events.at(-1)?.id ?? after;
   }

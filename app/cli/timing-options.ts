@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { type Timing, Unit } from '../contract/schedules.ts';
 import { given } from './batches.ts';
-import { number } from './io.ts';
+import { number } from './options.ts';
 
 const WEEKDAYS = ['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday'];
 

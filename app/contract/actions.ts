@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { AUTONOMY_LEVELS } from './choices.ts';
 
-/** From the least to the most that a task may do unasked. */
-export const Autonomy = z.enum(['read-only', 'cautious', 'standard', 'trusted']);
+export const Autonomy = z.enum(AUTONOMY_LEVELS);
 export type Autonomy = z.infer<typeof Autonomy>;
 
 /** A form's field, or one value of a request. In a JSON body the name is a path, such as `rows.0.bid`. */

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { TASK_STATUSES } from './choices.ts';
 import { Instant, ShownText } from './operation.ts';
 
-export const TaskStatus = z.enum(['queued', 'running', 'waiting', 'done', 'partial', 'failed', 'stopped']);
+export const TaskStatus = z.enum(TASK_STATUSES);
 export type TaskStatus = z.infer<typeof TaskStatus>;
 
 export function hasEnded(status: TaskStatus): boolean {

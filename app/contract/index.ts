@@ -11,6 +11,7 @@ import { effectOperations } from './effects.ts';
 import { inboxOperations } from './inbox.ts';
 import { liveRoutes } from './live.ts';
 import { providerOperations } from './providers.ts';
+import type { RouteAddress } from './requests.ts';
 import { routineOperations } from './routines.ts';
 import { ruleOperations } from './rules.ts';
 import { scheduleOperations, scheduleRoutes } from './schedules.ts';
@@ -59,3 +60,8 @@ export const streamRoutes = {
   ...liveRoutes,
 };
 export type StreamRoutes = typeof streamRoutes;
+
+/** By name. The server leaves them where the command line finds it, which then need not load the schemas. */
+export const routeAddresses: Record<string, RouteAddress> = Object.fromEntries(
+  Object.entries({ ...operations, ...streamRoutes }).map(([name, { method, path }]) => [name, { method, path }]),
+);

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
+import type { RouteAddress } from '../contract/requests.ts';
 import { writeAtomically } from '../platform/files.ts';
 import { isAlive, type ProcessRecord, recordOf } from '../platform/processes.ts';
 import type { Home } from '../storage/home.ts';
@@ -14,6 +15,7 @@ export interface ServerRecord extends ProcessRecord {
   /** The CLI's way in: plain HTTP on loopback, whatever address and certificate the console has. */
   ownerPort: number;
   ownerToken: string;
+  routes?: Record<string, RouteAddress>;
 }
 
 function recordPath(home: Home): string {

@@ -8,6 +8,8 @@ import { median, printTable, startProduct } from './support.ts';
 const ROUNDS = 21;
 const product = await startProduct();
 await product.client.addStore({ name: 'Bench' });
+// Its tasks stay queued, and take no processor from the commands.
+await product.client.setPaused({ store: 'bench', paused: true });
 const empty = product.home.path('empty.mjs');
 writeFileSync(empty, '');
 
@@ -19,7 +21,7 @@ function millisecondsOf(args: string[]): number {
   return 1000 * Number.parseFloat(output.trimEnd().split('\n').at(-1)!);
 }
 
-const commands = ['status', 'store list', 'task list', 'inbox list'];
+const commands = ['status', 'store list', 'task list', 'inbox list', 'run bench --routine practice-sales-export'];
 const all = [[empty], ...commands.map((command) => [join(productRoot, 'bin/shopmux'), ...command.split(' ')])];
 const rounds = Array.from({ length: ROUNDS }, () => all.map(millisecondsOf));
 const times = all.map((_, at) => median(rounds.map((round) => round[at]!)));

@@ -3,8 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, it } from 'vitest';
-import { connect } from '../../app/cli/connection.ts';
-import { type Client, createClient } from '../../app/contract/client.ts';
+import { connectionThrough, requireServer } from '../../app/cli/connection.ts';
 import { Home } from '../../app/storage/home.ts';
 import { Operator } from '../changes/operator.ts';
 import { temporaryFolder } from '../support/server.ts';
@@ -13,7 +12,7 @@ import { json, processesIn } from '../upkeep/commands.ts';
 import { portOf, Temporal, TestWorker } from './cluster.ts';
 
 const home = new Home(temporaryFolder());
-const client: Client = createClient(async (path, init) => (await connect(home)).transport(path, init));
+const { client } = connectionThrough(() => requireServer(home));
 let temporal: Temporal;
 let site: Site;
 let server: { pid: number; url: string };

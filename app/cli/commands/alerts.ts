@@ -1,7 +1,8 @@
 import { type Command, Option } from 'commander';
 import { type Alert, AlertState, mergedByKey, placeOf } from '../../contract/alerts.ts';
-import { connect } from '../connection.ts';
-import { number, print } from '../io.ts';
+import { api } from '../connection.ts';
+import { print } from '../io.ts';
+import { number } from '../options.ts';
 
 const ITEMS_SHOWN = 10;
 
@@ -25,7 +26,7 @@ export function register(program: Command): void {
     .option('--store <store>', 'of one store')
     .addOption(new Option('--state <state>', 'in place of the open ones').choices(AlertState.options))
     .action(async (filter: { store?: string; state?: AlertState }) => {
-      const listed = await (await connect()).client.listAlerts(filter);
+      const listed = await api.listAlerts(filter);
       const blocks = mergedByKey(listed).map((merged) => {
         const [{ kind, key, raisedBy }] = merged;
         return [`${kind === 'unchecked' ? 'Not checked' : key} (${raisedBy})`, ...merged.map(describe)].join('\n');
@@ -35,16 +36,16 @@ export function register(program: Command): void {
   alerts
     .command('dismiss <id...>')
     .description('hide alerts until there is something new in them')
-    .action(async (ids: string[]) => print(await (await connect()).client.dismissAlerts({ ids }), 'Dismissed.'));
+    .action(async (ids: string[]) => print(await api.dismissAlerts({ ids }), 'Dismissed.'));
   alerts
     .command('snooze <id...>')
     .description('hide alerts for a while; those that are still true are then told again')
     .option('--days <n>', 'for how long', number, 1)
     .action(async (ids: string[], { days }: { days: number }) =>
-      print(await (await connect()).client.snoozeAlerts({ ids, days }), 'Snoozed.'),
+      print(await api.snoozeAlerts({ ids, days }), 'Snoozed.'),
     );
   alerts
     .command('restore <id...>')
     .description('put snoozed or dismissed alerts back in the inbox')
-    .action(async (ids: string[]) => print(await (await connect()).client.restoreAlerts({ ids }), 'Restored.'));
+    .action(async (ids: string[]) => print(await api.restoreAlerts({ ids }), 'Restored.'));
 }

@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { BackendChoice, ProfileImport } from '../../contract/backends.ts';
-import { connect } from '../connection.ts';
-import { columns, print, readSecret, repeated } from '../io.ts';
+import { api, requireServer, storeNames } from '../connection.ts';
+import { columns, print, readSecret } from '../io.ts';
+import { repeated } from '../options.ts';
 
 export interface BackendFlags {
   backend?: string;
@@ -101,8 +102,8 @@ export function register(program: Command): void {
     .option('--no-import', 'import nothing yet')
     .action(
       async (kind: string, { company, username, apiKey, address, program: path, profile, tag, import: imports }) => {
-        const { client } = await connect();
-        const result = await client.connectBrowserAccount({
+        await requireServer();
+        const result = await api.connectBrowserAccount({
           kind,
           company,
           username,
@@ -121,7 +122,7 @@ export function register(program: Command): void {
     .command('list')
     .description('list the connected accounts')
     .action(async () => {
-      const listed = await (await connect()).client.listBrowserAccounts({});
+      const listed = await api.listBrowserAccounts({});
       const rows = listed.map(({ name, kind, address, storeIds }) => [name, kind, address, String(storeIds.length)]);
       print(
         listed,
@@ -133,9 +134,7 @@ export function register(program: Command): void {
     .command('profiles <account>')
     .description('list an account’s profiles, and their stores')
     .action(async (account: string) => {
-      const { client } = await connect();
-      const [profiles, stores] = await Promise.all([client.listBrowserProfiles({ account }), client.listStores({})]);
-      const slugs = new Map<string | null, string>(stores.map(({ id, slug }) => [id, slug]));
+      const [profiles, slugs] = await Promise.all([api.listBrowserProfiles({ account }), storeNames('slug')]);
       const rows = profiles.map(({ id, name, detail, storeId }) => [name, id, detail, slugs.get(storeId) ?? '']);
       print(profiles, columns(['NAME', 'ID', 'DETAIL', 'STORE'], rows, 'The account has no profiles.'));
     });
@@ -143,13 +142,11 @@ export function register(program: Command): void {
   withImportOptions(accounts.command('import <account>'))
     .description('import the profiles that are not stores yet')
     .action(async (account: string, { profile, tag }: ImportFlags) =>
-      printImport(await (await connect()).client.importBrowserProfiles({ account, profiles: profile, tags: tag })),
+      printImport(await api.importBrowserProfiles({ account, profiles: profile, tags: tag })),
     );
 
   accounts
     .command('remove <account>')
     .description('forget an account that no store uses')
-    .action(async (account: string) =>
-      print(await (await connect()).client.removeBrowserAccount({ account }), 'Removed.'),
-    );
+    .action(async (account: string) => print(await api.removeBrowserAccount({ account }), 'Removed.'));
 }

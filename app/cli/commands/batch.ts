@@ -1,13 +1,12 @@
-import { writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { errorFrom, pathOf } from '../../contract/client.ts';
 import { type Batch, INCOMPLETE_STORES_HEADER } from '../../contract/schedules.ts';
-import { hasCode } from '../../platform/files.ts';
 import { oneLine } from '../../platform/text.ts';
 import { type JobOptions, reportBatch, targetOf, WAIT_FOR_BATCH, withJobOptions, workOf } from '../batches.ts';
-import { connect } from '../connection.ts';
-import { columns, note, number, print } from '../io.ts';
+import { api, stream } from '../connection.ts';
+import { saveNew } from '../files.ts';
+import { columns, note, print } from '../io.ts';
+import { number } from '../options.ts';
 
 const ACTIONS = [
   ['show', 'getBatch', 'show progress per store, what waits for a person, and the summary'],
@@ -21,12 +20,9 @@ function rowOf({ id, status, counts, createdAt, name }: Batch): string[] {
 }
 
 async function saveSheet(id: string, file: string): Promise<void> {
-  const response = await (await connect()).transport(pathOf('batchSheet', { id }), { method: 'GET' });
-  if (!response.ok) throw await errorFrom(response);
-  await writeFile(file, Buffer.from(await response.arrayBuffer()), { flag: 'wx' }).catch((error: unknown) => {
-    throw hasCode(error, 'EEXIST') ? new Error(`${file} exists already. Give another name.`) : error;
-  });
-  const incompleteStores = Number(response.headers.get(INCOMPLETE_STORES_HEADER));
+  const sheet = await stream('batchSheet', { id });
+  await saveNew(sheet, file);
+  const incompleteStores = Number(sheet.headers[INCOMPLETE_STORES_HEADER.toLowerCase()]);
   print({ file: resolve(file), incompleteStores }, `Saved ${resolve(file)}.`);
   if (incompleteStores)
     note(`Stores that are done but not wholly in it: ${incompleteStores}. Its first sheet says what was left out.`);
@@ -39,8 +35,7 @@ export function register(program: Command): void {
     .option(...WAIT_FOR_BATCH)
     .action(async (options: JobOptions & { name?: string; wait?: boolean }) => {
       const job = { name: options.name, target: targetOf(options) ?? {}, work: (await workOf(options)) ?? {} };
-      const { client } = await connect();
-      await reportBatch(client, await client.startBatch(job), options.wait);
+      await reportBatch(await api.startBatch(job), options.wait);
     });
   batch
     .command('list')
@@ -49,7 +44,7 @@ export function register(program: Command): void {
     .option('--before <id>', 'only those older than this batch')
     .option('--limit <n>', 'at most this many', number)
     .action(async (filter: { schedule?: string; before?: string; limit?: number }) => {
-      const batches = await (await connect()).client.listBatches(filter);
+      const batches = await api.listBatches(filter);
       print(batches, columns(['ID', 'STATUS', 'DONE', 'STARTED', 'NAME'], batches.map(rowOf), 'No batches.'));
     });
   for (const [name, operation, description] of ACTIONS) {
@@ -57,8 +52,7 @@ export function register(program: Command): void {
     if (name !== 'stop') command.option(...WAIT_FOR_BATCH);
     if (name === 'retry') command.option('--left-out', 'run the stores that were stopped, skipped or erased instead');
     command.action(async (id: string, { wait, ...options }: { wait?: boolean; leftOut?: boolean }) => {
-      const { client } = await connect();
-      await reportBatch(client, await client[operation]({ id, ...options }), wait);
+      await reportBatch(await api[operation]({ id, ...options }), wait);
     });
   }
   batch.command('sheet <id> <file>').description('save the combined spreadsheet, as xlsx').action(saveSheet);

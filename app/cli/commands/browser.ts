@@ -2,11 +2,12 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Command } from 'commander';
 import { Home } from '../../storage/home.ts';
-import { connect } from '../connection.ts';
+import { api, storeNames } from '../connection.ts';
 import { columns, confirm, print } from '../io.ts';
+import { YES } from '../options.ts';
 
 async function runShell(store: string): Promise<void> {
-  const { slug } = await (await connect()).client.getStore({ store });
+  const { slug } = await api.getStore({ store });
   const [{ shellEnvironment }, { BASH_ARGUMENTS }] = await Promise.all([
     import('../../engine/wrapper.ts'),
     import('../../stores/shell.ts'),
@@ -27,7 +28,7 @@ export function register(program: Command): void {
     .command('check <store> <url>')
     .description('whether the store may open a page; makes no request')
     .action(async (store: string, url: string) => {
-      const verdict = await (await connect()).client.checkPolicy({ store, url });
+      const verdict = await api.checkPolicy({ store, url });
       print(verdict, `${verdict.allowed ? 'Allowed' : 'Blocked'}: ${verdict.reason}`);
     });
 
@@ -37,10 +38,9 @@ export function register(program: Command): void {
     .command('list')
     .description('each store’s browser, sign-ins and last page')
     .action(async () => {
-      const { client } = await connect();
-      const [stores, sessions] = await Promise.all([client.listStores({}), client.listSessions({})]);
+      const [slugs, sessions] = await Promise.all([storeNames('slug'), api.listSessions({})]);
       const rows = sessions.map(({ storeId, state, sites, lastUrl }) => [
-        stores.find(({ id }) => id === storeId)?.slug ?? storeId,
+        slugs.get(storeId) ?? storeId,
         state,
         sites.flatMap(({ site, signedIn }) => (signedIn ? [site] : [])).join(', '),
         lastUrl ?? '',
@@ -52,31 +52,26 @@ export function register(program: Command): void {
     .command('open <store> [url]')
     .description('open a tab for you, to sign in or look around; by default at the last page')
     .action(async (store: string, url: string | undefined) => {
-      const session = await (await connect()).client.openBrowser({ store, url });
+      const session = await api.openBrowser({ store, url });
       print(session, 'The browser is open. Where there is no display, use the store’s live view in the console.');
     });
 
   browser
     .command('close <store>')
     .description('close a browser, keeping its sign-ins')
-    .action(async (store: string) =>
-      print(await (await connect()).client.closeBrowser({ store }), 'The browser is closed.'),
-    );
+    .action(async (store: string) => print(await api.closeBrowser({ store }), 'The browser is closed.'));
 
   browser
     .command('reset [store]')
     .description('wipe a store’s profile, and with it every sign-in')
     .option('--all', 'a factory reset: every store’s')
-    .option('-y, --yes', 'do not ask')
+    .option(...YES)
     .action(async (store: string | undefined, { all = false, yes }: { all?: boolean; yes?: boolean }) => {
       if (all === (store !== undefined)) throw new Error('Name one store, or give --all.');
-      const { client } = await connect();
-      const whose = store === undefined ? 'every store' : `"${(await client.getStore({ store })).name}"`;
+      const whose = store === undefined ? 'every store' : `"${(await api.getStore({ store })).name}"`;
       await confirm(`Wipe the sign-ins of ${whose}?`, yes);
       const wiped =
-        store !== undefined
-          ? client.resetBrowser({ store, confirm: true })
-          : client.resetAllBrowsers({ confirm: true });
+        store !== undefined ? api.resetBrowser({ store, confirm: true }) : api.resetAllBrowsers({ confirm: true });
       print(await wiped, `Wiped the sign-ins of ${whose}.`);
     });
 }

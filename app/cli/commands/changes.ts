@@ -1,5 +1,3 @@
-import { createWriteStream } from 'node:fs';
-import { pipeline } from 'node:stream/promises';
 import type { Command } from 'commander';
 import {
   type ChangeSet,
@@ -9,12 +7,13 @@ import {
   type LedgerEntry,
   type LedgerFilter,
 } from '../../contract/changes.ts';
-import { type Client, errorFrom, pathOf } from '../../contract/client.ts';
 import type { SetEffect, Week } from '../../contract/effects.ts';
 import { parseSubject } from '../../contract/subjects.ts';
 import { shown } from '../../contract/text.ts';
-import { connect } from '../connection.ts';
-import { columns, number, print, repeated } from '../io.ts';
+import { api, stream } from '../connection.ts';
+import { saveNew } from '../files.ts';
+import { columns, print } from '../io.ts';
+import { number, repeated } from '../options.ts';
 
 /** A write outside any change set goes by its place in the ledger. */
 const LONE_WRITE = /^w(\d+)$/;
@@ -92,25 +91,24 @@ function describeEffect({ id, currency, totals, rows, worse, caveat }: SetEffect
   ].join('\n');
 }
 
-async function undoSet(client: Client, id: string, { worse, row }: { worse?: boolean; row?: string[] }): Promise<void> {
+async function undoSet(id: string, { worse, row }: { worse?: boolean; row?: string[] }): Promise<void> {
   const named = row?.map((n) => number(n));
-  const rows = worse ? [...(await client.getEffect({ id })).worse, ...(named ?? [])] : named;
+  const rows = worse ? [...(await api.getEffect({ id })).worse, ...(named ?? [])] : named;
   if (rows?.length === 0) throw new Error('No row that can be undone is shown to have got worse.');
-  show(await client.undoChangeSet({ id, rows }));
+  show(await api.undoChangeSet({ id, rows }));
 }
 
-async function loneWrite(client: Client, id: string): Promise<LedgerEntry> {
+async function loneWrite(id: string): Promise<LedgerEntry> {
   const seq = Number(LONE_WRITE.exec(id)?.[1]);
-  const [entry] = await client.listLedger({ before: seq + 1, limit: 1 });
+  const [entry] = await api.listLedger({ before: seq + 1, limit: 1 });
   if (entry?.seq === seq) return entry;
   throw new Error(`There is no write ${id}. \`shopmux changes list\` shows them.`);
 }
 
 async function list(options: { store?: string; limit: number }): Promise<void> {
-  const { client } = await connect();
   const [sets, writes] = await Promise.all([
-    client.listChangeSets(options),
-    client.listLedger({ ...options, changeSet: 'none' }),
+    api.listChangeSets(options),
+    api.listLedger({ ...options, changeSet: 'none' }),
   ]);
   const all = [
     ...sets.map((set) => ({ kind: 'set', ...set, at: set.createdAt, summary: `${set.title}: ${countsOf(set)}` })),
@@ -129,14 +127,11 @@ async function list(options: { store?: string; limit: number }): Promise<void> {
 }
 
 async function ledger({ csv, limit, ...filter }: LedgerFilter & { csv?: string; limit: number }): Promise<void> {
-  const { client, transport } = await connect();
   if (csv) {
-    const response = await transport(pathOf('exportLedger', filter), { method: 'GET' });
-    if (!response.ok || !response.body) throw await errorFrom(response);
-    await pipeline(response.body, createWriteStream(csv, { flags: 'wx', mode: 0o600 }));
+    await saveNew(await stream('exportLedger', filter), csv, 0o600);
     return print({ file: csv }, `Written to ${csv}.`);
   }
-  const entries = await client.listLedger({ ...filter, limit });
+  const entries = await api.listLedger({ ...filter, limit });
   const rows = entries.map((each) => [
     when(each.at),
     each.storeName ?? '-',
@@ -149,18 +144,17 @@ async function ledger({ csv, limit, ...filter }: LedgerFilter & { csv?: string; 
 }
 
 async function reads({ accept, remove, card }: { accept?: string; remove?: string; card?: string }): Promise<void> {
-  const { client } = await connect();
-  if (accept) await client.acceptSiteRead({ id: accept });
-  if (remove) await client.removeSiteRead({ id: remove });
+  if (accept) await api.acceptSiteRead({ id: accept });
+  if (remove) await api.removeSiteRead({ id: remove });
   if (card) {
-    const item = (await client.listInbox({})).find(
+    const item = (await api.listInbox({})).find(
       ({ id, subject }) => id.startsWith(card) && parseSubject(subject)?.type === 'card',
     );
     const id = parseSubject(item?.subject ?? null)?.id;
     if (!id) throw new Error(`There is no open card ${card}. \`shopmux inbox list\` shows them.`);
-    await client.markCardAsRead({ id });
+    await api.markCardAsRead({ id });
   }
-  const all = await client.listSiteReads({});
+  const all = await api.listSiteReads({});
   const rows = all.map(({ id, endpoint, match, source, acceptedBy }) => [
     id,
     endpoint,
@@ -183,9 +177,8 @@ export function register(program: Command): void {
     .command('show <id>')
     .description('show a change set with its rows, or a single write')
     .action(async (id: string) => {
-      const { client } = await connect();
-      if (!LONE_WRITE.test(id)) return show(await client.getChangeSet({ id }));
-      const entry = await loneWrite(client, id);
+      if (!LONE_WRITE.test(id)) return show(await api.getChangeSet({ id }));
+      const entry = await loneWrite(id);
       print(
         entry,
         Object.entries(entry)
@@ -199,28 +192,27 @@ export function register(program: Command): void {
     .option('--set <row=value>', 'give a row another value', repeated)
     .option('--drop <row>', 'leave a row out', repeated)
     .action(async (id: string, { set = [], drop = [] }: { set?: string[]; drop?: string[] }) => {
-      const { client } = await connect();
       const edits = set.map((edit) => ({ n: Number(edit.split('=')[0]), after: edit.replace(/^[^=]*=?/, '') }));
       const rows = [...edits, ...drop.map((n) => ({ n: Number(n), dropped: true }))];
       if (!rows.length || rows.some(({ n }) => !n)) throw new Error('Name rows by number: --set 3=1.25 or --drop 3.');
-      show(await client.editChangeSet({ id, rows }));
+      show(await api.editChangeSet({ id, rows }));
     });
   changes
     .command('apply <id>')
     .description('apply the approved rows that are left, and read back the others')
     .action(async (id: string) => {
-      const set = await (await connect()).client.applyChangeSet({ id });
+      const set = await api.applyChangeSet({ id });
       print(set, `Started: shopmux task show ${set.task.slice(0, 8)}`);
     });
   changes
     .command('retry <id>')
     .description('propose the rows that failed again')
-    .action(async (id: string) => show(await (await connect()).client.retryChangeSet({ id })));
+    .action(async (id: string) => show(await api.retryChangeSet({ id })));
   changes
     .command('effect <id>')
     .description('did it help? each row before and after, beside similar ones that were left alone')
     .action(async (id: string) => {
-      const effect = await (await connect()).client.getEffect({ id });
+      const effect = await api.getEffect({ id });
       print(effect, describeEffect(effect));
     });
   changes
@@ -229,9 +221,8 @@ export function register(program: Command): void {
     .option('--worse', 'only the rows that got worse')
     .option('--row <n>', 'only this row (repeatable)', repeated)
     .action(async (id: string, which) => {
-      const { client } = await connect();
-      if (!LONE_WRITE.test(id)) return undoSet(client, id, which);
-      const { summary, changeSet } = await loneWrite(client, id);
+      if (!LONE_WRITE.test(id)) return undoSet(id, which);
+      const { summary, changeSet } = await loneWrite(id);
       if (changeSet) throw new Error(`${id} is one row of change set ${changeSet.slice(0, 8)}. Undo that, with --row.`);
       throw new Error(
         `${summary} cannot be reversed: it was not in a change set, so what was there before is not known.`,

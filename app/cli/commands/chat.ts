@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { SERVICES } from '../../channels/chat/services.ts';
 import { type Chat, ChatTopic, type Hook } from '../../contract/channels.ts';
-import { connect } from '../connection.ts';
+import { api, requireServer } from '../connection.ts';
 import { columns, print, readSecret } from '../io.ts';
 
 /** The URL, then any signing secret, apart by a space or a line. */
@@ -47,8 +47,8 @@ export function register(program: Command): void {
       new Option('--service <service>', 'whose webhook it is').choices([...SERVICES.keys()]).makeOptionMandatory(),
     )
     .action(async (name: string, fields) => {
-      const { client } = await connect();
-      show(await client.addChat({ ...fields, name, ...(await readHook()) }));
+      await requireServer();
+      show(await api.addChat({ ...fields, name, ...(await readHook()) }));
     });
 
   withOptions(chats.command('edit <chat>'))
@@ -56,22 +56,22 @@ export function register(program: Command): void {
     .option('--name <name>', 'a new name')
     .option('--url', 'read a new webhook URL, then any signing secret, from stdin')
     .action(async (chat: string, { url, ...fields }) => {
-      const { client } = await connect();
-      show(await client.editChat({ ...fields, chat, ...(url && (await readHook())) }));
+      await requireServer();
+      show(await api.editChat({ ...fields, chat, ...(url && (await readHook())) }));
     });
 
   chats
     .command('list')
     .description('list the chats, and how each is doing')
-    .action(async () => show(await (await connect()).client.listChats({})));
+    .action(async () => show(await api.listChats({})));
 
   chats
     .command('test <chat>')
     .description('send a test message')
-    .action(async (chat: string) => show(await (await connect()).client.testChat({ chat })));
+    .action(async (chat: string) => show(await api.testChat({ chat })));
 
   chats
     .command('remove <chat>')
     .description('forget a chat and what is queued for it')
-    .action(async (chat: string) => print(await (await connect()).client.removeChat({ chat }), 'Removed.'));
+    .action(async (chat: string) => print(await api.removeChat({ chat }), 'Removed.'));
 }

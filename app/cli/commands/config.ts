@@ -5,7 +5,7 @@ import { SettingKey, Settings } from '../../contract/settings.ts';
 import { Home } from '../../storage/home.ts';
 import { SettingsFile } from '../../storage/settings.ts';
 import { runningServer } from '../../upkeep/server-record.ts';
-import { connectionTo } from '../connection.ts';
+import { api } from '../connection.ts';
 import { columns, note, print } from '../io.ts';
 
 const DEFAULTS = Settings.parse({});
@@ -38,7 +38,7 @@ async function shown(home: Home): Promise<Settings> {
 
 async function change(home: Home, key: SettingKey, value: unknown): Promise<void> {
   const record = await runningServer(home);
-  if (record) await connectionTo(record).client.setSetting({ key, value });
+  if (record) await api.setSetting({ key, value });
   else new SettingsFile(home.create()).set(key, value);
   const now = (await shown(home))[key];
   print(now, `${key} is now ${JSON.stringify(now)}.`);

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import type { Client } from '../../contract/client.ts';
 import type { Connector, ConnectorEdit } from '../../contract/connectors.ts';
 import { oneLine } from '../../platform/text.ts';
-import { connect } from '../connection.ts';
-import { columns, print, readSecret, repeated } from '../io.ts';
+import { api, requireServer, storeNames } from '../connection.ts';
+import { columns, print, readSecret } from '../io.ts';
+import { repeated } from '../options.ts';
 
 interface Options {
   url?: string;
@@ -28,15 +28,20 @@ async function fieldsOf({ url, header, description, store, read }: Options): Pro
   return { access, description, stores: store, reads: read === false ? [] : read };
 }
 
-async function table(client: Client, connectors: Connector[]): Promise<string> {
-  const slugs = new Map((await client.listStores({})).map(({ id, slug }) => [id, slug]));
-  const rows = connectors.map(({ name, origin, stores, reads }) => [
-    name,
-    origin,
-    stores.map((id) => slugs.get(id)).join(', '),
-    reads.join(', '),
-  ]);
-  return columns(['NAME', 'SERVER', 'STORES', 'READS'], rows, 'No connectors. Add one with `shopmux connector add`.');
+async function show(value: Connector | Connector[]): Promise<void> {
+  const slugs = await storeNames('slug');
+  const rows = [value]
+    .flat()
+    .map(({ name, origin, stores, reads }) => [
+      name,
+      origin,
+      stores.map((id) => slugs.get(id)).join(', '),
+      reads.join(', '),
+    ]);
+  print(
+    value,
+    columns(['NAME', 'SERVER', 'STORES', 'READS'], rows, 'No connectors. Add one with `shopmux connector add`.'),
+  );
 }
 
 export function register(program: Command): void {
@@ -45,34 +50,28 @@ export function register(program: Command): void {
     .description('check an MCP server, and save it')
     .requiredOption('--url <url>', 'its Streamable HTTP address; - reads one that holds a key from stdin')
     .action(async (name: string, options: Options) => {
-      const { client } = await connect();
+      await requireServer();
       const { access, ...fields } = await fieldsOf(options);
       if (!access?.url) throw new Error('The address is empty.');
-      const added = await client.addConnector({ name, access: { ...access, url: access.url }, ...fields });
-      print(added, await table(client, [added]));
+      await show(await api.addConnector({ name, access: { ...access, url: access.url }, ...fields }));
     });
   withFields(command.command('edit <name>'))
     .description('change a connector; --store and --read replace its lists')
     .option('--url <url>', 'a new address; give the header again with it')
     .option('--no-read', 'have every call ask')
     .action(async (connector: string, options: Options) => {
-      const { client } = await connect();
-      const edited = await client.editConnector({ connector, ...(await fieldsOf(options)) });
-      print(edited, await table(client, [edited]));
+      await requireServer();
+      await show(await api.editConnector({ connector, ...(await fieldsOf(options)) }));
     });
   command
     .command('list')
     .description('list the connectors')
-    .action(async () => {
-      const { client } = await connect();
-      const all = await client.listConnectors({});
-      print(all, await table(client, all));
-    });
+    .action(async () => show(await api.listConnectors({})));
   command
     .command('tools <name>')
     .description('ask the server for its tools')
     .action(async (connector: string) => {
-      const tools = await (await connect()).client.listConnectorTools({ connector });
+      const tools = await api.listConnectorTools({ connector });
       const rows = tools.map(({ name, isRead, claimsToRead, description }) => [
         name,
         isRead ? 'no' : 'yes',
@@ -84,7 +83,5 @@ export function register(program: Command): void {
   command
     .command('remove <name>')
     .description('take it from all agents')
-    .action(async (connector: string) =>
-      print(await (await connect()).client.removeConnector({ connector }), 'Removed.'),
-    );
+    .action(async (connector: string) => print(await api.removeConnector({ connector }), 'Removed.'));
 }

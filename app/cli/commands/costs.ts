@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import type { Cost } from '../../contract/history.ts';
 import { ReadOptions } from '../../contract/tables.ts';
-import { connect } from '../connection.ts';
+import { api } from '../connection.ts';
 import { columns, note, print } from '../io.ts';
 import { addFields } from '../schema-options.ts';
-import { upload } from '../task-files.ts';
+import { uploadOne } from '../files.ts';
 
 const FROM = ['--from <day>', 'the first day on which it holds, such as 2026-03-01'] as const;
 
@@ -19,9 +19,7 @@ export function register(program: Command): void {
   addFields(costs.command('import <store> <file>'), ReadOptions)
     .description('set costs from a spreadsheet with the columns sku and cost, and optionally currency and from')
     .action(async (store: string, file: string, options: ReadOptions) => {
-      const connection = await connect();
-      const [id = ''] = await upload(connection, [file]);
-      const result = await connection.client.importCosts({ ...options, store, upload: id });
+      const result = await api.importCosts({ ...options, store, upload: await uploadOne(file) });
       for (const warning of result.warnings) note(warning);
       print(result, `Set ${result.costs.length} ${result.costs.length === 1 ? 'cost' : 'costs'}.`);
     });
@@ -30,7 +28,7 @@ export function register(program: Command): void {
     .command('list <store>')
     .description('list a store’s costs')
     .action(async (store: string) => {
-      const list = await (await connect()).client.listCosts({ store });
+      const list = await api.listCosts({ store });
       print(list, table(list));
     });
 
@@ -40,7 +38,7 @@ export function register(program: Command): void {
     .option('--currency <code>', 'by default, the one that the store sells in')
     .option(...FROM)
     .action(async (store: string, sku: string, cost: string, options: { currency?: string; from?: string }) => {
-      const set = await (await connect()).client.setCosts({ store, costs: [{ sku, cost, ...options }] });
+      const set = await api.setCosts({ store, costs: [{ sku, cost, ...options }] });
       print(set, table(set));
     });
 
@@ -49,6 +47,6 @@ export function register(program: Command): void {
     .description('remove one cost')
     .option(...FROM)
     .action(async (store: string, sku: string, { from }: { from?: string }) => {
-      print(await (await connect()).client.removeCost({ store, sku, from }), `Removed the cost of ${sku}.`);
+      print(await api.removeCost({ store, sku, from }), `Removed the cost of ${sku}.`);
     });
 }

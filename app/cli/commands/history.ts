@@ -9,10 +9,11 @@ import {
   type Span,
 } from '../../contract/history.ts';
 import { rateTexts } from '../../history/profit-warnings.ts';
-import { connect } from '../connection.ts';
-import { columns, note, number, print, repeated, say } from '../io.ts';
+import { api } from '../connection.ts';
+import { columns, note, print, say } from '../io.ts';
+import { number, repeated } from '../options.ts';
 import { addFields } from '../schema-options.ts';
-import { readText, upload } from '../task-files.ts';
+import { readText, uploadOne } from '../files.ts';
 import { report, WAIT } from '../task-report.ts';
 
 const STORES = ['--store <store>', 'only this store (repeatable); by default, all', repeated] as const;
@@ -38,8 +39,7 @@ async function objectFrom(name: string, given: unknown): Promise<unknown> {
 }
 
 async function add(store: string, files: string[], given: Record<string, unknown>): Promise<void> {
-  const connection = await connect();
-  await connection.client.getStore({ store });
+  await api.getStore({ store });
   const structured = {
     columns: await objectFrom('columns', given.columns),
     types: await objectFrom('types', given.types),
@@ -49,8 +49,7 @@ async function add(store: string, files: string[], given: Record<string, unknown
   const lines: string[] = [];
   for (const file of files) {
     try {
-      const [id = ''] = await upload(connection, [file]);
-      const added = await connection.client.addToHistory({ ...options, store, upload: id });
+      const added = await api.addToHistory({ ...options, store, upload: await uploadOne(file) });
       for (const warning of added.warnings) note(`${added.name}: ${warning}`);
       results.push({ file, ...added });
       lines.push(`${added.duplicate ? 'Already there, as' : 'Added'} ${describe(added)}.`);
@@ -79,8 +78,7 @@ export function register(program: Command): void {
     .option(...WAIT)
     .action(
       async (store: string, { kind, period, wait }: { kind?: HistoryKind[]; period?: string; wait?: boolean }) => {
-        const { client } = await connect();
-        await report(client, await client.syncHistory({ store, kinds: kind, period }), wait);
+        await report(await api.syncHistory({ store, kinds: kind, period }), wait);
       },
     );
 
@@ -89,7 +87,7 @@ export function register(program: Command): void {
     .description('run one SELECT; SHOW TABLES lists the tables')
     .option(...STORES)
     .action(async (sql: string, { store }: { store?: string[] }) => {
-      const answer = await (await connect()).client.queryHistory({ sql, stores: store });
+      const answer = await api.queryHistory({ sql, stores: store });
       const text = (cell: unknown): string =>
         typeof cell === 'string' ? cell : cell === null ? '' : JSON.stringify(cell);
       const rows = answer.rows.map((row) => answer.columns.map((name) => text(row[name])));
@@ -100,7 +98,7 @@ export function register(program: Command): void {
     .description('sales less refunds, fees, ads and costs')
     .option(...STORES)
     .action(async ({ store, ...wanted }: { store?: string[]; period: string; by?: keyof typeof KEYS }) => {
-      const profit = await (await connect()).client.getProfit({ ...wanted, stores: store });
+      const profit = await api.getProfit({ ...wanted, stores: store });
       const keys = KEYS[wanted.by ?? 'store'];
       const figures = (row: ProfitFigures): string[] => [
         ...FIGURES.map((name) => String(row[name] ?? '?')),
@@ -120,7 +118,7 @@ export function register(program: Command): void {
     .description('show which days history has, and which it lacks')
     .option(...STORES)
     .action(async ({ store, period: wanted }: { store?: string[]; period?: string }) => {
-      const list = await (await connect()).client.getCoverage({ stores: store, period: wanted });
+      const list = await api.getCoverage({ stores: store, period: wanted });
       const rows = list.map((each) => [
         each.store,
         each.marketplace,
@@ -137,7 +135,7 @@ export function register(program: Command): void {
     .option('--store <store>', 'only this store')
     .option('--limit <count>', 'how many, newest first', number)
     .action(async (filter: { store?: string; limit?: number }) => {
-      const list = await (await connect()).client.listHistorySources(filter);
+      const list = await api.listHistorySources(filter);
       const rows = list.map((each) => [
         each.id.slice(0, 8),
         each.store,
@@ -151,7 +149,7 @@ export function register(program: Command): void {
     .command('remove <id>')
     .description('take a file out; what it had replaced counts again')
     .action(async (id: string) => {
-      const removed = await (await connect()).client.removeHistorySource({ id });
+      const removed = await api.removeHistorySource({ id });
       print(removed, `Took out ${describe(removed)}.`);
     });
 }

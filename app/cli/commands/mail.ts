@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { CodeRule, Mailbox, MailDigest, MailLink } from '../../contract/channels.ts';
-import type { Client } from '../../contract/client.ts';
-import { connect } from '../connection.ts';
-import { columns, print, readSecret, repeated } from '../io.ts';
+import { api, requireServer, storeNames } from '../connection.ts';
+import { columns, print, readSecret } from '../io.ts';
+import { repeated } from '../options.ts';
 
 function server(scheme: string): (text: string) => string {
   return (text) => {
@@ -56,8 +56,8 @@ function digestOf(flags: DigestFlags, old: MailDigest | null): MailDigest | null
   };
 }
 
-async function show(client: Client, value: Mailbox | Mailbox[]): Promise<void> {
-  const slugs = new Map((await client.listStores({})).map(({ id, slug }) => [id, slug]));
+async function show(value: Mailbox | Mailbox[]): Promise<void> {
+  const slugs = await storeNames('slug');
   const rows = [value]
     .flat()
     .map(({ address, stores, smtp, digest, checkedAt, problem }) => [
@@ -80,11 +80,10 @@ export function register(program: Command): void {
     .option('--user <name>', 'the name to sign in with, if not the address')
     .option('--folder <name>', 'the folder to read, if not INBOX')
     .action(async (address: string, { store: stores, code, ...fields }) => {
-      const { client } = await connect();
+      await requireServer();
       const password = await readSecret('Password');
       await show(
-        client,
-        await client.addMailbox({ ...fields, address, stores, codes: code, digest: digestOf(fields, null), password }),
+        await api.addMailbox({ ...fields, address, stores, codes: code, digest: digestOf(fields, null), password }),
       );
     });
 
@@ -96,11 +95,10 @@ export function register(program: Command): void {
     .option('--no-alerts-to', 'mail no alerts')
     .option('--password', 'read a new password from stdin, as a new server does too')
     .action(async (mailbox: string, { imap, smtp, store, code, password, ...flags }) => {
-      const { client } = await connect();
-      const old = (await client.listMailboxes({})).find(({ id, address }) =>
+      const old = (await api.listMailboxes({})).find(({ id, address }) =>
         [id, address].includes(mailbox.toLowerCase()),
       );
-      const edited = await client.editMailbox({
+      const edited = await api.editMailbox({
         mailbox,
         imap,
         smtp: smtp === false ? null : smtp,
@@ -109,29 +107,25 @@ export function register(program: Command): void {
         digest: digestOf(flags, old?.digest ?? null),
         password: password || imap || smtp ? await readSecret('Password') : undefined,
       });
-      await show(client, edited);
+      await show(edited);
     });
 
   mail
     .command('list')
     .description('list the mailboxes, and how each is doing')
-    .action(async () => {
-      const { client } = await connect();
-      await show(client, await client.listMailboxes({}));
-    });
+    .action(async () => show(await api.listMailboxes({})));
 
   mail
     .command('check <mailbox>')
     .description('look for new mail now')
     .action(async (mailbox: string) => {
-      const { client } = await connect();
-      const checked = await client.checkMailbox({ mailbox });
+      const checked = await api.checkMailbox({ mailbox });
       if (checked.problem) throw new Error(checked.problem);
-      await show(client, checked);
+      await show(checked);
     });
 
   mail
     .command('remove <mailbox>')
     .description('forget a mailbox; its mail stays on its server')
-    .action(async (mailbox: string) => print(await (await connect()).client.removeMailbox({ mailbox }), 'Removed.'));
+    .action(async (mailbox: string) => print(await api.removeMailbox({ mailbox }), 'Removed.'));
 }

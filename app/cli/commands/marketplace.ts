@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
 import { z } from 'zod';
-import type { Client } from '../../contract/client.ts';
 import type { Connection, ConnectionService } from '../../contract/connections.ts';
 import { parseExactly } from '../../marketplaces/apis/replies.ts';
-import { connect } from '../connection.ts';
+import { api } from '../connection.ts';
 import { columns, print, readSecret } from '../io.ts';
 
 interface ConnectOptions {
@@ -15,8 +14,8 @@ interface ConnectOptions {
 
 const Credentials = z.record(z.string(), z.union([z.string(), z.int().transform(String)]));
 
-async function readCredentials(client: Client, service: string): Promise<Record<string, string>> {
-  const { fields = [] } = (await client.listConnectionServices({})).find(({ id }) => id === service) ?? {};
+async function readCredentials(service: string): Promise<Record<string, string>> {
+  const { fields = [] } = (await api.listConnectionServices({})).find(({ id }) => id === service) ?? {};
   const text = await readSecret('The credentials, as one JSON object');
   try {
     return Credentials.parse(parseExactly(text));
@@ -62,7 +61,7 @@ export function register(program: Command): void {
     .command('services')
     .description('list the services, with how to get the credentials of each')
     .action(async () => {
-      const services = await (await connect()).client.listConnectionServices({});
+      const services = await api.listConnectionServices({});
       print(services, services.map(guideTo).join('\n\n'));
     });
   command
@@ -73,11 +72,10 @@ export function register(program: Command): void {
     .option('--expires <day>', 'when the service wants new credentials, as YYYY-MM-DD')
     .option('--shared', 'although another store has the same account')
     .action(async (store: string, service: string, options: ConnectOptions) => {
-      const { client } = await connect();
-      const connection = await client.connectMarketplace({
+      const connection = await api.connectMarketplace({
         store,
         service,
-        credentials: await readCredentials(client, service),
+        credentials: await readCredentials(service),
         ...options,
       });
       print(connection, table([connection]));
@@ -86,7 +84,7 @@ export function register(program: Command): void {
     .command('list [store]')
     .description('list the connections, with their accounts and countries')
     .action(async (store: string | undefined) => {
-      const connections = await (await connect()).client.listConnections({ store });
+      const connections = await api.listConnections({ store });
       print(connections, table(connections));
     });
   command
@@ -94,14 +92,13 @@ export function register(program: Command): void {
     .description('forget a store’s credentials for one service, or for all; its history stays')
     .option('--marketplace <code>', 'only the connection that has this marketplace, as listed')
     .action(async (store: string, service: string | undefined, { marketplace }: { marketplace?: string }) => {
-      const { client } = await connect();
       const isWanted = (code: string): boolean => !marketplace || `-${code}`.endsWith(`-${marketplace.toLowerCase()}`);
-      const all = await client.listConnections({ store });
+      const all = await api.listConnections({ store });
       const chosen = all.filter(
         (each) => (service ?? each.service) === each.service && each.marketplaces.some(isWanted),
       );
       if (!chosen.length) throw new Error(`${store} has no such connection. \`shopmux marketplace list\` shows them.`);
-      for (const { id } of chosen) await client.disconnectMarketplace({ id });
+      for (const { id } of chosen) await api.disconnectMarketplace({ id });
       print(chosen, `Disconnected ${chosen.map(({ serviceName }) => serviceName).join(' and ')}.`);
     });
 }

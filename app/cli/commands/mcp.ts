@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { repeated } from '../io.ts';
+import { repeated } from '../options.ts';
 
 export function register(program: Command): void {
   program

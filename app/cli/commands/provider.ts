@@ -1,7 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Price, Provider } from '../../contract/providers.ts';
-import { connect } from '../connection.ts';
-import { columns, number, print, readSecret } from '../io.ts';
+import { api, requireServer } from '../connection.ts';
+import { columns, print, readSecret } from '../io.ts';
+import { number } from '../options.ts';
 
 /** Cached tokens cost the input price unless theirs is given. */
 function parsePrice(text: string): Price {
@@ -12,8 +13,8 @@ function parsePrice(text: string): Price {
 
 const PRICE = ['--price <in,out[,cache-read,cache-write]>', 'US dollars per million tokens', parsePrice] as const;
 
-function table(providers: Provider[]): string {
-  const rows = providers.map(({ name, isDefault, baseUrl, model, prices }) => {
+function show(value: Provider | Provider[]): void {
+  const rows = [value].flat().map(({ name, isDefault, baseUrl, model, prices }) => {
     const price = prices[model];
     return [
       isDefault ? `${name} (default)` : name,
@@ -22,7 +23,10 @@ function table(providers: Provider[]): string {
       price ? `${price.input},${price.output}` : 'unknown',
     ];
   });
-  return columns(['NAME', 'BASE URL', 'MODEL', 'PRICE'], rows, 'No providers. Add one with `shopmux provider add`.');
+  print(
+    value,
+    columns(['NAME', 'BASE URL', 'MODEL', 'PRICE'], rows, 'No providers. Add one with `shopmux provider add`.'),
+  );
 }
 
 export function register(program: Command): void {
@@ -34,10 +38,9 @@ export function register(program: Command): void {
     .requiredOption('--model <model>', 'the model to use')
     .option(...PRICE)
     .action(async (name: string, { baseUrl, model, price }) => {
-      const { client } = await connect();
+      await requireServer();
       const prices = price && { [model]: price };
-      const added = await client.addProvider({ name, baseUrl, model, prices, key: await readSecret('API key') });
-      print(added, table([added]));
+      show(await api.addProvider({ name, baseUrl, model, prices, key: await readSecret('API key') }));
     });
   command
     .command('edit <name>')
@@ -49,38 +52,26 @@ export function register(program: Command): void {
     .option(...PRICE)
     .option('--price-of <model>', 'the model that --price is for, if not the provider’s own')
     .action(async (name: string, { baseUrl, model, price, priceOf, ...flags }) => {
-      const { client } = await connect();
-      const old = (await client.listProviders({})).find((each) => each.name.toLowerCase() === name.toLowerCase());
+      const old = (await api.listProviders({})).find((each) => each.name.toLowerCase() === name.toLowerCase());
       if (!old) throw new Error(`There is no provider ${name}. See \`shopmux provider list\`.`);
       const prices = price && { ...old.prices, [priceOf ?? model ?? old.model]: price };
       const key = flags.key || baseUrl ? await readSecret('API key') : undefined;
-      const edited = await client.editProvider({
-        provider: old.id,
-        baseUrl,
-        model,
-        prices,
-        key,
-        isDefault: flags.default,
-      });
-      print(edited, table([edited]));
+      show(await api.editProvider({ provider: old.id, baseUrl, model, prices, key, isDefault: flags.default }));
     });
   command
     .command('list')
     .description('list the providers')
-    .action(async () => {
-      const providers = await (await connect()).client.listProviders({});
-      print(providers, table(providers));
-    });
+    .action(async () => show(await api.listProviders({})));
   command
     .command('presets')
     .description('list known providers’ addresses and example models')
     .action(async () => {
-      const presets = await (await connect()).client.listProviderPresets({});
+      const presets = await api.listProviderPresets({});
       const rows = presets.map(({ name, baseUrl, models }) => [name, baseUrl, models.join(', ')]);
       print(presets, columns(['NAME', 'BASE URL', 'MODELS'], rows, ''));
     });
   command
     .command('remove <name>')
     .description('remove a provider and its key')
-    .action(async (provider: string) => print(await (await connect()).client.removeProvider({ provider }), 'Removed.'));
+    .action(async (provider: string) => print(await api.removeProvider({ provider }), 'Removed.'));
 }

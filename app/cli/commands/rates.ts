@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { Rates } from '../../contract/history.ts';
-import { connect } from '../connection.ts';
+import { api } from '../connection.ts';
 import { columns, print } from '../io.ts';
-import { upload } from '../task-files.ts';
+import { uploadOne } from '../files.ts';
 
 type Key = { from: string; store?: string };
 
@@ -29,32 +29,26 @@ export function register(program: Command): void {
   rates
     .command('list')
     .description('show the rates that totals use')
-    .action(async () => show(await (await connect()).client.listRates({})));
+    .action(async () => show(await api.listRates({})));
 
   rates
     .command('update')
     .description('fetch the European Central Bank’s rates, now and from then on daily')
     .option('--stop', 'stop fetching them')
-    .action(async ({ stop }: { stop?: boolean }) => show(await (await connect()).client.updateRates({ daily: !stop })));
+    .action(async ({ stop }: { stop?: boolean }) => show(await api.updateRates({ daily: !stop })));
 
   rates
     .command('import <file>')
     .description('take the European Central Bank’s rates from its eurofxref-hist.zip')
-    .action(async (file: string) => {
-      const connection = await connect();
-      const [id = ''] = await upload(connection, [file]);
-      show(await connection.client.importRates({ upload: id }));
-    });
+    .action(async (file: string) => show(await api.importRates({ upload: await uploadOne(file) })));
 
   ofOne('set <base> <quote> <rate>')
     .description('set a rate of your own: `set EUR USD 1.08` makes one euro 1.08 dollars')
     .action(async (base: string, quote: string, rate: string, key: Key) =>
-      show(await (await connect()).client.setRate({ base, quote, rate, ...key })),
+      show(await api.setRate({ base, quote, rate, ...key })),
     );
 
   ofOne('remove <base> <quote>')
     .description('remove a rate of your own')
-    .action(async (base: string, quote: string, key: Key) =>
-      show(await (await connect()).client.removeRate({ base, quote, ...key })),
-    );
+    .action(async (base: string, quote: string, key: Key) => show(await api.removeRate({ base, quote, ...key })));
 }

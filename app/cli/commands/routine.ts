@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import type { Param, Routine } from '../../contract/routines.ts';
-import { connect } from '../connection.ts';
-import { columns, confirm, note, number, PARAM, print } from '../io.ts';
-import { readText } from '../task-files.ts';
+import { api } from '../connection.ts';
+import { columns, confirm, note, print } from '../io.ts';
+import { readText } from '../files.ts';
+import { number, PARAM, YES } from '../options.ts';
 import { report, WAIT } from '../task-report.ts';
 
 interface SaveOptions {
@@ -40,15 +41,10 @@ function describe({ name, version, description, params, versions, code, diff }: 
 
 async function save(name: string, options: SaveOptions): Promise<void> {
   const { task, file, store, param: params, wait } = options;
-  const { client } = await connect();
   if (task && !(file ?? store ?? params ?? options.note))
-    await report(client, await client.distilRoutine({ id: task, name, nextVersion: options.nextVersion }), wait);
+    await report(await api.distilRoutine({ id: task, name, nextVersion: options.nextVersion }), wait);
   else if (file && store && !task) {
-    await report(
-      client,
-      await client.saveRoutine({ name, code: await readText(file), store, params, note: options.note }),
-      wait,
-    );
+    await report(await api.saveRoutine({ name, code: await readText(file), store, params, note: options.note }), wait);
   } else throw new Error('Give only --task ID, or give --file FILE with --store STORE to replay it in.');
   if (!process.exitCode)
     note(`It runs once its replay has passed and an admin has accepted it: shopmux routine accept ${name}`);
@@ -60,16 +56,15 @@ async function decide(
   given: number | undefined,
   yes?: boolean,
 ): Promise<void> {
-  const { client } = await connect();
-  const version = given ?? (await client.getRoutine({ name })).proposed;
+  const version = given ?? (await api.getRoutine({ name })).proposed;
   if (!version)
     throw new Error(`No version of ${name} waits for an admin. \`shopmux routine show ${name}\` lists them.`);
-  if (verb === 'accept') note(describe(await client.getRoutine({ name, version }), true));
-  else if ((await client.getRoutine({ name })).scheduled) {
+  if (verb === 'accept') note(describe(await api.getRoutine({ name, version }), true));
+  else if ((await api.getRoutine({ name })).scheduled) {
     note('A schedule runs this routine. It takes the newest accepted version, and fails if there is none.');
   }
   await confirm(verb === 'accept' ? 'Let this run in every store?' : `Reject version ${version} of ${name}?`, yes);
-  const routine = await client[`${verb}Routine`]({ name, version });
+  const routine = await api[`${verb}Routine`]({ name, version });
   print(routine, routine.current ? `${name} runs version ${routine.current}.` : `${name} has no accepted version.`);
 }
 
@@ -79,7 +74,7 @@ export function register(program: Command): void {
     .command('list')
     .description('list the routines')
     .action(async () => {
-      const all = await (await connect()).client.listRoutines({});
+      const all = await api.listRoutines({});
       const rows = all.map(({ name, current, proposed, description }) => [
         name,
         `${current ?? '-'}`,
@@ -96,7 +91,7 @@ export function register(program: Command): void {
     .option('--diff', 'show what the version changed')
     .option('--code', 'print only the code, to edit and save again')
     .action(async (name: string, version: number | undefined, options: { diff?: boolean; code?: boolean }) => {
-      const shown = await (await connect()).client.getRoutine({ name, version });
+      const shown = await api.getRoutine({ name, version });
       print(shown, options.code ? shown.code.trimEnd() : describe(shown, options.diff));
     });
   routine
@@ -117,7 +112,7 @@ export function register(program: Command): void {
       .argument('<name>')
       .argument('[version]', 'by default the proposed one', number)
       .description(verbs[verb])
-      .option('--yes', 'do not ask')
+      .option(...YES)
       .action((name: string, version: number | undefined, { yes }: { yes?: boolean }) =>
         decide(verb, name, version, yes),
       );

@@ -1,11 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Client } from '../../contract/client.ts';
 import { type PermissionTerms, USUAL_TERMS } from '../../contract/permissions.ts';
 import type { PreviewDay, Rule, RulePreview, RuleResult, RuleTemplate } from '../../contract/rules.ts';
 import { oneLine } from '../../platform/text.ts';
-import { type JobOptions, targetOf } from '../batches.ts';
-import { connect } from '../connection.ts';
-import { columns, confirm, number, PARAM, print, repeated } from '../io.ts';
+import { type JobOptions, targetOf, withTargetOptions } from '../batches.ts';
+import { api } from '../connection.ts';
+import { columns, confirm, print } from '../io.ts';
+import { number, PARAM, repeated, YES } from '../options.ts';
 
 type Options = Pick<JobOptions, 'store' | 'tag' | 'all' | 'param'> & { template?: string };
 type PermitOptions = Partial<Omit<PermissionTerms, 'fields'>> & {
@@ -23,11 +23,7 @@ function share(given: string): number {
 }
 
 function withDefinition(command: Command): Command {
-  return command
-    .option(PARAM[0], 'a parameter of the template (repeatable)', PARAM[2])
-    .option('--store <store>', 'run in this store (repeatable)', repeated)
-    .option('--tag <tag>', 'run in the stores with this tag')
-    .option('--all', 'run in every store');
+  return withTargetOptions(command.option(PARAM[0], 'a parameter of the template (repeatable)', PARAM[2]));
 }
 
 function describeTemplate({ name, description, params }: RuleTemplate): string {
@@ -125,35 +121,26 @@ async function preview(
   const target = targetOf(options);
   if (rule ? template || target || options.param : !template)
     throw new Error('Name a rule, or else give --template with its stores and parameters.');
-  const { client } = await connect();
   const result = await (rule
-    ? client.previewRule({ rule, days })
-    : client.previewNewRule({ template: template!, params: options.param, target: target ?? {}, days }));
+    ? api.previewRule({ rule, days })
+    : api.previewNewRule({ template: template!, params: options.param, target: target ?? {}, days }));
   print(result, result.map(describePreview).join('\n\n') || 'The rule has no store.');
 }
 
-async function edit(
-  client: Client,
-  reference: string,
-  options: Options & { name?: string; unset?: string[] },
-): Promise<Rule> {
-  const { id, params, version } = await client.getRule({ rule: reference });
+async function edit(reference: string, options: Options & { name?: string; unset?: string[] }): Promise<Rule> {
+  const { id, params, version } = await api.getRule({ rule: reference });
   const kept = Object.entries(params).filter(([name]) => !options.unset?.includes(name));
   const changes = {
     name: options.name,
     params: { ...Object.fromEntries(kept), ...options.param },
     target: targetOf(options),
   };
-  return client.editRule({ rule: id, version, ...changes });
+  return api.editRule({ rule: id, version, ...changes });
 }
 
-async function permit(
-  client: Client,
-  reference: string,
-  { field, store, yes, ...bounds }: PermitOptions,
-): Promise<Rule> {
-  const { id, name, template, version, stores } = await client.getRule({ rule: reference });
-  const { permittable } = (await client.listRuleTemplates({})).find((each) => each.name === template)!;
+async function permit(reference: string, { field, store, yes, ...bounds }: PermitOptions): Promise<Rule> {
+  const { id, name, template, version, stores } = await api.getRule({ rule: reference });
+  const { permittable } = (await api.listRuleTemplates({})).find((each) => each.name === template)!;
   // With no field to permit, the server says why.
   const fields = field ?? (permittable.length ? permittable : ['bid' as const]);
   const terms = { fields, ...USUAL_TERMS[fields[0]!], ...bounds };
@@ -162,34 +149,27 @@ async function permit(
     `Let ${name} change, with nobody asked, in ${covered.length} of its stores, ${describeTerms(terms)}?`,
     yes,
   );
-  return client.grantPermission({ rule: id, version, stores: covered, ...terms });
+  return api.grantPermission({ rule: id, version, stores: covered, ...terms });
 }
 
 export function register(program: Command): void {
   const group = program.command('rule').description('watch history, and raise alerts or make changes, with no model');
-  const command = <O>(
-    usage: string,
-    description: string,
-    act: (client: Client, rule: string, options: O) => Promise<Rule>,
-  ): Command =>
+  const command = <O>(usage: string, description: string, act: (rule: string, options: O) => Promise<Rule>): Command =>
     group
       .command(usage)
       .description(description)
-      .action(async (rule: string, options: O) => show(await act((await connect()).client, rule, options)));
+      .action(async (rule: string, options: O) => show(await act(rule, options)));
 
   group
     .command('templates')
     .description('list the kinds of rule, with their parameters')
     .action(async () => {
-      const all = await (await connect()).client.listRuleTemplates({});
+      const all = await api.listRuleTemplates({});
       print(all, all.map(describeTemplate).join('\n\n'));
     });
   withDefinition(
-    command(
-      'add <name>',
-      'add a rule',
-      (client, name, { template = '', paused, ...options }: Options & { paused?: boolean }) =>
-        client.addRule({ name, template, paused, params: options.param, target: targetOf(options) ?? {} }),
+    command('add <name>', 'add a rule', (name, { template = '', paused, ...options }: Options & { paused?: boolean }) =>
+      api.addRule({ name, template, paused, params: options.param, target: targetOf(options) ?? {} }),
     ).requiredOption('--template <name>', 'one of `shopmux rule templates`'),
   ).option('--paused', 'do not turn it on yet');
   withDefinition(
@@ -203,7 +183,7 @@ export function register(program: Command): void {
     .command('list')
     .description('list rules')
     .action(async () => {
-      const all = await (await connect()).client.listRules({});
+      const all = await api.listRules({});
       const rows = all.map((rule) => [
         rule.id.slice(0, 8),
         oneLine(rule.name, 40),
@@ -214,19 +194,17 @@ export function register(program: Command): void {
       ]);
       print(all, columns(['ID', 'NAME', 'TEMPLATE', 'IN', 'STATE', 'PERMITTED'], rows, 'No rules.'));
     });
-  command('show <rule>', 'show one, with its latest run in each store', (client, rule) => client.getRule({ rule }));
-  command('run <rule>', 'run it now', (client, rule) => client.runRule({ rule }));
+  command('show <rule>', 'show one, with its latest run in each store', (rule) => api.getRule({ rule }));
+  command('run <rule>', 'run it now', (rule) => api.runRule({ rule }));
   withDefinition(
     command('edit <rule>', 'change what is given; that withdraws its permission, unless it is the name', edit),
   )
     .option('--unset <name>', 'give a parameter its default again (repeatable)', repeated)
     .option('--name <name>', 'a new name');
-  command('pause <rule>', 'stop it, and take back what it has under way', (client, rule) =>
-    client.editRule({ rule, paused: true }),
+  command('pause <rule>', 'stop it, and take back what it has under way', (rule) =>
+    api.editRule({ rule, paused: true }),
   );
-  command('resume <rule>', 'turn it on, also after an unusual volume', (client, rule) =>
-    client.editRule({ rule, paused: false }),
-  );
+  command('resume <rule>', 'turn it on, also after an unusual volume', (rule) => api.editRule({ rule, paused: false }));
   command('permit <rule>', 'let it make some changes with nobody asked', permit)
     .option('--field <field>', 'bid, budget or negative_exact; the rule’s own if left out (repeatable)', repeated)
     .addOption(
@@ -236,16 +214,15 @@ export function register(program: Command): void {
     .option('--max-week <share>', 'the same over 7 days (25% if left out)', share)
     .option('--rows-per-day <n>', 'in each store (20 if left out)', number)
     .option('--store <store>', 'cover only this one of its stores (repeatable)', repeated)
-    .option('--yes', 'do not ask');
-  command('withdraw <rule>', 'withdraw its permission at once', (client, rule) => client.withdrawPermission({ rule }));
+    .option(...YES);
+  command('withdraw <rule>', 'withdraw its permission at once', (rule) => api.withdrawPermission({ rule }));
   group
     .command('remove <rule>')
     .description('remove it, with its permission, alerts and waiting change sets')
-    .option('--yes', 'do not ask')
+    .option(...YES)
     .action(async (rule: string, { yes }: { yes?: boolean }) => {
-      const { client } = await connect();
-      const { id, name } = await client.getRule({ rule });
+      const { id, name } = await api.getRule({ rule });
       await confirm(`Remove ${name}?`, yes);
-      print(await client.removeRule({ rule: id }), `Removed ${name}.`);
+      print(await api.removeRule({ rule: id }), `Removed ${name}.`);
     });
 }

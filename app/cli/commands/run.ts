@@ -1,13 +1,21 @@
 import { basename } from 'node:path';
-import { type Command, Option } from 'commander';
-import { Autonomy } from '../../contract/actions.ts';
+import type { Command } from 'commander';
+import type { Autonomy } from '../../contract/actions.ts';
 import { messageOf } from '../../contract/errors.ts';
-import { connect } from '../connection.ts';
-import { number, PARAM, repeated } from '../io.ts';
-import { readText, upload } from '../task-files.ts';
+import { api } from '../connection.ts';
+import { readText, upload } from '../files.ts';
+import {
+  autonomyOption,
+  type LimitOptions,
+  limitsOf,
+  MARKETPLACE,
+  PARAM,
+  repeated,
+  withLimitOptions,
+} from '../options.ts';
 import { report, WAIT } from '../task-report.ts';
 
-interface Options {
+interface Options extends LimitOptions {
   script?: string;
   routine?: string;
   param?: Record<string, string>;
@@ -19,9 +27,7 @@ interface Options {
   attach?: string[];
   provider?: string;
   model?: string;
-  maxSteps?: number;
-  maxMinutes?: number;
-  maxSpend?: number;
+
   schema?: string;
   wait?: boolean;
 }
@@ -48,8 +54,7 @@ async function run(first: string, second: string | undefined, options: Options):
   const { plan, autonomy, marketplace, provider, model } = options;
   const script = options.script && (await readText(options.script));
   const resultSchema = options.schema ? await readSchema(options.schema) : undefined;
-  const connection = await connect();
-  const task = await connection.client.launchTask({
+  const task = await api.launchTask({
     store,
     goal,
     script,
@@ -62,14 +67,14 @@ async function run(first: string, second: string | undefined, options: Options):
     model,
     resultSchema,
     stores: options.coordinate,
-    uploads: await upload(connection, options.attach),
-    limits: { steps: options.maxSteps, minutes: options.maxMinutes, spendUsd: options.maxSpend },
+    uploads: await upload(options.attach),
+    limits: limitsOf(options),
   });
-  await report(connection.client, task, options.wait);
+  await report(task, options.wait);
 }
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('run <store> [goal]')
     .description('give a store a job')
     .option('--script <file>', 'run Python through the wrapper, with no model')
@@ -78,14 +83,12 @@ export function register(program: Command): void {
     .option('--coordinate <store>', 'leave out <store>, and let the task hand work to this one (repeatable)', repeated)
     .option('--no-store', 'leave out <store>: the task gets a signed-out browser for public sites')
     .option('--plan', 'have the plan approved first')
-    .addOption(new Option('--autonomy <level>', 'lower the store’s level for this task').choices(Autonomy.options))
-    .option('--marketplace <code>', 'the country to work in, such as DE or amazon-DE; for any other shop, its currency')
+    .addOption(autonomyOption('lower the store’s level for this task'))
+    .option(...MARKETPLACE)
     .option('--attach <file>', 'attach a file (repeatable)', repeated)
     .option('--provider <name>', 'in place of the store’s or the default')
-    .option('--model <model>', 'in place of the provider’s')
-    .option('--max-steps <n>', 'limit on tool calls', number)
-    .option('--max-minutes <n>', 'limit on working time', number)
-    .option('--max-spend <usd>', 'limit on model spend', number)
+    .option('--model <model>', 'in place of the provider’s');
+  withLimitOptions(command)
     .option('--schema <file>', 'a JSON Schema for the result’s data')
     .option(...WAIT)
     .action(run);

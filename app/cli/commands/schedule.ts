@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { parseInput } from '../../analysis/operations.ts';
-import type { Client } from '../../contract/client.ts';
 import { Preview, type Schedule } from '../../contract/schedules.ts';
 import { oneLine } from '../../platform/text.ts';
 import { type JobOptions, reportBatch, targetOf, WAIT_FOR_BATCH, withJobOptions, workOf } from '../batches.ts';
-import { connect } from '../connection.ts';
-import { columns, confirm, number, print } from '../io.ts';
+import { api, storeNames } from '../connection.ts';
+import { columns, confirm, print } from '../io.ts';
+import { number, YES } from '../options.ts';
 import { describeTiming, localTime, timingOf, type TimingOptions, withTimingOptions } from '../timing-options.ts';
 
 type Options = JobOptions & TimingOptions;
@@ -15,13 +15,9 @@ function whatOf({ work: { routine, params = {}, goal } }: Schedule): string {
   return routine ? `the routine ${routine}${pairs.join('')}` : (goal ?? 'a script');
 }
 
-async function storeNames(client: Client): Promise<Map<string, string>> {
-  return new Map((await client.listStores({})).map(({ id, name }) => [id, name]));
-}
-
-async function show(client: Client, schedule: Schedule): Promise<void> {
+async function show(schedule: Schedule): Promise<void> {
   const { id, name, paused, timing, target, plan, problem, nextRuns, lastBatch, owner } = schedule;
-  const names = await storeNames(client);
+  const names = await storeNames('name');
   const named = target.stores?.flatMap((store) => names.get(store) ?? []).join(', ');
   const lines = [
     `Schedule ${name} (${id.slice(0, 8)})${paused ? ': paused' : ''}`,
@@ -60,16 +56,15 @@ async function showPreview({
   print(times, columns([input.timing.zone, 'UTC'], rows, 'It never comes.'));
 }
 
-async function edit(client: Client, reference: string, options: Options & { name?: string }): Promise<Schedule> {
-  const old = await client.getSchedule({ schedule: reference });
+async function edit(reference: string, options: Options & { name?: string }): Promise<Schedule> {
+  const old = await api.getSchedule({ schedule: reference });
   const [timing, work] = [timingOf(options, old.timing), await workOf(options, old.work)];
-  return client.editSchedule({ schedule: old.id, name: options.name, timing, target: targetOf(options), work });
+  return api.editSchedule({ schedule: old.id, name: options.name, timing, target: targetOf(options), work });
 }
 
 async function showState(schedule: string, { clear }: { clear?: string }): Promise<void> {
-  const { client } = await connect();
-  if (clear) await client.clearScheduleState({ schedule, store: clear });
-  const [state, names] = await Promise.all([client.listScheduleState({ schedule }), storeNames(client)]);
+  if (clear) await api.clearScheduleState({ schedule, store: clear });
+  const [state, names] = await Promise.all([api.listScheduleState({ schedule }), storeNames('name')]);
   const rows = state.map(({ storeId, key, value }) => [
     names.get(storeId) ?? '',
     key,
@@ -83,19 +78,16 @@ export function register(program: Command): void {
   const command = <O>(
     usage: string,
     description: string,
-    act: (client: Client, schedule: string, options: O) => Promise<Schedule>,
+    act: (schedule: string, options: O) => Promise<Schedule>,
   ): Command =>
     group
       .command(usage)
       .description(description)
-      .action(async (schedule: string, options: O) => {
-        const { client } = await connect();
-        await show(client, await act(client, schedule, options));
-      });
+      .action(async (schedule: string, options: O) => show(await act(schedule, options)));
 
-  const add = command('add <name>', 'add a schedule', async (client, name, options: Options) => {
+  const add = command('add <name>', 'add a schedule', async (name, options: Options) => {
     const job = { target: targetOf(options) ?? {}, work: (await workOf(options)) ?? {} };
-    return client.addSchedule({ name, timing: timingOf(options), ...job });
+    return api.addSchedule({ name, timing: timingOf(options), ...job });
   });
   const change = command('edit <schedule>', 'change what is given, and keep the rest', edit);
   for (const each of [add, change.option('--name <name>', 'a new name')]) withJobOptions(withTimingOptions(each));
@@ -103,24 +95,21 @@ export function register(program: Command): void {
     .command('list')
     .description('list schedules, with the next run of each')
     .action(async () => {
-      const all = await (await connect()).client.listSchedules({});
+      const all = await api.listSchedules({});
       print(all, columns(['ID', 'NAME', 'WHEN', 'NEXT', 'LAST', 'PROBLEM'], all.map(rowOf), 'No schedules.'));
     });
-  command('show <schedule>', 'show one, with its next runs', (client, schedule) => client.getSchedule({ schedule }));
-  command('pause <schedule>', 'start no more runs', (client, schedule) =>
-    client.editSchedule({ schedule, paused: true }),
+  command('show <schedule>', 'show one, with its next runs', (schedule) => api.getSchedule({ schedule }));
+  command('pause <schedule>', 'start no more runs', (schedule) => api.editSchedule({ schedule, paused: true }));
+  command('resume <schedule>', 'go on from the next fire time', (schedule) =>
+    api.editSchedule({ schedule, paused: false }),
   );
-  command('resume <schedule>', 'go on from the next fire time', (client, schedule) =>
-    client.editSchedule({ schedule, paused: false }),
-  );
-  command('plan <schedule>', 'have its goal planned anew', (client, schedule) => client.planSchedule({ schedule }));
+  command('plan <schedule>', 'have its goal planned anew', (schedule) => api.planSchedule({ schedule }));
   group
     .command('run <schedule>')
     .description('run it now')
     .option(...WAIT_FOR_BATCH)
     .action(async (schedule: string, { wait }: { wait?: boolean }) => {
-      const { client } = await connect();
-      await reportBatch(client, await client.runSchedule({ schedule }), wait);
+      await reportBatch(await api.runSchedule({ schedule }), wait);
     });
   group
     .command('state <schedule>')
@@ -130,12 +119,11 @@ export function register(program: Command): void {
   group
     .command('remove <schedule>')
     .description('remove it, with its saved state')
-    .option('--yes', 'do not ask')
+    .option(...YES)
     .action(async (schedule: string, { yes }: { yes?: boolean }) => {
-      const { client } = await connect();
-      const { id, name } = await client.getSchedule({ schedule });
+      const { id, name } = await api.getSchedule({ schedule });
       await confirm(`Remove ${name}, with its saved state?`, yes);
-      print(await client.removeSchedule({ schedule: id }), `Removed ${name}.`);
+      print(await api.removeSchedule({ schedule: id }), `Removed ${name}.`);
     });
   withTimingOptions(group.command('preview').description('show fire times; needs no server'))
     .option('--from <iso>', 'after this time, in place of now')

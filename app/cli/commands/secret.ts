@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
-import { connect } from '../connection.ts';
-import { columns, print, readSecret, repeated } from '../io.ts';
+import { api } from '../connection.ts';
+import { columns, print, readSecret } from '../io.ts';
+import { repeated } from '../options.ts';
 
 export function register(program: Command): void {
   const secrets = program
@@ -19,10 +20,9 @@ export function register(program: Command): void {
         name: string,
         { site, totp, keepValue }: { site: string[]; totp?: boolean; keepValue?: boolean },
       ) => {
-        const { client } = await connect();
-        const store = await client.getStore({ store: reference });
+        const store = await api.getStore({ store: reference });
         const value = keepValue ? undefined : await readSecret(totp ? 'TOTP seed' : 'Value');
-        const secret = await client.setSecret({ store: store.id, name, value, sites: site, totp });
+        const secret = await api.setSecret({ store: store.id, name, value, sites: site, totp });
         print(secret, `Saved "${name}" for "${store.name}", to be typed on ${site.join(', ')}.`);
       },
     );
@@ -31,7 +31,7 @@ export function register(program: Command): void {
     .command('list <store>')
     .description('list a store’s secrets, without their values')
     .action(async (store: string) => {
-      const list = await (await connect()).client.listSecrets({ store });
+      const list = await api.listSecrets({ store });
       const rows = list.map(({ name, totp, sites }) => [name, totp ? 'TOTP' : 'password', sites.join(', ')]);
       print(list, columns(['NAME', 'KIND', 'SITES'], rows, 'The store has no secrets.'));
     });
@@ -40,6 +40,6 @@ export function register(program: Command): void {
     .command('remove <store> <name>')
     .description('remove a secret')
     .action(async (store: string, name: string) => {
-      print(await (await connect()).client.removeSecret({ store, name }), `Removed "${name}".`);
+      print(await api.removeSecret({ store, name }), `Removed "${name}".`);
     });
 }

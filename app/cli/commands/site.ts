@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { connect } from '../connection.ts';
+import { api } from '../connection.ts';
 import { columns, print } from '../io.ts';
 
 export function register(program: Command): void {
@@ -9,7 +9,7 @@ export function register(program: Command): void {
     .command('list <store>')
     .description('list a store’s approved sites')
     .action(async (store: string) => {
-      const list = await (await connect()).client.listApprovedSites({ store });
+      const list = await api.listApprovedSites({ store });
       const rows = list.map(({ site, approvedBy, approvedAt }) => [site, approvedBy, approvedAt.slice(0, 10)]);
       print(list, columns(['SITE', 'APPROVED BY', 'ON'], rows, 'No site has been approved for the store.'));
     });
@@ -18,6 +18,6 @@ export function register(program: Command): void {
     .command('remove <store> <site>')
     .description('take an approval back, so that the next agent asks again')
     .action(async (store: string, site: string) => {
-      print(await (await connect()).client.removeApprovedSite({ store, site }), `Removed ${site}.`);
+      print(await api.removeApprovedSite({ store, site }), `Removed ${site}.`);
     });
 }

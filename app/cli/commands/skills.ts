@@ -1,12 +1,10 @@
 import type { Command } from 'commander';
-import type { Client } from '../../contract/client.ts';
 import type { SyncStatus } from '../../contract/skills.ts';
-import { connect } from '../connection.ts';
+import { api } from '../connection.ts';
 import { columns, confirm, note, print } from '../io.ts';
+import { YES } from '../options.ts';
 
 const DESCRIPTION_WIDTH = 80;
-
-const api = async (): Promise<Client> => (await connect()).client;
 
 function printStatus(status: SyncStatus): void {
   const { source, enabled, pinned, active, lastCheck, problems } = status;
@@ -20,37 +18,35 @@ function printStatus(status: SyncStatus): void {
 }
 
 async function list(): Promise<void> {
-  const client = await api();
-  const skills = await client.listSkills({});
+  const skills = await api.listSkills({});
   const rows = skills.map(({ name, source, description }) => [
     name,
     source,
     description.length > DESCRIPTION_WIDTH ? `${description.slice(0, DESCRIPTION_WIDTH - 1)}…` : description,
   ]);
   print(skills, columns(['NAME', 'SOURCE', 'DESCRIPTION'], rows, 'There are no skills.'));
-  for (const problem of (await client.getSyncStatus({})).problems) note(problem);
+  for (const problem of (await api.getSyncStatus({})).problems) note(problem);
 }
 
 async function sync(): Promise<void> {
-  const status = await (await api()).syncSkills({});
-  if (status.lastCheck?.outcome === 'refused') throw new Error(status.lastCheck.message);
-  if (status.lastCheck?.outcome === 'failed') throw new Error(status.lastCheck.message);
+  const status = await api.syncSkills({});
+  const { outcome, message } = status.lastCheck ?? {};
+  if (outcome === 'refused' || outcome === 'failed') throw new Error(message);
   printStatus(status);
 }
 
-async function filesOf(client: Client, folder: 'skills' | 'drafts', name: string) {
-  const paths = (await client.listLibrary({})).filter(({ path }) => path.startsWith(`${folder}/${name}/`));
+async function filesOf(folder: 'skills' | 'drafts', name: string) {
+  const paths = (await api.listLibrary({})).filter(({ path }) => path.startsWith(`${folder}/${name}/`));
   if (paths.length === 0) throw new Error(`There is no ${name} among the ${folder}. See \`shopmux skills list\`.`);
-  const files = await Promise.all(paths.map(({ path }) => client.readLibraryFile({ path })));
+  const files = await Promise.all(paths.map(({ path }) => api.readLibraryFile({ path })));
   return { files, text: files.map(({ path, source, text }) => `=== ${path} (${source})\n${text}`).join('\n') };
 }
 
 async function accept(name: string, options: { yes?: boolean }): Promise<void> {
-  const client = await api();
-  note((await filesOf(client, 'drafts', name)).text);
-  const replaces = (await client.listSkills({})).some((skill) => skill.name === name && skill.source !== 'draft');
+  note((await filesOf('drafts', name)).text);
+  const replaces = (await api.listSkills({})).some((skill) => skill.name === name && skill.source !== 'draft');
   await confirm(`Give this to every store’s tasks${replaces ? `, in place of the present ${name}` : ''}?`, options.yes);
-  print(await client.acceptDraft({ name }), `${name} is now one of your own skills.`);
+  print(await api.acceptDraft({ name }), `${name} is now one of your own skills.`);
 }
 
 export function register(program: Command): void {
@@ -61,33 +57,33 @@ export function register(program: Command): void {
     .description('print a skill’s files')
     .option('--draft', 'the draft of that name')
     .action(async (name: string, options: { draft?: boolean }) => {
-      const { files, text } = await filesOf(await api(), options.draft ? 'drafts' : 'skills', name);
+      const { files, text } = await filesOf(options.draft ? 'drafts' : 'skills', name);
       print(files, text);
     });
   skills
     .command('status')
     .description('show which version is in use, and how the last check went')
-    .action(async () => printStatus(await (await api()).getSyncStatus({})));
+    .action(async () => printStatus(await api.getSyncStatus({})));
   skills.command('sync').description('look for newer skills now').action(sync);
   skills
     .command('rollback')
     .description('go back to the version before, until the source has a newer one')
-    .action(async () => printStatus(await (await api()).rollBackSkills({})));
+    .action(async () => printStatus(await api.rollBackSkills({})));
   skills
     .command('pin [commit]')
     .description('stay on a commit; by default, the one in use')
-    .action(async (commit?: string) => printStatus(await (await api()).pinSkills({ commit })));
+    .action(async (commit?: string) => printStatus(await api.pinSkills({ commit })));
   skills
     .command('unpin')
     .description('follow the source again')
-    .action(async () => printStatus(await (await api()).unpinSkills({})));
+    .action(async () => printStatus(await api.unpinSkills({})));
   skills
     .command('accept <name>')
     .description('read an agent’s draft, and make it one of your own skills')
-    .option('-y, --yes', 'do not ask')
+    .option(...YES)
     .action(accept);
   skills
     .command('discard <name>')
     .description('discard an agent’s draft')
-    .action(async (name: string) => print(await (await api()).discardDraft({ name }), `Discarded ${name}.`));
+    .action(async (name: string) => print(await api.discardDraft({ name }), `Discarded ${name}.`));
 }

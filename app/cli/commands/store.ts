@@ -1,12 +1,10 @@
 import { type Command, Option } from 'commander';
-import { looseName } from '../../contract/names.ts';
-import { changesBy, type SettingChange } from '../../contract/store-edits.ts';
-import { STORE_DEFAULTS, type Store } from '../../contract/stores.ts';
-import { connect } from '../connection.ts';
-import { columns, confirm, print, repeated, say } from '../io.ts';
-import { CLEARABLE, editOf, type Flags, withFields } from '../store-flags.ts';
-import { importSheet } from '../store-import.ts';
-import { backendOf } from './backends.ts';
+import type { Store } from '../../contract/stores.ts';
+import { api } from '../connection.ts';
+import { columns, confirm, print } from '../io.ts';
+import { repeated, YES } from '../options.ts';
+import type { EditFlags } from '../store-editing.ts';
+import { CLEARABLE, type Flags, withFields } from '../store-flags.ts';
 
 function printStore(store: Store): void {
   const pairs = (values: object): string =>
@@ -51,42 +49,16 @@ function printStores(stores: Store[]): void {
   );
 }
 
-type EditFlags = Flags & {
-  worker?: string | false;
-  name?: string;
-  tagged?: string;
-  all?: boolean;
-  preview?: boolean;
-};
-
-async function editMany(named: string[], flags: EditFlags): Promise<void> {
-  const { tagged, preview } = flags;
-  if (flags.name || (await backendOf(flags))) {
-    throw new Error('A name and a browser are one store’s own. Name one store, with no --preview.');
-  }
-  const { client } = await connect();
-  const isChosen = ({ tags }: Store): boolean => !tagged || tags.map(looseName).includes(looseName(tagged));
-  const stores = named.length ? named : (await client.listStores({})).filter(isChosen).map(({ id }) => id);
-  if (!stores.length) throw new Error('No store fits. `shopmux store list` shows them, with their tags.');
-  const edited = await client.editStores({ ...editOf(flags), stores, preview });
-  const shown = (value: SettingChange['after']): string => (value === null ? 'default' : JSON.stringify(value));
-  const lines = edited.flatMap(({ name, changes }) => [
-    changes.length ? name : `${name} (unchanged)`,
-    ...changes.map(({ setting, before, after }) => `  ${setting}: ${shown(before)} → ${shown(after)}`),
-  ]);
-  print(edited, lines.join('\n'));
-  if (preview) say('This was a preview. Nothing was saved.');
-}
+// These load the schemas, which the other subcommands can do without.
+const editing = () => import('../store-editing.ts');
+const importing = () => import('../store-import.ts');
 
 export function register(program: Command): void {
   const stores = program.command('store').description('add, change, pause and remove stores');
 
-  withFields(stores.command('add <name>').description('add a store')).action(async (name: string, flags: Flags) => {
-    const { client } = await connect();
-    printStore(
-      await client.addStore({ name, backend: await backendOf(flags), ...changesBy(editOf(flags), STORE_DEFAULTS) }),
-    );
-  });
+  withFields(stores.command('add <name>').description('add a store')).action(async (name: string, flags: Flags) =>
+    printStore(await (await editing()).addStore(name, flags)),
+  );
 
   stores
     .command('import <file>')
@@ -94,18 +66,18 @@ export function register(program: Command): void {
     .option('--preview', 'only show what it would do')
     .option('--sheet <name>', 'in place of the first')
     .option('--encoding <name>', 'such as gb18030, where a text file’s is not recognised')
-    .option('-y, --yes', 'do not ask')
-    .action(importSheet);
+    .option(...YES)
+    .action(async (file: string, flags) => (await importing()).importSheet(file, flags));
 
   stores
     .command('list')
     .description('list the stores')
-    .action(async () => printStores(await (await connect()).client.listStores({})));
+    .action(async () => printStores(await api.listStores({})));
 
   stores
     .command('show <store>')
     .description('show one store')
-    .action(async (store: string) => printStore(await (await connect()).client.getStore({ store })));
+    .action(async (store: string) => printStore(await api.getStore({ store })));
 
   withFields(stores.command('edit [store...]').description('change one store or many; what is not named stays'))
     .option('--no-block-ip-addresses', 'allow them again')
@@ -125,12 +97,9 @@ export function register(program: Command): void {
       }
       const isOne = named.length === 1 && !flags.preview;
       if (flags.worker !== undefined && !isOne) throw new Error('Stores are moved one at a time, by name.');
-      if (!isOne) return editMany(named, flags);
-      const { client } = await connect();
-      const now = await client.getStore({ store: named[0]! });
-      const changes = { name: flags.name, backend: await backendOf(flags), ...changesBy(editOf(flags), now) };
-      if (flags.worker !== undefined) await client.moveStore({ store: now.id, worker: flags.worker || null });
-      printStore(await client.editStore({ store: now.id, ...changes }));
+      const { editOne, editMany } = await editing();
+      if (isOne) printStore(await editOne(named[0]!, flags));
+      else await editMany(named, flags);
     });
 
   for (const verb of ['pause', 'resume']) {
@@ -140,7 +109,7 @@ export function register(program: Command): void {
       .option('--all', verb === 'pause' ? 'every store' : 'every store that `pause --all` paused')
       .action(async (store: string | undefined, { all = false }) => {
         if (all === (store !== undefined)) throw new Error('Name one store, or give --all.');
-        const changed = await (await connect()).client.setPaused({ store, paused: verb === 'pause' });
+        const changed = await api.setPaused({ store, paused: verb === 'pause' });
         if (all) printStores(changed);
         else changed.forEach(printStore);
       });
@@ -149,11 +118,10 @@ export function register(program: Command): void {
   stores
     .command('remove <store>')
     .description('remove a store, with its sign-ins, secrets and notes')
-    .option('-y, --yes', 'do not ask')
+    .option(...YES)
     .action(async (store: string, { yes }: { yes?: boolean }) => {
-      const { client } = await connect();
-      const { id, name } = await client.getStore({ store });
+      const { id, name } = await api.getStore({ store });
       await confirm(`Remove "${name}", with its sign-ins, secrets and notes?`, yes);
-      print(await client.removeStore({ store: id }), `Removed "${name}".`);
+      print(await api.removeStore({ store: id }), `Removed "${name}".`);
     });
 }

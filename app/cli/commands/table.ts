@@ -16,6 +16,7 @@ import { Home } from '../../storage/home.ts';
 import { SettingsFile } from '../../storage/settings.ts';
 import { bytesOf } from '../../tables/bytes.ts';
 import type { Reading } from '../../tables/read.ts';
+import { api } from '../connection.ts';
 import { columns, note, print } from '../io.ts';
 import { addFields, isStructured, kebab } from '../schema-options.ts';
 
@@ -106,9 +107,7 @@ async function analyze(operation: SellerOperation, command: Command): Promise<vo
     if (name === 'markdown') input[name] = new TextDecoder().decode(await readFile(value));
     else if (isStructured(field)) input[name] = await structureOf(name, value);
   }
-  const { thresholds = {}, accounts } = store
-    ? await (await (await import('../connection.ts')).connect()).client.getStore({ store })
-    : {};
+  const { thresholds = {}, accounts } = store ? await api.getStore({ store }) : {};
   tuneMemoryForRows();
   const result = await operation.run(input, {
     read: readFile,

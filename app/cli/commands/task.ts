@@ -1,20 +1,17 @@
 import { type Command, Option } from 'commander';
-import { TaskStatus } from '../../contract/events.ts';
+import { TASK_STATUSES } from '../../contract/choices.ts';
 import type { Task } from '../../contract/tasks.ts';
 import { oneLine } from '../../platform/text.ts';
-import { type Connection, connect } from '../connection.ts';
-import { columns, confirm, number, print, repeated } from '../io.ts';
-import { upload } from '../task-files.ts';
+import { api } from '../connection.ts';
+import { columns, confirm, print } from '../io.ts';
+import { upload } from '../files.ts';
+import { number, repeated, YES } from '../options.ts';
 import { report, statusOf, WAIT } from '../task-report.ts';
 
-async function resume(
-  id: string,
-  wait: boolean | undefined,
-  act: (connection: Connection) => Promise<Task>,
-): Promise<void> {
-  const connection = await connect();
-  const [last] = await connection.client.listEvents({ id, limit: 1 });
-  await report(connection.client, await act(connection), wait, last?.id);
+/** Reports the task that `act` gives, without the events that came before. */
+async function resume(id: string, wait: boolean | undefined, act: () => Promise<Task>): Promise<void> {
+  const [last] = await api.listEvents({ id, limit: 1 });
+  await report(await act(), wait, last?.id);
 }
 
 export function register(program: Command): void {
@@ -23,12 +20,12 @@ export function register(program: Command): void {
     .command('list')
     .description('list tasks, newest first')
     .option('--store <store>', 'only this store’s')
-    .addOption(new Option('--status <status>', 'only in this status').choices(TaskStatus.options))
+    .addOption(new Option('--status <status>', 'only in this status').choices(TASK_STATUSES))
     .option('--search <words>', 'only with these words in the goal or result')
     .option('--before <id>', 'only those older than this task')
     .option('--limit <n>', 'at most this many (up to 500)', number, 100)
     .action(async (filter) => {
-      const tasks = await (await connect()).client.listTasks(filter);
+      const tasks = await api.listTasks(filter);
       const rows = tasks.map((each) => [
         each.id.slice(0, 8),
         each.store ?? '-',
@@ -41,35 +38,35 @@ export function register(program: Command): void {
     .command('show <id>')
     .description('show a task and its result')
     .option(...WAIT)
-    .action((id: string, { wait }) => resume(id, wait, ({ client }) => client.getTask({ id })));
+    .action((id: string, { wait }) => resume(id, wait, () => api.getTask({ id })));
   task
     .command('stop <id>')
     .description('stop a task and its sub-tasks at once')
-    .action((id: string) => resume(id, false, ({ client }) => client.stopTask({ id })));
+    .action((id: string) => resume(id, false, () => api.stopTask({ id })));
   task
     .command('reply <id> <text>')
     .description('send the agent a follow-up, during or after its run')
     .option('--attach <file>', 'attach a file (repeatable)', repeated)
     .option(...WAIT)
     .action((id: string, text: string, { attach, wait }) =>
-      resume(id, wait, async (to) => to.client.replyToTask({ id, text, uploads: await upload(to, attach) })),
+      resume(id, wait, async () => api.replyToTask({ id, text, uploads: await upload(attach) })),
     );
   task
     .command('continue <id>')
     .description('go on with an ended task, keeping everything')
     .option(...WAIT)
-    .action((id: string, { wait }) => resume(id, wait, ({ client }) => client.continueTask({ id })));
+    .action((id: string, { wait }) => resume(id, wait, () => api.continueTask({ id })));
   task
     .command('retry <id>')
     .description('start the same job clean, as a new task')
     .option(...WAIT)
-    .action((id: string, { wait }) => resume(id, wait, ({ client }) => client.retryTask({ id })));
+    .action((id: string, { wait }) => resume(id, wait, () => api.retryTask({ id })));
   task
     .command('erase <id>')
     .description('erase an ended task’s goal, conversation, result and files')
-    .option('--yes', 'do not ask')
+    .option(...YES)
     .action(async (id: string, { yes }) => {
       await confirm('Erase them for good?', yes);
-      print(await (await connect()).client.eraseTask({ id }), 'Erased.');
+      print(await api.eraseTask({ id }), 'Erased.');
     });
 }

@@ -1,26 +1,28 @@
 import { type Command, Option } from 'commander';
 import { Role, type User } from '../../contract/auth.ts';
-import type { Client } from '../../contract/client.ts';
-import { connect } from '../connection.ts';
-import { columns, confirm, note, print, repeated } from '../io.ts';
+import { api, storeNames } from '../connection.ts';
+import { columns, confirm, note, print } from '../io.ts';
+import { repeated, YES } from '../options.ts';
 
 interface Rights {
   role: User['role'];
   store?: string[];
 }
 
-async function tableOf(client: Client, users: User[]): Promise<string> {
-  const stores = await client.listStores({});
-  const slugsOf = (user: User): string =>
-    stores.flatMap(({ id, slug }) => (user.stores.includes(id) ? [slug] : [])).join(', ');
-  const rows = users.map((user) => [user.name, user.role, user.role === 'admin' ? 'all' : slugsOf(user)]);
-  return columns(['NAME', 'ROLE', 'STORES'], rows, '');
+async function show(value: User | User[]): Promise<void> {
+  const slugs = await storeNames('slug');
+  const slugsOf = ({ stores }: User): string =>
+    stores
+      .flatMap((id) => slugs.get(id) ?? [])
+      .sort()
+      .join(', ');
+  const rows = [value].flat().map((user) => [user.name, user.role, user.role === 'admin' ? 'all' : slugsOf(user)]);
+  print(value, columns(['NAME', 'ROLE', 'STORES'], rows, ''));
 }
 
 async function printLink(name: string | undefined, resetPassword: boolean): Promise<void> {
-  const { client } = await connect();
-  const user = name ?? (await client.whoAmI({})).id;
-  const result = await client.createLink({ user, resetPassword });
+  const user = name ?? (await api.whoAmI({})).id;
+  const result = await api.createLink({ user, resetPassword });
   if (resetPassword) note('The old password and sign-ins have ended. This one-time link sets a new password:');
   print(result, result.link);
 }
@@ -31,11 +33,7 @@ function registerUsers(users: Command): void {
   users
     .command('list')
     .description('list the team')
-    .action(async () => {
-      const { client } = await connect();
-      const team = await client.listUsers({});
-      print(team, await tableOf(client, team));
-    });
+    .action(async () => show(await api.listUsers({})));
 
   users
     .command('add <name>')
@@ -43,7 +41,7 @@ function registerUsers(users: Command): void {
     .addOption(role().default('member'))
     .option('--store <store>', 'a store that they may use', repeated)
     .action(async (name: string, { role, store }: Rights) => {
-      const added = await (await connect()).client.addUser({ name, role, stores: store });
+      const added = await api.addUser({ name, role, stores: store });
       print(added, `Added ${added.user.name}. Send them this one-time link: ${added.link}`);
     });
 
@@ -54,9 +52,7 @@ function registerUsers(users: Command): void {
     .option('--store <store>', 'a store that they may use', repeated)
     .option('--without-stores', 'take every store away')
     .action(async (user: string, { role, store, withoutStores }: Partial<Rights> & { withoutStores?: boolean }) => {
-      const { client } = await connect();
-      const changed = await client.editUser({ user, role, stores: withoutStores ? [] : store });
-      print(changed, await tableOf(client, [changed]));
+      await show(await api.editUser({ user, role, stores: withoutStores ? [] : store }));
     });
 
   users
@@ -67,10 +63,10 @@ function registerUsers(users: Command): void {
   users
     .command('remove <name>')
     .description('remove a person, with their sign-ins and tokens')
-    .option('-y, --yes', 'do not ask')
+    .option(...YES)
     .action(async (user: string, { yes }: { yes?: boolean }) => {
       await confirm(`Remove ${user}?`, yes);
-      print(await (await connect()).client.removeUser({ user }), `Removed ${user}.`);
+      print(await api.removeUser({ user }), `Removed ${user}.`);
     });
 }
 
@@ -80,7 +76,7 @@ function registerTokens(tokens: Command): void {
     .description('create a token with an admin’s rights; its value is shown once')
     .option('--store <store>', 'instead, only give this store tasks and follow them, never approving', repeated)
     .action(async (name: string, { store }: { store?: string[] }) => {
-      const token = await (await connect()).client.createToken({ name, stores: store });
+      const token = await api.createToken({ name, stores: store });
       print(token, token.value);
     });
 
@@ -88,7 +84,7 @@ function registerTokens(tokens: Command): void {
     .command('list')
     .description('list everyone’s tokens')
     .action(async () => {
-      const list = await (await connect()).client.listTokens({});
+      const list = await api.listTokens({});
       const rows = list.map(({ id, name, user, stores, lastUsedAt }) => [
         id,
         name,
@@ -102,7 +98,7 @@ function registerTokens(tokens: Command): void {
   tokens
     .command('revoke <id>')
     .description('revoke a token, and end what it has open')
-    .action(async (id: string) => print(await (await connect()).client.revokeToken({ id }), 'Revoked.'));
+    .action(async (id: string) => print(await api.revokeToken({ id }), 'Revoked.'));
 }
 
 export function register(program: Command): void {

@@ -6,16 +6,17 @@ import { descendantsOf } from '../../platform/processes.ts';
 import { Home } from '../../storage/home.ts';
 import { SettingsFile } from '../../storage/settings.ts';
 import { type Address, runningServer } from '../../upkeep/server-record.ts';
-import { connect, connectionTo } from '../connection.ts';
+import { api } from '../connection.ts';
 import { confirm, note, print, readSecret } from '../io.ts';
 import { say } from '../../upkeep/doctor-messages.ts';
+import { YES } from '../options.ts';
 import { withAddress } from './server.ts';
 
 const home = new Home();
 
 async function doctor({ lang = 'program' }: { lang?: Reader }): Promise<void> {
   const record = await runningServer(home);
-  const checks = await (await import('../../upkeep/doctor.ts')).examine(home, record && connectionTo(record).client);
+  const checks = await (await import('../../upkeep/doctor.ts')).examine(home, record && api);
   const lines = checks.map(
     ({ name, ok, detail, fix }) =>
       `${ok ? 'ok  ' : 'FAIL'}  ${name.padEnd(10)}${shown(detail, lang)}${fix ? `\n${' '.repeat(16)}${say.fix({ fix }).for(lang)}` : ''}`,
@@ -43,7 +44,7 @@ async function upgrade(): Promise<void> {
   const seconds = new SettingsFile(home).get('upgrade.graceSeconds');
   const drain = async (): Promise<unknown> => {
     note(`Running tasks have ${seconds} seconds to finish. Queued ones wait for the new version.`);
-    return (await connect(home)).client.drain({ seconds });
+    return api.drain({ seconds });
   };
   const result = await (await import('../../upkeep/upgrade.ts')).upgrade(home, { progress: note, drain });
   const name = `${result.version} (${result.commit?.slice(0, 8)})`;
@@ -63,7 +64,7 @@ async function backup(path: string, flags: { passphrase?: boolean }): Promise<vo
   const record = await runningServer(home);
   // A backup is wanted most when the server is unwell.
   const unsaved = (error: unknown) => note(`Sign-ins of the last 30 seconds may be missing. ${messageOf(error)}`);
-  if (record) await connectionTo(record).client.saveBrowsers({}).catch(unsaved);
+  if (record) await api.saveBrowsers({}).catch(unsaved);
   const skipped = await (await import('../../upkeep/backup.ts')).backUp(home, file, passphrase);
   for (const each of skipped) note(`Left out, as it is a symbolic link or cannot be copied: ${home.path(each)}`);
   const warning = passphrase ? '' : ' It holds your sign-ins and keys unencrypted; --passphrase encrypts it.';
@@ -139,7 +140,7 @@ export function register(program: Command): void {
     .command('restore <file>')
     .description('replace the data with a backup’s, keeping the present data aside')
     .option('--passphrase', 'not needed: an encrypted backup asks for it')
-    .option('-y, --yes', 'do not ask')
+    .option(...YES)
     .action(restore);
 
   const service = program.command('service').description('start shopmux at login');

@@ -2,8 +2,9 @@ import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { Home } from '../../storage/home.ts';
-import { connect } from '../connection.ts';
+import { api } from '../connection.ts';
 import { columns, confirm, note, print, readSecret } from '../io.ts';
+import { YES } from '../options.ts';
 
 function address(value: string): URL {
   if (!/^https?:\/\//.test(value) || !URL.canParse(value))
@@ -44,7 +45,7 @@ export function register(program: Command): void {
     .command('add <name>')
     .description('name a worker, and show its token once')
     .action(async (name: string) => {
-      const added = await (await connect()).client.addWorker({ name });
+      const added = await api.addWorker({ name });
       print(added, added.token);
       note('On that computer, run `shopmux worker run --server URL`, and give it this token.');
     });
@@ -58,7 +59,7 @@ export function register(program: Command): void {
     .command('list')
     .description('show each worker’s health, load and stores')
     .action(async () => {
-      const workers = await (await connect()).client.listWorkers({});
+      const workers = await api.listWorkers({});
       const rows = workers.map(({ name, status, host, running, slots, stores, problem }) => [
         name,
         status,
@@ -73,10 +74,10 @@ export function register(program: Command): void {
   command
     .command('remove <name>')
     .description('revoke its token; its stores come back paused, without their sign-ins')
-    .option('--yes', 'do not ask')
+    .option(...YES)
     .action(async (worker: string, { yes }: { yes?: boolean }) => {
       await confirm(`Remove ${worker}? Move its stores first to keep their sign-ins.`, yes);
-      await (await connect()).client.removeWorker({ worker });
+      await api.removeWorker({ worker });
       print({ removed: worker }, `${worker} is removed. Any store that was on it is paused.`);
     });
 }

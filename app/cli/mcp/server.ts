@@ -2,7 +2,7 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { readBuild } from '../../skills/build-record.ts';
 import { Home } from '../../storage/home.ts';
-import { connect, type Connection } from '../connection.ts';
+import { connect, type Connection, connectionThrough, requireServer } from '../connection.ts';
 import { note } from '../io.ts';
 import { TOOLS } from './tools.ts';
 
@@ -15,15 +15,15 @@ class Delegate {
     private readonly stores: string[] | undefined,
   ) {}
 
-  /** Connects anew for each call, since the server may have restarted. */
-  async connect(): Promise<Connection> {
+  /** The server is looked for at each call, since it may have restarted. */
+  readonly connection: Connection = connectionThrough(async () => {
     this.token ??= this.createToken();
     const { value } = await this.token.catch((error: unknown) => {
       this.token = undefined;
       throw error;
     });
-    return connect(this.home, value);
-  }
+    return { ...(await requireServer(this.home)), ownerToken: value };
+  });
 
   async revoke(): Promise<void> {
     const token = await this.token;
@@ -48,7 +48,7 @@ export async function serveMcp(stores: string[] | undefined): Promise<void> {
   for (const [name, { description, input, reads, run }] of Object.entries(TOOLS)) {
     const config = { description, inputSchema: input.strict(), annotations: { readOnlyHint: reads } };
     server.registerTool(name, config, async (values, { signal }) => ({
-      content: [await run(values as never, () => delegate.connect(), signal)],
+      content: [await run(values as never, delegate.connection, signal)],
     }));
   }
   const leave = (): void =>

@@ -3,18 +3,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ContentBlock } from '@modelcontextprotocol/sdk/types.js';
 import { lookup } from 'mime-types';
 import { z } from 'zod';
-import { errorFrom, pathOf } from '../../contract/client.ts';
 import { operations, streamRoutes } from '../../contract/index.ts';
 import type { Task } from '../../contract/tasks.ts';
 import type { Connection } from '../connection.ts';
-
-type Connect = () => Promise<Connection>;
 
 interface Tool<I extends z.ZodObject> {
   description: string;
   input: I;
   reads: boolean;
-  run: (input: z.output<I>, connect: Connect, signal: AbortSignal) => Promise<ContentBlock>;
+  run: (input: z.output<I>, connection: Connection, signal: AbortSignal) => Promise<ContentBlock>;
 }
 
 const POLL_MS = 500;
@@ -44,7 +41,7 @@ function plain<I extends z.ZodObject>(
   { summary, method, input }: { summary: string; method: string; input: I },
   call: (client: Connection['client'], input: z.output<I>) => Promise<unknown>,
 ): Tool<I> {
-  const run: Tool<I>['run'] = async (values, connect) => json(await call((await connect()).client, values));
+  const run: Tool<I>['run'] = async (values, { client }) => json(await call(client, values));
   return { description: summary, input, reads: method === 'GET', run };
 }
 
@@ -52,10 +49,9 @@ function brief({ id, store, goal, status, reason, detail, costUsd, createdAt }: 
   return { id, store, goal: goal.slice(0, 200), status, reason, detail, costUsd, createdAt };
 }
 
-async function follow(id: string, seconds: number, connect: Connect, signal: AbortSignal): Promise<object> {
+async function follow(id: string, seconds: number, { client }: Connection, signal: AbortSignal): Promise<object> {
   const deadline = Date.now() + seconds * 1000;
   for (;;) {
-    const { client } = await connect();
     const task = await client.getTask({ id });
     const asked = (await client.listInbox({ task: task.id })).filter(({ kind }) => kind !== 'failure');
     if (task.endedAt || asked.length || Date.now() >= deadline) {
@@ -67,13 +63,12 @@ async function follow(id: string, seconds: number, connect: Connect, signal: Abo
   }
 }
 
-async function readFile(file: { id: string; path: string }, { transport }: Connection): Promise<ContentBlock> {
-  const response = await transport(pathOf('downloadFile', file), {});
-  if (!response.ok) throw await errorFrom(response);
+async function readFile(file: { id: string; path: string }, { stream }: Connection): Promise<ContentBlock> {
+  const download = await stream('downloadFile', file);
   const tooLarge = new Error(`${file.path} is too large to return. Open it at its path in filesOnDisk.`);
   const chunks: Uint8Array[] = [];
   let size = 0;
-  for await (const chunk of response.body ?? []) {
+  for await (const chunk of download) {
     if ((size += chunk.length) > MAX_BINARY_BYTES) throw tooLarge;
     chunks.push(chunk);
   }
@@ -133,7 +128,7 @@ export const TOOLS = {
     description: 'A task’s status, result and files. It waits until the task ends or needs a person',
     input: getTask.input.extend({ waitSeconds: z.number().min(0).max(MAX_WAIT_SECONDS).default(30) }),
     reads: true,
-    run: async ({ id, waitSeconds }, connect, signal) => json(await follow(id, waitSeconds, connect, signal)),
+    run: async ({ id, waitSeconds }, connection, signal) => json(await follow(id, waitSeconds, connection, signal)),
   }),
   list_tasks: plain(operations.listTasks, async (client, input) => (await client.listTasks(input)).map(brief)),
   list_events: plain(operations.listEvents, (client, input) => client.listEvents(input)),
@@ -149,6 +144,6 @@ export const TOOLS = {
     description: 'One of the files that get_task lists: text up to 100 KB, anything else up to 5 MB',
     input: streamRoutes.downloadFile.input,
     reads: true,
-    run: async (file, connect) => readFile(file, await connect()),
+    run: readFile,
   }),
 };

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { type ErrorCode, httpStatusOf } from './errors.ts';
+import { type ErrorCode, httpStatusOf } from '../contract/errors.ts';
 
-/** Apart from `errors.ts`, which every command loads: zod takes longer to load than Node takes to start. */
 export const ErrorBody = z.object({
   error: z.object({
     code: z.enum(Object.keys(httpStatusOf) as ErrorCode[]),
