@@ -4,7 +4,6 @@ import { basename } from 'node:path';
 import type { Readable } from 'node:stream';
 import { json } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-
 import { hasCode } from '../platform/files.ts';
 import { stream } from './connection.ts';
 

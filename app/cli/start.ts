@@ -47,7 +47,6 @@ export async function start(home: Home, flags: StartFlags, mayBeRunning: boolean
   const firstJobs = flags.foreground
     ? await (await import('./serve.ts')).serve({ home, host, port, practice })
     : await startInBackground(home, { host, port }, practice ? ['--practice'] : []);
-
   await greet('is running');
   const { problem } = readTls(new SettingsFile(home));
   if (problem) note(problem.toString());

@@ -15,7 +15,6 @@ export interface Flags
   marketplace?: string[];
   allowDomain?: string[];
   blockDomain?: string[];
-
   threshold?: Thresholds;
   maxChange?: number;
   rowsPerDay?: number;
@@ -41,7 +40,6 @@ export const CLEARABLE = {
 
 function threshold(text: string, earlier: Thresholds = {}): Thresholds {
   const [name = '', value = ''] = text.split('=');
-
   return { ...earlier, [name]: number(value) };
 }
 

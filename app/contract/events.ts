@@ -118,7 +118,6 @@ export interface Change {
     | 'changes'
     | 'routines'
     | 'rules'
-    | 'channels'
     | 'workers'
     | 'history';
   /** Null where the change belongs to no store. */

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { alerts } from '../../app/web/i18n/alerts.ts';
+import { apis } from '../../app/web/i18n/apis.ts';
 import { business } from '../../app/web/i18n/business.ts';
 import { changes } from '../../app/web/i18n/changes.ts';
 import { common } from '../../app/web/i18n/common.ts';
@@ -16,6 +17,7 @@ import { workers } from '../../app/web/i18n/workers.ts';
 
 const messages = [
   alerts,
+  apis,
   business,
   changes,
   common,

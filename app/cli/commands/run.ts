@@ -27,7 +27,6 @@ interface Options extends LimitOptions {
   attach?: string[];
   provider?: string;
   model?: string;
-
   schema?: string;
   wait?: boolean;
 }

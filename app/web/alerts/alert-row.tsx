@@ -49,7 +49,7 @@ export function AlertRow({ alerts }: { alerts: MergedAlert }): ReactNode {
   );
 }
 
-function standingOf({ closedAt, dismissedBy, snoozedUntil, checkedAt }: Alert): string {
+function stateInWords({ closedAt, dismissedBy, snoozedUntil, checkedAt }: Alert): string {
   if (closedAt) return t('alerts.closedAt', { at: formatInstant(closedAt) });
   if (dismissedBy) return t('alerts.dismissedBy', { name: dismissedBy });
   if (snoozedUntil) return t('alerts.snoozedUntil', { at: formatInstant(snoozedUntil) });
@@ -92,7 +92,7 @@ function InStore({ alert, isAlone }: { alert: Alert; isAlone: boolean }): ReactN
           </Link>
         )}
         {alert.kind === 'finding' && alert.storeId && state === 'open' && <ToAgent alert={alert} />}
-        <small className="grow">{standingOf(alert)}</small>
+        <small className="grow">{stateInWords(alert)}</small>
         {!isAlone && state === 'open' && (
           <ActionButton tone="quiet" run={() => api.dismissAlerts({ ids: [id] })}>
             {t('dismiss')}

@@ -49,3 +49,6 @@ export function useApi<K extends keyof Operations>(
 ): UseQueryResult<OutputOf<K>> {
   return useQuery({ queryKey: [name, input], queryFn: () => api[name](input), ...options });
 }
+
+/** For what changes without a word from the event stream, such as how a mailbox or a chat is doing. */
+export const POLLED = { refetchInterval: 10_000 };

@@ -6,17 +6,28 @@ import { urlOf } from './client.ts';
 
 const RECONNECT_MS = 2000;
 
+const FIGURES = ['getBusiness', 'listProductProfit', 'listLowStock', 'traceBusiness'] as const;
+
 const staleAfter: Record<Change['topic'], (keyof Operations)[]> = {
   task: ['listTasks', 'getTask', 'listEvents', 'listFiles', 'getOverview', 'getBatch', 'listBatches'],
   inbox: ['listInbox', 'listAlerts', 'getBatch', 'getSchedule'],
+  // A store's tags and thresholds decide what the figures, rules and schedules cover.
   stores: [
     'listStores',
     'listConnections',
-    'getBusiness',
     'listSecrets',
     'listApprovedSites',
     'listSessions',
     'whoAmI',
+    'listBrowserAccounts',
+    'listConnectors',
+    'listMailboxes',
+    'listWorkers',
+    'listRules',
+    'getRule',
+    'listSchedules',
+    'getSchedule',
+    ...FIGURES,
   ],
   browsers: ['listSessions', 'listWorkers'],
   workers: ['listWorkers'],
@@ -33,19 +44,7 @@ const staleAfter: Record<Change['topic'], (keyof Operations)[]> = {
   schedules: ['listSchedules', 'getSchedule', 'listScheduleState', 'listBatches', 'getBatch'],
   rules: ['listRules', 'getRule'],
   routines: ['listRoutines', 'getRoutine'],
-  history: [
-    'getEffect',
-    'getProfit',
-    'getCoverage',
-    'listHistorySources',
-    'listCosts',
-    'listRates',
-    'getBusiness',
-    'listProductProfit',
-    'listLowStock',
-    'traceBusiness',
-  ],
-  channels: ['listMailboxes', 'listChats'],
+  history: ['getEffect', 'getProfit', 'getCoverage', 'listHistorySources', 'listCosts', 'listRates', ...FIGURES],
 };
 
 const ofOneTask: (keyof Operations)[] = ['getTask', 'listEvents', 'listFiles'];

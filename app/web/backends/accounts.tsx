@@ -1,19 +1,19 @@
-import { AppWindow, Plus } from 'lucide-react';
+import { AppWindow } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { AccountFields, type BrowserAccount, type ProfileImport } from '../../contract/backends.ts';
+import type { Client } from '../../contract/client.ts';
 import { useApi } from '../api/cache.ts';
-import { api, cancellableApi } from '../api/client.ts';
+import { api } from '../api/client.ts';
 import { t } from '../i18n/index.ts';
-import { Button } from '../ui/button.tsx';
-import { FormDialog, RemoveButton } from '../ui/dialog.tsx';
+import { AddButton, Button } from '../ui/button.tsx';
+import { CheckAndSaveDialog, FormDialog, RemoveButton } from '../ui/dialog.tsx';
 import { Checkbox, Field, Options } from '../ui/form.tsx';
 import { Note } from '../ui/note.tsx';
 import { Body, Section } from '../ui/page.tsx';
 import { Loaded, Rows } from '../ui/states.tsx';
 import { useEditing } from '../ui/url.ts';
 import type { Values } from '../ui/values.ts';
-import { TextFields, textsFrom } from './fields.tsx';
-import { kindName } from './names.ts';
+import { kindName, TextFields, textsFrom } from './fields.tsx';
 
 interface DialogProps {
   onDone: (outcome: ProfileImport) => void;
@@ -31,11 +31,7 @@ export function BrowserAccounts(): ReactNode {
       editing.close();
     },
   };
-  const add = (
-    <Button icon={Plus} onClick={editing.add}>
-      {t('accounts.connect')}
-    </Button>
-  );
+  const add = <AddButton verb={t('accounts.connect')} onClick={editing.add} />;
   return (
     <Body narrow>
       <Section title={t('accounts.title')} hint={t('accounts.hint')} actions={add}>
@@ -76,14 +72,14 @@ export function BrowserAccounts(): ReactNode {
 function Connect(dialog: DialogProps): ReactNode {
   const backends = useApi('listBackends', {}).data?.filter(({ accountFields }) => accountFields.length) ?? [];
   const [kind = backends[0]?.kind, setKind] = useState<string>();
-  const connect = (values: Values, signal: AbortSignal): Promise<ProfileImport> =>
-    cancellableApi(signal).connectBrowserAccount({
+  const connect = (values: Values, client: Client): Promise<ProfileImport> =>
+    client.connectBrowserAccount({
       kind: values.text('kind'),
       ...textsFrom(values, AccountFields.keyof().options),
       profiles: values.flag('all') ? undefined : [],
     });
   return (
-    <FormDialog title={t('accounts.connect')} verb={t('checkAndSave')} submit={connect} cancellable {...dialog}>
+    <CheckAndSaveDialog title={t('accounts.connect')} save={connect} {...dialog}>
       <Field label={t('store.browser')} hint={t('accounts.connect.hint')}>
         <select name="kind" onChange={(event) => setKind(event.target.value)} required>
           <Options of={backends.map((backend) => backend.kind)} name={kindName} />
@@ -91,7 +87,7 @@ function Connect(dialog: DialogProps): ReactNode {
       </Field>
       <TextFields key={kind} fields={backends.find((backend) => backend.kind === kind)?.accountFields ?? []} />
       <Checkbox name="all" label={t('accounts.importAll')} defaultChecked />
-    </FormDialog>
+    </CheckAndSaveDialog>
   );
 }
 

@@ -7,13 +7,12 @@ import { api } from '../api/client.ts';
 import { t } from '../i18n/index.ts';
 import { Button } from '../ui/button.tsx';
 import { FormDialog } from '../ui/dialog.tsx';
-import { Field, Options } from '../ui/form.tsx';
+import { Field, NamedOptions, Options } from '../ui/form.tsx';
 import { Section } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { useParam } from '../ui/url.ts';
 import type { Values } from '../ui/values.ts';
-import { TextFields, textsFrom } from './fields.tsx';
-import { backendInWords, kindName } from './names.ts';
+import { backendInWords, kindName, TextFields, textsFrom } from './fields.tsx';
 
 export function BackendChoiceFields({ initial = 'chrome' }: { initial?: string }): ReactNode {
   const [kind, setKind] = useState(initial);
@@ -57,11 +56,7 @@ function ProfileFields({ kind }: { kind: string }): ReactNode {
     <>
       <Field label={t('card.account')}>
         <select name="account" value={account} onChange={(event) => setAccount(event.target.value)}>
-          {accounts.map(({ id, name }) => (
-            <option key={id} value={id}>
-              {name}
-            </option>
-          ))}
+          <NamedOptions of={accounts} />
         </select>
       </Field>
       <Loaded query={profiles}>
@@ -69,11 +64,7 @@ function ProfileFields({ kind }: { kind: string }): ReactNode {
           <Field label={t('backend.profile')}>
             <select name="profile" required>
               <option value="" />
-              {list.map(({ id, name, storeId }) => (
-                <option key={id} value={id} disabled={storeId !== null}>
-                  {name}
-                </option>
-              ))}
+              <NamedOptions of={list.map((profile) => ({ ...profile, disabled: profile.storeId !== null }))} />
             </select>
           </Field>
         )}

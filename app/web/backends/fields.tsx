@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { AccountFields, type BackendKind, BackendFields } from '../../contract/backends.ts';
+import { AccountFields, BackendFields, type BackendKind, type StoreBackend } from '../../contract/backends.ts';
 import { t } from '../i18n/index.ts';
 import { Field } from '../ui/form.tsx';
 import type { Values } from '../ui/values.ts';
@@ -35,4 +35,15 @@ export function TextFields({ fields }: { fields: Declared }): ReactNode {
 export function textsFrom(values: Values, names: string[]): Record<string, string> {
   const entries = names.map((name) => [name, SECRET.includes(name) ? values.raw(name) : values.text(name)]);
   return Object.fromEntries(entries.filter(([, value]) => value));
+}
+
+const KINDS = ['chrome', 'windows-chrome', 'cdp', 'ziniao', 'adspower'] as const;
+
+export function kindName(kind: string): string {
+  const known = KINDS.find((name) => name === kind);
+  return known ? t(`backend.kind.${known}`) : kind;
+}
+
+export function backendInWords({ kind, label }: StoreBackend): string {
+  return [kindName(kind), label].filter(Boolean).join(' · ');
 }

@@ -2,16 +2,14 @@ import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import type { Business } from '../../contract/business.ts';
 import { t } from '../i18n/index.ts';
-import { storeMatches } from '../stores/store-picker.tsx';
+import { storeMatches, useStoreOf } from '../stores/store-picker.tsx';
 import { Button } from '../ui/button.tsx';
 import { InputFilter } from '../ui/filters.tsx';
 import { Body, Page } from '../ui/page.tsx';
 import { useParam } from '../ui/url.ts';
-import { detailOf, Filters, useFilter } from './filter.tsx';
-import { useStoreOf } from './store-of.ts';
+import { detailOf, Filters, useBusiness, useFilter } from './filter.tsx';
+import { Summary } from './overview.tsx';
 import { StoreRows } from './store-rows.tsx';
-import { Summary } from './summary.tsx';
-import { useBusiness } from './use-business.ts';
 import { Days, Files, Products, Stock } from './views.tsx';
 
 const STORES_A_PAGE = 50;
@@ -38,7 +36,7 @@ function scrollToList(list: HTMLElement | null): void {
   if (new URLSearchParams(location.search).has('view')) list?.scrollIntoView({ block: 'start' });
 }
 
-function Lists({ business }: { business: Business }): ReactNode {
+function Lists({ business, isBusy }: { business: Business; isBusy: boolean }): ReactNode {
   const filter = useFilter();
   const [[asked], [figure]] = [useParam('view'), useParam('figure')];
   const needless = {
@@ -52,7 +50,7 @@ function Lists({ business }: { business: Business }): ReactNode {
   const view = views.find((name) => name === asked) ?? views[0]!;
   const List = VIEWS[view];
   return (
-    <section className="stack lists" ref={scrollToList}>
+    <section className="stack lists dimmed-when-busy" aria-busy={isBusy} ref={scrollToList}>
       <div className="row spread filters">
         <nav className="tabs" aria-label={t('business.lists')}>
           {views.map((name) => (
@@ -105,7 +103,7 @@ export function BusinessPage(): ReactNode {
           <Filters business={query.data} />
           <Summary query={query} />
         </section>
-        {query.data?.fetchedAt && <Lists business={query.data} />}
+        {query.data?.fetchedAt && <Lists business={query.data} isBusy={query.isPlaceholderData} />}
       </Body>
     </Page>
   );

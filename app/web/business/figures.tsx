@@ -39,7 +39,7 @@ export function describeLacks(lacks: Missing): string {
   return `${t('business.incomplete')} ${lacks.map((each) => t(`lacks.${each}`)).join(' ')}`;
 }
 
-export interface Style {
+interface Style {
   currency: string | null;
   /** Without the cents. */
   rounded?: boolean;
@@ -86,7 +86,7 @@ function stepText(name: Headline, { now, before }: Comparison, currency: string 
   return before > 0 && now >= 0 ? formatPercent(step / before) : formatFigure(name, step, { currency, rounded: true });
 }
 
-export function Change({ name, of, currency }: { name: Headline; of: Comparison | null } & Style): ReactNode {
+export function FigureChange({ name, of, currency }: { name: Headline; of: Comparison | null } & Style): ReactNode {
   if (!of) return null;
   const isFlat = Math.abs(of.now - of.before) < FLAT * (name === 'acos' ? 1 : Math.abs(of.before));
   const sign = isFlat ? 0 : Math.sign(of.now - of.before);

@@ -1,3 +1,4 @@
+import { keepPreviousData, type UseQueryResult } from '@tanstack/react-query';
 import { Download, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useSearch } from 'wouter/use-browser-location';
@@ -8,7 +9,7 @@ import { urlOf } from '../api/client.ts';
 import { CurrencyOptions } from '../history/currencies.tsx';
 import { t } from '../i18n/index.ts';
 import { Button } from '../ui/button.tsx';
-import { Options } from '../ui/form.tsx';
+import { NamedOptions, Options } from '../ui/form.tsx';
 import { useParam } from '../ui/url.ts';
 
 const PERIODS = [
@@ -87,16 +88,8 @@ function StoresFilter(): ReactNode {
       onChange={({ target }) => choose(target.value)}
     >
       <option value="">{t('allStores')}</option>
-      {tags.map((each) => (
-        <option key={each} value={`#${each}`}>
-          {t('business.tagged', { tag: each })}
-        </option>
-      ))}
-      {stores.map(({ slug, name }) => (
-        <option key={slug} value={slug}>
-          {name}
-        </option>
-      ))}
+      <NamedOptions of={tags.map((each) => ({ id: `#${each}`, name: t('business.tagged', { tag: each }) }))} />
+      <NamedOptions of={stores.map(({ slug, name }) => ({ id: slug, name }))} />
     </select>
   );
 }
@@ -130,4 +123,9 @@ export function Filters({ business }: { business?: Business }): ReactNode {
       </a>
     </div>
   );
+}
+
+/** The last figures stay, dimmed, while those of another filter load. */
+export function useBusiness(): UseQueryResult<Business> {
+  return useApi('getBusiness', useFilter(), { placeholderData: keepPreviousData });
 }

@@ -4,10 +4,10 @@ import type { Business } from '../../contract/business.ts';
 import { formatDay, formatList, formatMoney, formatNumber, formatSpan } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
 import { useMarketplaceName } from '../stores/accounts.tsx';
+import { useStoreOf } from '../stores/store-picker.tsx';
 import { More } from '../ui/more.tsx';
 import { Note } from '../ui/note.tsx';
 import { Time } from '../ui/time.tsx';
-import { useStoreOf } from './store-of.ts';
 
 const MOST_SPANS = 3;
 const STALE_MS = 3 * 86_400_000;

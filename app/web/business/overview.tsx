@@ -1,3 +1,5 @@
+import type { UseQueryResult } from '@tanstack/react-query';
+import { ChartColumn } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import { type Business, type BusinessDay, Headline } from '../../contract/business.ts';
@@ -5,9 +7,11 @@ import { Chart, Sparkline, Swatch } from '../charts/chart.tsx';
 import type { Series } from '../charts/plots.tsx';
 import { formatDay, formatMoney, formatNumber, formatPercent, formatSpan } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
+import { Empty, Loaded } from '../ui/states.tsx';
 import { useParam } from '../ui/url.ts';
-import { Change, describeLacks, Figure, formatFigure, lacksOf, valueOf } from './figures.tsx';
+import { FigureChange, describeLacks, Figure, formatFigure, lacksOf, valueOf } from './figures.tsx';
 import { detailOf, useFilter } from './filter.tsx';
+import { Provenance, Shortfalls } from './notes.tsx';
 
 type Day = BusinessDay & { before: BusinessDay | undefined };
 
@@ -31,7 +35,7 @@ function Tile({ business, name, chosen }: { business: Business; name: Headline; 
         <Figure of={totals} name={name} {...style} />
       </strong>
       <small className="row">
-        <Change name={name} of={comparison} currency={currency} />
+        <FigureChange name={name} of={comparison} currency={currency} />
         {!comparison && t('business.noComparison')}
         {comparison?.whole && t('business.from', { before: formatFigure(name, comparison.before, style) })}
         {comparison?.whole === false && t('business.onSharedDays')}
@@ -139,7 +143,7 @@ function Statement({ business: { totals, currency } }: { business: Business }): 
   );
 }
 
-export function Overview({ business }: { business: Business }): ReactNode {
+function Overview({ business }: { business: Business }): ReactNode {
   const chosen = Headline.catch('sales').parse(useParam('figure')[0]);
   return (
     <div className="card overview">
@@ -151,5 +155,36 @@ export function Overview({ business }: { business: Business }): ReactNode {
       {business.days.length > 1 && <Trend business={business} name={chosen} />}
       <Statement business={business} />
     </div>
+  );
+}
+
+function NoHistory({ stores }: Business): ReactNode {
+  return (
+    <div className="card">
+      <Empty icon={ChartColumn} title={t('business.empty')} hint={t('business.empty.hint')}>
+        <Link href={stores[0] ? `/stores/${stores[0].store}/history` : '/stores'} className="button">
+          {t(stores[0] ? 'history.add' : 'nav.stores')}
+        </Link>
+      </Empty>
+    </div>
+  );
+}
+
+/** The period's totals and trend, with how fresh and how whole they are. */
+export function Summary({ query }: { query: UseQueryResult<Business> }): ReactNode {
+  return (
+    <Loaded query={query}>
+      {(business) =>
+        business.fetchedAt ? (
+          <div className="stack tight dimmed-when-busy" aria-busy={query.isPlaceholderData}>
+            <Overview business={business} />
+            <Provenance business={business} />
+            <Shortfalls business={business} />
+          </div>
+        ) : (
+          <NoHistory {...business} />
+        )
+      }
+    </Loaded>
   );
 }

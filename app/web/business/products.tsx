@@ -3,8 +3,8 @@ import { Link } from 'wouter';
 import type { LowStock } from '../../contract/business.ts';
 import { formatDay, formatNumber } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
+import { useStoreOf } from '../stores/store-picker.tsx';
 import { detailOf, useFilter } from './filter.tsx';
-import { useStoreOf } from './store-of.ts';
 
 const URGENT_DAYS = 14;
 

@@ -8,7 +8,7 @@ import { t } from '../i18n/index.ts';
 import { Avatar } from '../stores/avatar.tsx';
 import { Activity, type FleetEntry, urgencyOf, useFleet } from '../stores/fleet.tsx';
 import { Table } from '../ui/text.tsx';
-import { Change, Figure } from './figures.tsx';
+import { FigureChange, Figure } from './figures.tsx';
 import { detailOf, useFilter } from './filter.tsx';
 import { SortHeading, useSorting } from './sorting.tsx';
 
@@ -60,7 +60,7 @@ function Row({ entry, business }: { entry: FleetEntry; business?: Business }): R
               rounded
               unmarked={name === 'margin' || name === 'acos'}
             />
-            {headline && own && <Change name={headline} of={own.comparisons[headline]} currency={currency} />}
+            {headline && own && <FigureChange name={headline} of={own.comparisons[headline]} currency={currency} />}
           </td>
         );
       })}

@@ -7,6 +7,7 @@ import type { ProfitFigures } from '../../contract/history.ts';
 import { useApi } from '../api/cache.ts';
 import { formatDay, formatMoney, formatNumber, formatSpan } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
+import { useStoreOf } from '../stores/store-picker.tsx';
 import { Button } from '../ui/button.tsx';
 import { useSettled } from '../ui/settled.ts';
 import { Empty, Loaded } from '../ui/states.tsx';
@@ -16,7 +17,6 @@ import { Figure } from './figures.tsx';
 import { detailOf, useFilter } from './filter.tsx';
 import { DaysLeft, ProductName } from './products.tsx';
 import { SortHeading, type Sorting, useSorting } from './sorting.tsx';
-import { useStoreOf } from './store-of.ts';
 
 const PAGE = 50;
 const KEEP = { placeholderData: keepPreviousData };

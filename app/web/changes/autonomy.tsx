@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Autonomy } from '../../contract/actions.ts';
 import type { Store, StoreChanges } from '../../contract/stores.ts';
 import { api } from '../api/client.ts';
+import { asPercent, asShare } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
 import { EditForm } from '../ui/edit.tsx';
 import { Checkbox, Field, Options } from '../ui/form.tsx';
@@ -42,7 +43,7 @@ function linesOf(amounts: Record<string, number> = {}): string {
 function levelAndLimitsFrom(values: Values): StoreChanges {
   const percent = values.number('maxStep');
   const changeLimits = {
-    maxStep: percent && percent / 100,
+    maxStep: percent && asShare(percent),
     rowsPerDay: values.number('rowsPerDay'),
     priceFloor: amountsFrom(values, 'priceFloor'),
     addedBudgetPerDay: amountsFrom(values, 'addedBudgetPerDay'),
@@ -78,7 +79,7 @@ export function StoreAutonomy({ store }: { store: Store }): ReactNode {
                   min={0}
                   step="any"
                   placeholder="50"
-                  defaultValue={limits.maxStep && Number((limits.maxStep * 100).toPrecision(12))}
+                  defaultValue={limits.maxStep && asPercent(limits.maxStep)}
                 />
               </Field>
               <Field label={t('limits.rowsPerDay')}>

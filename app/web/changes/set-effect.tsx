@@ -5,7 +5,7 @@ import type { ChangeRow, ChangeSet } from '../../contract/changes.ts';
 import { EffectVerdict, type SetEffect, type Week } from '../../contract/effects.ts';
 import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
-import { formatNumber } from '../i18n/format.ts';
+import { formatMoney, formatNumber } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
 import { ActionButton, Button } from '../ui/button.tsx';
 import { Note } from '../ui/note.tsx';
@@ -56,15 +56,12 @@ export function SetEffectSection({ set }: { set: ChangeSet }): ReactNode {
 }
 
 function Step({ pair, name, currency }: { pair: Pair; name: keyof Week; currency: string }): ReactNode {
-  const options =
-    name === 'orders'
-      ? { maximumFractionDigits: 1 }
-      : ({ style: 'currency', currency, currencyDisplay: 'narrowSymbol' } as const);
+  const format = (value: number): string =>
+    name === 'orders' ? formatNumber(value, { maximumFractionDigits: 1 }) : formatMoney(value, currency);
   if (!pair) return '–';
   return (
     <>
-      <span className="muted">{formatNumber(pair.before[name], options)} →</span>{' '}
-      <span>{formatNumber(pair.after[name], options)}</span>
+      <span className="muted">{format(pair.before[name])} →</span> <span>{format(pair.after[name])}</span>
     </>
   );
 }

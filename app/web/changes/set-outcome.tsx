@@ -38,7 +38,7 @@ export function SetOutcome({ set, isRunning = false }: { set: ChangeSet; isRunni
 }
 
 /** For a set whose task has ended. */
-export function MendingButtons({ set: { id, counts, retriedBy } }: { set: ChangeSet }): ReactNode {
+export function ApplyOrRetryButtons({ set: { id, counts, retriedBy } }: { set: ChangeSet }): ReactNode {
   return (
     <>
       {!!(counts.approved || counts.sent || counts.unknown) && (
@@ -67,7 +67,7 @@ export function UnfinishedSet({ id }: { id: string }): ReactNode {
         <>
           <SetOutcome set={set} />
           <div className="row">
-            <MendingButtons set={set} />
+            <ApplyOrRetryButtons set={set} />
           </div>
         </>
       )}

@@ -13,7 +13,7 @@ import { ConfirmButton } from '../ui/dialog.tsx';
 import { Body, Page } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { SetEffectSection } from './set-effect.tsx';
-import { MendingButtons, SetOutcome } from './set-outcome.tsx';
+import { ApplyOrRetryButtons, SetOutcome } from './set-outcome.tsx';
 import { SetView } from './set-view.tsx';
 import { Counts } from './words.tsx';
 
@@ -78,7 +78,7 @@ function Controls({ set }: { set: ChangeSet }): ReactNode {
   }
   return (
     <>
-      <MendingButtons set={set} />
+      <ApplyOrRetryButtons set={set} />
       {!!(counts.verified || counts.unknown) && !set.undoneBy && <Undo set={set} />}
     </>
   );

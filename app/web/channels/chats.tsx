@@ -1,18 +1,20 @@
-import { MessagesSquare, Plus } from 'lucide-react';
+import { MessagesSquare } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { type Chat, ChatTopic, USUAL_TOPICS } from '../../contract/channels.ts';
-import { useApi } from '../api/cache.ts';
-import { api, cancellableApi } from '../api/client.ts';
+import type { Client } from '../../contract/client.ts';
+import { POLLED, useApi } from '../api/cache.ts';
+import { api } from '../api/client.ts';
 import { formatInstant } from '../i18n/format.ts';
-import { language, languages, t } from '../i18n/index.ts';
-import { ActionButton, Button, EditButton } from '../ui/button.tsx';
-import { FormDialog, RemoveButton } from '../ui/dialog.tsx';
+import { language, t } from '../i18n/index.ts';
+import { ActionButton, AddButton, EditButton } from '../ui/button.tsx';
+import { CheckAndSaveDialog, RemoveButton } from '../ui/dialog.tsx';
 import { editOf } from '../ui/edit.tsx';
-import { Checkbox, Field, Options } from '../ui/form.tsx';
+import { Checkbox, Field, NameField, Options } from '../ui/form.tsx';
 import { Body, Section } from '../ui/page.tsx';
 import { Rows } from '../ui/states.tsx';
 import { useEditing } from '../ui/url.ts';
 import type { Values } from '../ui/values.ts';
+import { ReaderFields, readersFrom } from './reader-fields.tsx';
 
 function useServiceTitle(): (service: string) => string {
   const { data } = useApi('listChatServices', {});
@@ -21,13 +23,9 @@ function useServiceTitle(): (service: string) => string {
 
 export function Chats(): ReactNode {
   const titleOf = useServiceTitle();
-  const query = useApi('listChats', {});
+  const query = useApi('listChats', {}, POLLED);
   const editing = useEditing(query.data, (chat) => chat.id);
-  const add = (
-    <Button icon={Plus} onClick={editing.add}>
-      {t('chat.add')}
-    </Button>
-  );
+  const add = <AddButton verb={t('chat.add')} onClick={editing.add} />;
   return (
     <Body narrow>
       <Section title={t('settings.chat')} hint={t('chat.hint')} actions={add}>
@@ -63,31 +61,26 @@ function ChatDialog({ chat, onClose }: { chat?: Chat; onClose: () => void }): Re
   const [chosen, setService] = useState(chat?.service);
   const service = chosen ?? services[0]?.service ?? '';
   const secret = services.find((each) => each.service === service)?.secret ?? 'none';
-  const save = (values: Values, signal: AbortSignal): Promise<Chat> => {
+  const save = (values: Values, client: Client): Promise<Chat> => {
     const fields = {
       name: values.text('name'),
       topics: ChatTopic.array().parse(values.all('topics')),
-      language: values.text('language') === 'zh' ? ('zh' as const) : ('en' as const),
-      consoleUrl: values.text('consoleUrl') || null,
+      ...readersFrom(values),
       secret: values.text('secret') || undefined,
     };
     const url = values.text('url');
     return chat
-      ? cancellableApi(signal).editChat({ chat: chat.id, ...editOf(chat, { ...fields, url: url || undefined }) })
-      : cancellableApi(signal).addChat({ ...fields, service, url });
+      ? client.editChat({ chat: chat.id, ...editOf(chat, { ...fields, url: url || undefined }) })
+      : client.addChat({ ...fields, service, url });
   };
   return (
-    <FormDialog
+    <CheckAndSaveDialog
       title={chat ? t('editNamed', { name: chat.name }) : t('chat.add')}
-      verb={t('checkAndSave')}
-      submit={save}
-      cancellable
+      save={save}
       onClose={onClose}
     >
       <div className="columns">
-        <Field label={t('name')}>
-          <input name="name" autoComplete="off" defaultValue={chat?.name} required />
-        </Field>
+        <NameField defaultValue={chat?.name} />
         <Field label={t('chat.service')}>
           <select value={service} disabled={!!chat} onChange={(event) => setService(event.target.value)}>
             <Options of={services.map((each) => each.service)} name={titleOf} />
@@ -114,15 +107,7 @@ function ChatDialog({ chat, onClose }: { chat?: Chat; onClose: () => void }): Re
           />
         ))}
       </fieldset>
-      <Field label={t('chat.language')}>
-        <select name="language" defaultValue={chat?.language ?? language().slice(0, 2)}>
-          <option value="en">{languages.en}</option>
-          <option value="zh">{languages['zh-CN']}</option>
-        </select>
-      </Field>
-      <Field label={t('chat.consoleUrl')} hint={t('chat.consoleUrl.hint')}>
-        <input name="consoleUrl" type="url" defaultValue={chat?.consoleUrl ?? ''} />
-      </Field>
-    </FormDialog>
+      <ReaderFields label={t('chat.language')} initial={chat} />
+    </CheckAndSaveDialog>
   );
 }

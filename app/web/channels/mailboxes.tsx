@@ -1,13 +1,14 @@
-import { Mail, Plus } from 'lucide-react';
+import { Mail } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Mailbox } from '../../contract/channels.ts';
-import { useApi } from '../api/cache.ts';
-import { api, cancellableApi } from '../api/client.ts';
+import type { Client } from '../../contract/client.ts';
+import { POLLED, useApi } from '../api/cache.ts';
+import { api } from '../api/client.ts';
 import { formatInstant } from '../i18n/format.ts';
-import { language, languages, t } from '../i18n/index.ts';
+import { t } from '../i18n/index.ts';
 import { StoreChecklist, useStoreNames } from '../stores/store-picker.tsx';
-import { ActionButton, Button, EditButton } from '../ui/button.tsx';
-import { FormDialog, RemoveButton } from '../ui/dialog.tsx';
+import { ActionButton, AddButton, EditButton } from '../ui/button.tsx';
+import { CheckAndSaveDialog, RemoveButton } from '../ui/dialog.tsx';
 import { editOf } from '../ui/edit.tsx';
 import { Field } from '../ui/form.tsx';
 import { More } from '../ui/more.tsx';
@@ -15,16 +16,13 @@ import { Body, Section } from '../ui/page.tsx';
 import { Rows } from '../ui/states.tsx';
 import { useEditing } from '../ui/url.ts';
 import type { Values } from '../ui/values.ts';
+import { ReaderFields, readersFrom } from './reader-fields.tsx';
 
 export function Mailboxes(): ReactNode {
-  const query = useApi('listMailboxes', {});
+  const query = useApi('listMailboxes', {}, POLLED);
   const editing = useEditing(query.data, (mailbox) => mailbox.id);
   const namesOf = useStoreNames();
-  const add = (
-    <Button icon={Plus} onClick={editing.add}>
-      {t('mail.add')}
-    </Button>
-  );
+  const add = <AddButton verb={t('mail.add')} onClick={editing.add} />;
   return (
     <Body narrow>
       <Section title={t('settings.mail')} hint={t('mail.hint')} actions={add}>
@@ -62,27 +60,22 @@ function MailboxDialog({ mailbox, onClose }: { mailbox?: Mailbox; onClose: () =>
   const namesOf = useStoreNames();
   const [stores, setStores] = useState(mailbox?.stores.map(({ store }) => store) ?? []);
   const [alertsTo, setAlertsTo] = useState(mailbox?.digest?.to.join(', ') ?? '');
-  const save = (values: Values, signal: AbortSignal): Promise<Mailbox> => {
+  const save = (values: Values, client: Client): Promise<Mailbox> => {
     const links = stores.map((store) => ({ store, address: values.text(`to ${store}`) || null }));
     const to = values.list('alertsTo', /[,;，；\s]+/);
-    const digest = {
-      to,
-      language: values.text('language') === 'zh' ? ('zh' as const) : ('en' as const),
-      consoleUrl: values.text('consoleUrl') || null,
-    };
     const fields = {
       imap: serverFrom(values, 'imap'),
       smtp: serverFrom(values, 'smtp') || null,
       stores: links,
-      digest: to.length ? digest : null,
+      digest: to.length ? { to, ...readersFrom(values) } : null,
     };
     const password = values.raw('password');
     if (mailbox)
-      return cancellableApi(signal).editMailbox({
+      return client.editMailbox({
         mailbox: mailbox.id,
         ...editOf(mailbox, { ...fields, password: password || undefined }),
       });
-    return cancellableApi(signal).addMailbox({
+    return client.addMailbox({
       ...fields,
       password,
       address: values.text('address'),
@@ -91,11 +84,9 @@ function MailboxDialog({ mailbox, onClose }: { mailbox?: Mailbox; onClose: () =>
     });
   };
   return (
-    <FormDialog
+    <CheckAndSaveDialog
       title={mailbox ? t('editNamed', { name: mailbox.address }) : t('mail.add')}
-      verb={t('checkAndSave')}
-      submit={save}
-      cancellable
+      save={save}
       onClose={onClose}
     >
       {!mailbox && (
@@ -122,19 +113,7 @@ function MailboxDialog({ mailbox, onClose }: { mailbox?: Mailbox; onClose: () =>
           onChange={(event) => setAlertsTo(event.target.value)}
         />
       </Field>
-      {alertsTo && (
-        <div className="columns">
-          <Field label={t('mail.alertsLanguage')}>
-            <select name="language" defaultValue={mailbox?.digest?.language ?? language().slice(0, 2)}>
-              <option value="en">{languages.en}</option>
-              <option value="zh">{languages['zh-CN']}</option>
-            </select>
-          </Field>
-          <Field label={t('chat.consoleUrl')}>
-            <input name="consoleUrl" type="url" defaultValue={mailbox?.digest?.consoleUrl ?? ''} />
-          </Field>
-        </div>
-      )}
+      {alertsTo && <ReaderFields label={t('mail.alertsLanguage')} initial={mailbox?.digest} />}
       <StoreChecklist initial={stores} onChange={setStores} />
       {stores.map((store) => (
         <Field
@@ -160,6 +139,6 @@ function MailboxDialog({ mailbox, onClose }: { mailbox?: Mailbox; onClose: () =>
           </Field>
         </More>
       )}
-    </FormDialog>
+    </CheckAndSaveDialog>
   );
 }

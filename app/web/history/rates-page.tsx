@@ -1,14 +1,13 @@
-import { ArrowLeftRight, Plus, RefreshCw, Upload } from 'lucide-react';
+import { ArrowLeftRight, RefreshCw, Upload } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Rates } from '../../contract/history.ts';
 import { useApi } from '../api/cache.ts';
 import { api, upload } from '../api/client.ts';
 import { useIsAdmin } from '../auth/me.ts';
-import { useStoreOf } from '../business/store-of.ts';
 import { formatDay, formatSpan } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
-import { StoreOptions } from '../stores/store-picker.tsx';
-import { ActionButton, Button } from '../ui/button.tsx';
+import { StoreOptions, useStoreOf } from '../stores/store-picker.tsx';
+import { ActionButton, AddButton, Button } from '../ui/button.tsx';
 import { FormDialog, RemoveButton } from '../ui/dialog.tsx';
 import { Field } from '../ui/form.tsx';
 import { Body, Page, Section } from '../ui/page.tsx';
@@ -62,11 +61,7 @@ function AddRate({ onClose }: { onClose: () => void }): ReactNode {
 
 function OwnRates({ own }: Rates): ReactNode {
   const [isAdmin, storeOf, [adding, setAdding]] = [useIsAdmin(), useStoreOf(), useParam('add')];
-  const add = (
-    <Button icon={Plus} onClick={() => setAdding('1')}>
-      {t('business.addRate')}
-    </Button>
-  );
+  const add = <AddButton verb={t('business.addRate')} onClick={() => setAdding('1')} />;
   return (
     <Section title={t('rates.own')} hint={t(isAdmin ? 'rates.own.hint' : 'rates.adminOnly')} actions={isAdmin && add}>
       <div className="card list">

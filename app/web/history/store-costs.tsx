@@ -1,4 +1,4 @@
-import { Coins, Download, Plus, SearchX, Upload } from 'lucide-react';
+import { Coins, Download, SearchX, Upload } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import { COSTED_PERIOD } from '../../contract/business.ts';
@@ -8,7 +8,7 @@ import { useApi } from '../api/cache.ts';
 import { api, urlOf } from '../api/client.ts';
 import { formatDay, formatList, formatMoney } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
-import { Button, EditButton } from '../ui/button.tsx';
+import { AddButton, Button, EditButton } from '../ui/button.tsx';
 import { RemoveButton } from '../ui/dialog.tsx';
 import { InputFilter } from '../ui/filters.tsx';
 import { Note } from '../ui/note.tsx';
@@ -101,9 +101,7 @@ export function StoreCosts({ store }: { store: string }): ReactNode {
         <Button tone="primary" icon={Upload} onClick={() => setImporting('1')}>
           {t('costs.import')}
         </Button>
-        <Button icon={Plus} onClick={editing.add}>
-          {t('costs.add')}
-        </Button>
+        <AddButton verb={t('costs.add')} onClick={editing.add} />
         <a href={urlOf('exportCosts', { store })} download className="button">
           <Download /> {t('ledger.export')}
         </a>

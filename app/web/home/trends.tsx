@@ -2,9 +2,8 @@ import type { ReactNode } from 'react';
 import type { Overview } from '../../contract/tasks.ts';
 import { Chart, Swatch } from '../charts/chart.tsx';
 import type { PlotProps } from '../charts/plots.tsx';
-import { formatCompact, formatDay, formatNumber, formatUsd } from '../i18n/format.ts';
+import { formatCompact, formatDay, formatNumber, formatSpend, formatUsd } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
-import { formatSpend } from '../tasks/spend.ts';
 
 type Day = Overview['days'][number];
 

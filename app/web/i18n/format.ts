@@ -68,3 +68,18 @@ export function formatAge(at: string, now: number): string {
   const isOld = minutes > 300 * 1440;
   return new Date(at).toLocaleDateString(language(), { month: 'short', [isOld ? 'year' : 'day']: 'numeric' });
 }
+
+/** People type percentages; the server keeps fractions. */
+export function asPercent(share: number): number {
+  return Number((share * 100).toPrecision(12));
+}
+
+export function asShare(percent: number): number {
+  return Number((percent / 100).toPrecision(12));
+}
+
+/** Calls without a price never pass for free ones. */
+export function formatSpend({ costUsd, unpricedCalls }: { costUsd: number | null; unpricedCalls?: number }): string {
+  if (costUsd === null || (unpricedCalls && !costUsd)) return t('usage.unknown');
+  return unpricedCalls ? t('usage.partlyUnknown', { amount: formatUsd(costUsd) }) : formatUsd(costUsd);
+}

@@ -1,9 +1,17 @@
+import {
+  BellRing,
+  CircleX,
+  ClipboardList,
+  KeyRound,
+  type LucideIcon,
+  MessageCircleQuestion,
+  ShieldQuestion,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { InboxKind } from '../../contract/events.ts';
 import type { InboxItem } from '../../contract/inbox.ts';
 import { t } from '../i18n/index.ts';
 import { ItemBody } from './item-body.tsx';
-import { kindIcons } from './kinds.ts';
 
 export function AskCard({ kind, open, children }: { kind: InboxKind; open?: boolean; children: ReactNode }): ReactNode {
   const Icon = kindIcons[kind];
@@ -24,3 +32,12 @@ export function OpenCard({ item }: { item: InboxItem }): ReactNode {
     </AskCard>
   );
 }
+
+export const kindIcons: Record<InboxKind, LucideIcon> = {
+  question: MessageCircleQuestion,
+  plan: ClipboardList,
+  approval: ShieldQuestion,
+  sign_in: KeyRound,
+  failure: CircleX,
+  alert: BellRing,
+};

@@ -1,15 +1,17 @@
 import type { ReactNode } from 'react';
+import { Link } from 'wouter';
 import type { InboxItem } from '../../contract/inbox.ts';
 import { parseSubject } from '../../contract/subjects.ts';
 import { useApi } from '../api/cache.ts';
 import { ActionCard } from '../changes/action-card.tsx';
+import { DecidedCard } from '../changes/card-facts.tsx';
 import { UnfinishedSet } from '../changes/set-outcome.tsx';
 import { ProposedSet } from '../changes/set-view.tsx';
+import { Counts } from '../changes/words.tsx';
 import { t } from '../i18n/index.ts';
 import { ProposedRoutine } from '../routines/proposed.tsx';
 import { Code, Markdown } from '../ui/text.tsx';
-import { Response } from './responses.tsx';
-import { SiteRequest } from './site-request.tsx';
+import { ItemControls } from './responses.tsx';
 
 /** What waits, with what a person can do about it; the same wherever it shows. */
 export function ItemBody({ item }: { item: InboxItem }): ReactNode {
@@ -29,7 +31,7 @@ export function ItemBody({ item }: { item: InboxItem }): ReactNode {
       ) : (
         request
       )}
-      <Response item={item} />
+      <ItemControls item={item} />
     </>
   );
 }
@@ -46,4 +48,39 @@ function Failure({ item: { task, goal, text } }: { item: InboxItem }): ReactNode
 function Reason({ id }: { id: string }): ReactNode {
   const reason = useApi('getTask', { id }).data?.reason;
   return reason && <strong>{t(`reason.${reason}`)}</strong>;
+}
+
+/** An agent's first contact with a site. The item's text ends with the address, in a code block. */
+export function SiteRequest({ site, text }: { site: string; text: string }): ReactNode {
+  const address = /```\n(.*)\n```$/.exec(text)?.[1];
+  return (
+    <>
+      <strong>{t('gist.site', { site })}</strong>
+      <p>{t('site.request')}</p>
+      {address && <Code>{address}</Code>}
+    </>
+  );
+}
+
+/** What a task once asked, as its conversation keeps it. */
+export function PastRequest({ asked }: { asked: Pick<InboxItem, 'text' | 'subject'> }): ReactNode {
+  const subject = parseSubject(asked.subject);
+  if (subject?.type === 'card') return <DecidedCard id={subject.id} otherwise={<Markdown text={asked.text} />} />;
+  if (subject?.type === 'changes') return <PastSet id={subject.id} text={asked.text} />;
+  if (subject?.type === 'site') return <SiteRequest site={subject.id} text={asked.text} />;
+  return <Markdown text={asked.text} />;
+}
+
+function PastSet({ id, text }: { id: string; text: string }): ReactNode {
+  const set = useApi('getChangeSet', { id }).data;
+  if (!set) return <Markdown text={text} />;
+  return (
+    <>
+      <strong>{set.title}</strong>
+      <Counts set={set} />
+      <Link href={`/changes/sets/${id}`} className="status accent">
+        {t('set.open')}
+      </Link>
+    </>
+  );
 }

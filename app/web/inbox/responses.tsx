@@ -117,7 +117,7 @@ const responses: Record<InboxKind, ComponentType<Props>> = {
   alert: Failure,
 };
 
-export function Response({ item }: Props): ReactNode {
+export function ItemControls({ item }: Props): ReactNode {
   const Controls = responses[item.kind];
   return <Controls item={item} />;
 }

@@ -8,7 +8,7 @@ import { ActionButton } from '../ui/button.tsx';
 import { RemoveButton } from '../ui/dialog.tsx';
 import { Section } from '../ui/page.tsx';
 import { useParam } from '../ui/url.ts';
-import { fileHref } from './paths.ts';
+import { fileHref } from './file-view.tsx';
 
 export function Drafts(): ReactNode {
   const [file] = useParam('file');

@@ -79,3 +79,7 @@ function Content({ text, rendered }: { text: string; rendered: boolean }): React
     </div>
   );
 }
+
+export function fileHref(path: string): string {
+  return `/skills?file=${encodeURIComponent(path)}`;
+}

@@ -1,29 +1,29 @@
-import { BookOpen, FileText, Plus } from 'lucide-react';
+import { BookOpen, FileText } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { navigate } from 'wouter/use-browser-location';
+import { looseName } from '../../contract/names.ts';
 import type { LibraryFile } from '../../contract/skills.ts';
 import { useApi } from '../api/cache.ts';
+import { api } from '../api/client.ts';
 import { useIsAdmin } from '../auth/me.ts';
 import { t } from '../i18n/index.ts';
-import { Button } from '../ui/button.tsx';
+import { AddButton } from '../ui/button.tsx';
+import { FormDialog } from '../ui/dialog.tsx';
+import { Field } from '../ui/form.tsx';
 import { Body, Page } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { useParam } from '../ui/url.ts';
+import type { Values } from '../ui/values.ts';
 import { Drafts } from './drafts.tsx';
-import { FileView } from './file-view.tsx';
-import { NewFile } from './new-file.tsx';
-import { fileHref } from './paths.ts';
+import { fileHref, FileView } from './file-view.tsx';
 import { Sync } from './sync.tsx';
 
 export function LibraryPage(): ReactNode {
   const isAdmin = useIsAdmin();
   const query = useApi('listLibrary', {});
   const [adding, setAdding] = useParam('add');
-  const add = isAdmin && (
-    <Button icon={Plus} onClick={() => setAdding('1')}>
-      {t('library.new')}
-    </Button>
-  );
+  const add = isAdmin && <AddButton verb={t('library.new')} onClick={() => setAdding('1')} />;
   return (
     <Page title={t('nav.skills')} actions={add}>
       <Body>
@@ -67,5 +67,28 @@ function Browser({ files }: { files: LibraryFile[] }): ReactNode {
       </nav>
       <FileView key={chosen} path={chosen} />
     </div>
+  );
+}
+
+function NewFile({ taken, onClose }: { taken: LibraryFile[]; onClose: () => void }): ReactNode {
+  const save = async (values: Values): Promise<LibraryFile> => {
+    const path = values.text('path');
+    if (taken.some((file) => looseName(file.path) === looseName(path))) throw new Error(t('nameTaken', { name: path }));
+    return api.saveLibraryFile({ path, text: values.raw('text'), expected: { text: null } });
+  };
+  return (
+    <FormDialog
+      title={t('library.new')}
+      submit={save}
+      onDone={({ path }) => navigate(fileHref(path), { replace: true })}
+      onClose={onClose}
+    >
+      <Field label={t('library.path')} hint={t('library.path.hint')}>
+        <input name="path" className="mono" defaultValue="skills/my-skill/SKILL.md" required />
+      </Field>
+      <Field label={t('note.text')}>
+        <textarea name="text" className="mono" spellCheck={false} defaultValue={t('library.template')} required />
+      </Field>
+    </FormDialog>
   );
 }

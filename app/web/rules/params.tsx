@@ -1,27 +1,18 @@
 import type { ReactNode } from 'react';
 import type { RuleTemplate } from '../../contract/rules.ts';
-import { formatNumber } from '../i18n/format.ts';
+import { asPercent, asShare, formatNumber } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
 import { Field } from '../ui/form.tsx';
 import type { Values } from '../ui/values.ts';
 
 type Param = RuleTemplate['params'][number];
 
-/** People type percentages; the server keeps fractions. */
-export function asPercent(share: number): number {
-  return Number((share * 100).toPrecision(12));
-}
-
-export function asShare(percent: number): number {
-  return Number((percent / 100).toPrecision(12));
-}
-
 export function paramInWords({ unit, fromStore, default: usual }: Param, value: number | undefined): string {
   const shown = `${formatNumber(unit === 'share' ? asPercent(value ?? usual) : (value ?? usual))}${unit === 'share' ? '%' : ''}`;
   return value === undefined && fromStore ? t('rule.ofStore', { value: shown }) : shown;
 }
 
-export function ParamFields({
+export function RuleParamFields({
   template,
   given = {},
 }: {
@@ -48,7 +39,7 @@ export function ParamFields({
   });
 }
 
-export function paramsFrom({ params }: RuleTemplate, values: Values): Record<string, number> {
+export function ruleParamsFrom({ params }: RuleTemplate, values: Values): Record<string, number> {
   return Object.fromEntries(
     params.flatMap(({ name, unit }) => {
       const value = values.number(`param.${name}`);

@@ -4,18 +4,17 @@ import type { Rule } from '../../contract/rules.ts';
 import { api } from '../api/client.ts';
 import { useIsAdmin } from '../auth/me.ts';
 import { fieldName } from '../changes/words.tsx';
-import { formatInstant, formatNumber } from '../i18n/format.ts';
+import { asPercent, asShare, formatInstant, formatNumber } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
-import { useStoreNames } from '../stores/store-picker.tsx';
+import { StoreChecklist, useStoreNames } from '../stores/store-picker.tsx';
 import { ActionButton, Button } from '../ui/button.tsx';
 import { FormDialog } from '../ui/dialog.tsx';
 import { Facts } from '../ui/facts.tsx';
-import { Checkbox, Field, Options } from '../ui/form.tsx';
+import { Field, Options } from '../ui/form.tsx';
 import { Note } from '../ui/note.tsx';
 import { Section } from '../ui/page.tsx';
 import { useParam } from '../ui/url.ts';
 import type { Values } from '../ui/values.ts';
-import { asPercent, asShare } from './params.tsx';
 
 interface Props {
   rule: Rule;
@@ -31,7 +30,6 @@ function movesAmounts(fields: PermittedField[]): boolean {
 /** It grants for the rule as it was when the dialog opened. */
 function GrantDialog({ fields, onClose, ...props }: Props & { onClose: () => void }): ReactNode {
   const [{ id, version, stores, permission }] = useState(props.rule);
-  const namesOf = useStoreNames();
   const start = permission ?? USUAL_TERMS[fields[0]!];
   const grant = async (values: Values): Promise<Rule> => {
     if (!values.flag('stores')) throw new Error(t('target.none'));
@@ -74,20 +72,7 @@ function GrantDialog({ fields, onClose, ...props }: Props & { onClose: () => voi
       <Field label={t('permission.rowsPerDay')}>
         <input name="rowsPerDay" type="number" min={1} max={5000} defaultValue={start.rowsPerDay} required />
       </Field>
-      <fieldset className="stack tight">
-        <legend>{t('nav.stores')}</legend>
-        <div className="card checklist">
-          {stores.map((store) => (
-            <Checkbox
-              key={store}
-              name="stores"
-              value={store}
-              label={namesOf([store])}
-              defaultChecked={permission?.stores.includes(store) ?? true}
-            />
-          ))}
-        </div>
-      </fieldset>
+      <StoreChecklist among={stores} initial={stores.filter((store) => permission?.stores.includes(store) ?? true)} />
     </FormDialog>
   );
 }

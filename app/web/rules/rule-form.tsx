@@ -5,12 +5,12 @@ import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
 import { t } from '../i18n/index.ts';
 import { TargetFields, targetFrom } from '../schedules/target.tsx';
-import { Field, Form } from '../ui/form.tsx';
+import { Field, Form, NamedOptions, NameField } from '../ui/form.tsx';
 import { Note } from '../ui/note.tsx';
 import { Body, Page, Section } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import type { Values } from '../ui/values.ts';
-import { ParamFields, paramsFrom } from './params.tsx';
+import { RuleParamFields, ruleParamsFrom } from './params.tsx';
 import { Preview } from './preview.tsx';
 
 interface Previewed {
@@ -41,7 +41,11 @@ function Steps({ rule, templates }: { rule?: Rule; templates: RuleTemplate[] }):
   const [previewed, setPreviewed] = useState<Previewed>();
   const template = templates.find(({ name }) => name === chosen)!;
   const preview = async (values: Values): Promise<Previewed> => {
-    const definition = { template: template.name, params: paramsFrom(template, values), target: targetFrom(values) };
+    const definition = {
+      template: template.name,
+      params: ruleParamsFrom(template, values),
+      target: targetFrom(values),
+    };
     const shown = await api.previewNewRule({ ...definition, replaces: rule?.id });
     return { name: values.text('name') || template.title, definition, preview: shown };
   };
@@ -61,23 +65,11 @@ function Steps({ rule, templates }: { rule?: Rule; templates: RuleTemplate[] }):
         <Form verb={t('preview')} submit={preview} onDone={setPreviewed}>
           <Field label={t('rule.kind')} hint={template.description}>
             <select value={chosen} disabled={!!rule} onChange={(event) => setChosen(event.target.value)}>
-              {templates.map(({ name, title }) => (
-                <option key={name} value={name}>
-                  {title}
-                </option>
-              ))}
+              <NamedOptions of={templates.map(({ name, title }) => ({ id: name, name: title }))} />
             </select>
           </Field>
-          <Field label={t('name')}>
-            <input
-              name="name"
-              maxLength={200}
-              autoComplete="off"
-              placeholder={template.title}
-              defaultValue={rule?.name}
-            />
-          </Field>
-          <ParamFields template={template} given={rule?.params} />
+          <NameField required={false} placeholder={template.title} defaultValue={rule?.name} />
+          <RuleParamFields template={template} given={rule?.params} />
           <TargetFields target={rule?.target} />
         </Form>
       </div>

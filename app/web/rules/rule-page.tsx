@@ -20,7 +20,7 @@ import { paramInWords } from './params.tsx';
 import { PermissionSection } from './permission.tsx';
 import { Preview } from './preview.tsx';
 import { RuleForm } from './rule-form.tsx';
-import { RuleState, State } from './rules-page.tsx';
+import { RuleState, StateLabel } from './rules-page.tsx';
 
 export function RulePage({ id, editing }: { id: string; editing: boolean }): ReactNode {
   const templates = useApi('listRuleTemplates', {});
@@ -64,7 +64,7 @@ function Result({ storeName, marketplace, at, status, problem, alerts, permitted
       <small>
         <Time at={at} />
       </small>
-      <State state={status} />
+      <StateLabel state={status} />
     </div>
   );
 }

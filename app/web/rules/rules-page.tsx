@@ -38,7 +38,7 @@ export function RulesPage(): ReactNode {
 
 const TONES = { paused: '', stopped: 'error', unchecked: 'warning', checked: 'ok', on: 'ok' };
 
-export function State({ state }: { state: keyof typeof TONES }): ReactNode {
+export function StateLabel({ state }: { state: keyof typeof TONES }): ReactNode {
   return (
     <span className={`status ${TONES[state]}`}>
       <i className="dot" /> {t(`rule.state.${state}`)}
@@ -48,5 +48,5 @@ export function State({ state }: { state: keyof typeof TONES }): ReactNode {
 
 export function RuleState({ rule: { paused, results } }: { rule: Rule }): ReactNode {
   const trouble = (['stopped', 'unchecked'] as const).find((status) => results.some((each) => each.status === status));
-  return <State state={paused ? 'paused' : (trouble ?? 'on')} />;
+  return <StateLabel state={paused ? 'paused' : (trouble ?? 'on')} />;
 }

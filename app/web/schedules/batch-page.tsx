@@ -4,18 +4,17 @@ import { Link } from 'wouter';
 import { type BatchDetail, isLeftOut, type StoreRun } from '../../contract/schedules.ts';
 import { useApi } from '../api/cache.ts';
 import { api, urlOf } from '../api/client.ts';
-import { formatInstant } from '../i18n/format.ts';
+import { formatInstant, formatSpend } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
 import { InboxRow } from '../inbox/inbox-row.tsx';
 import { keyOf } from '../inbox/use-inbox.ts';
-import { formatSpend } from '../tasks/spend.ts';
 import { Status } from '../tasks/status.tsx';
 import { ActionButton } from '../ui/button.tsx';
 import { Facts } from '../ui/facts.tsx';
 import { Note } from '../ui/note.tsx';
 import { Body, Page, Section } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
-import { countsInWords, Progress } from './batches.tsx';
+import { countsInWords, BatchProgress } from './batches.tsx';
 
 export function BatchPage({ id }: { id: string }): ReactNode {
   return <Loaded query={useApi('getBatch', { id })}>{(batch) => <Content batch={batch} />}</Loaded>;
@@ -76,7 +75,7 @@ function Content({ batch }: { batch: BatchDetail }): ReactNode {
         )}
         <Job batch={batch} />
         <Section title={t('nav.stores')} hint={countsInWords(batch)} actions={actions}>
-          <Progress batch={batch} />
+          <BatchProgress batch={batch} />
           <div className="card list">
             {batch.runs.map((run) => (
               <Run key={run.storeId} {...run} />

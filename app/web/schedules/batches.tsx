@@ -21,7 +21,7 @@ export function countsInWords(batch: Batch): string {
     .join(' · ');
 }
 
-export function Progress({ batch }: { batch: Batch }): ReactNode {
+export function BatchProgress({ batch }: { batch: Batch }): ReactNode {
   return (
     <div className="progress" aria-hidden>
       {present(batch).map((status) => (

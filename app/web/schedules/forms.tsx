@@ -5,7 +5,7 @@ import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
 import { t } from '../i18n/index.ts';
 import { editOf } from '../ui/edit.tsx';
-import { Field, Form } from '../ui/form.tsx';
+import { Form, NameField } from '../ui/form.tsx';
 import { Body, Page } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { useParam } from '../ui/url.ts';
@@ -69,15 +69,7 @@ export function ScheduleForm(props: { schedule?: Schedule }): ReactNode {
     <JobPage title={schedule ? t('editNamed', { name: schedule.name }) : t('schedule.new')} schedule={schedule}>
       {(fields) => (
         <Form submit={save} onDone={({ id }) => navigate(`/schedules/${id}`, { replace: true })}>
-          <Field label={t('name')}>
-            <input
-              name="name"
-              maxLength={200}
-              autoComplete="off"
-              defaultValue={schedule?.name ?? (daily && t('daily.name'))}
-              required
-            />
-          </Field>
+          <NameField defaultValue={schedule?.name ?? (daily && t('daily.name'))} />
           {fields}
           <TimingFields timing={timing} replaces={schedule?.timing} onChange={setTiming} />
         </Form>

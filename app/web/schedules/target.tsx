@@ -3,7 +3,7 @@ import type { Target } from '../../contract/schedules.ts';
 import { useApi } from '../api/cache.ts';
 import { t } from '../i18n/index.ts';
 import { StoreChecklist, useStoreNames } from '../stores/store-picker.tsx';
-import { Field } from '../ui/form.tsx';
+import { Field, NamedOptions } from '../ui/form.tsx';
 import type { Values } from '../ui/values.ts';
 
 const TAG = 'tag:';
@@ -24,11 +24,7 @@ export function TargetFields({ target }: { target?: Target }): ReactNode {
         <select name="target" value={choice} onChange={(event) => setChoice(event.target.value)}>
           <option value="named">{t('target.named')}</option>
           <option value="all">{t('allStores')}</option>
-          {[...tags].map((tag) => (
-            <option key={tag} value={TAG + tag}>
-              {t('target.tag', { tag })}
-            </option>
-          ))}
+          <NamedOptions of={[...tags].map((tag) => ({ id: TAG + tag, name: t('target.tag', { tag }) }))} />
         </select>
       </Field>
       {choice === 'named' && <StoreChecklist initial={target?.stores} />}

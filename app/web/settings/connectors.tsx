@@ -1,15 +1,16 @@
-import { Plug, Plus } from 'lucide-react';
+import { Plug } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { Client } from '../../contract/client.ts';
 import type { Connector } from '../../contract/connectors.ts';
 import { useApi } from '../api/cache.ts';
-import { api, cancellableApi } from '../api/client.ts';
+import { api } from '../api/client.ts';
 import { HeadersField } from '../backends/choice.tsx';
 import { t } from '../i18n/index.ts';
 import { StoreChecklist, useStoreNames } from '../stores/store-picker.tsx';
-import { Button, EditButton } from '../ui/button.tsx';
-import { FormDialog, RemoveButton } from '../ui/dialog.tsx';
+import { AddButton, EditButton } from '../ui/button.tsx';
+import { CheckAndSaveDialog, RemoveButton } from '../ui/dialog.tsx';
 import { editOf } from '../ui/edit.tsx';
-import { Checkbox, Field } from '../ui/form.tsx';
+import { Checkbox, Field, NameField } from '../ui/form.tsx';
 import { Body, Section } from '../ui/page.tsx';
 import { Loaded, Rows } from '../ui/states.tsx';
 import { useEditing } from '../ui/url.ts';
@@ -19,11 +20,7 @@ export function Connectors(): ReactNode {
   const query = useApi('listConnectors', {});
   const editing = useEditing(query.data, (connector) => connector.id);
   const namesOf = useStoreNames();
-  const add = (
-    <Button icon={Plus} onClick={editing.add}>
-      {t('connector.add')}
-    </Button>
-  );
+  const add = <AddButton verb={t('connector.add')} onClick={editing.add} />;
   return (
     <Body narrow>
       <Section title={t('settings.connectors')} hint={t('connectors.hint')} actions={add}>
@@ -51,31 +48,25 @@ export function Connectors(): ReactNode {
 }
 
 function ConnectorDialog({ connector, onClose }: { connector?: Connector; onClose: () => void }): ReactNode {
-  const save = async (values: Values, signal: AbortSignal): Promise<Connector> => {
+  const save = async (values: Values, client: Client): Promise<Connector> => {
     const fields = { description: values.text('description'), stores: values.all('stores') };
     const access = { url: values.text('url'), headers: values.pairs('headers', ':') };
-    if (!connector) return cancellableApi(signal).addConnector({ ...fields, name: values.text('name'), access });
+    if (!connector) return client.addConnector({ ...fields, name: values.text('name'), access });
     const reads = values.flag('listed') ? values.all('reads') : connector.reads;
     const edit = editOf(connector, {
       ...fields,
       reads,
       access: access.url || access.headers ? { ...access, url: access.url || undefined } : undefined,
     });
-    return cancellableApi(signal).editConnector({ connector: connector.id, ...edit });
+    return client.editConnector({ connector: connector.id, ...edit });
   };
   return (
-    <FormDialog
+    <CheckAndSaveDialog
       title={connector ? t('editNamed', { name: connector.name }) : t('connector.add')}
-      verb={t('checkAndSave')}
-      submit={save}
-      cancellable
+      save={save}
       onClose={onClose}
     >
-      {!connector && (
-        <Field label={t('name')}>
-          <input name="name" pattern="[\w\-]{1,40}" placeholder="erp" autoComplete="off" required />
-        </Field>
-      )}
+      {!connector && <NameField pattern="[\w\-]{1,40}" placeholder="erp" />}
       <Field label={t('connector.description')}>
         <input name="description" maxLength={500} defaultValue={connector?.description} />
       </Field>
@@ -85,7 +76,7 @@ function ConnectorDialog({ connector, onClose }: { connector?: Connector; onClos
       <HeadersField />
       <StoreChecklist initial={connector?.stores} />
       {connector && <Reads connector={connector.id} />}
-    </FormDialog>
+    </CheckAndSaveDialog>
   );
 }
 

@@ -1,8 +1,8 @@
-import { Plus, X } from 'lucide-react';
+import { X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Price } from '../../contract/providers.ts';
 import { t } from '../i18n/index.ts';
-import { Button } from '../ui/button.tsx';
+import { AddButton, Button } from '../ui/button.tsx';
 import { Field } from '../ui/form.tsx';
 import type { Values } from '../ui/values.ts';
 
@@ -52,9 +52,7 @@ export function PriceFields({ prices }: { prices: Record<string, Price> }): Reac
         </div>
       ))}
       <div>
-        <Button icon={Plus} onClick={(event) => add(event.currentTarget.form)}>
-          {t('provider.addPrice')}
-        </Button>
+        <AddButton verb={t('provider.addPrice')} onClick={(event) => add(event.currentTarget.form)} />
       </div>
     </fieldset>
   );

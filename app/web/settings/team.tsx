@@ -1,4 +1,4 @@
-import { Link2, Plus, Users } from 'lucide-react';
+import { Link2, Users } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Role, type User } from '../../contract/auth.ts';
 import { useApi } from '../api/cache.ts';
@@ -6,15 +6,15 @@ import { api } from '../api/client.ts';
 import { useMe } from '../auth/me.ts';
 import { t } from '../i18n/index.ts';
 import { StoreChecklist, useStoreNames } from '../stores/store-picker.tsx';
-import { Button, EditButton } from '../ui/button.tsx';
+import { AddButton, EditButton } from '../ui/button.tsx';
+import { type Credential, ShownOnce } from '../ui/copy-field.tsx';
 import { ConfirmButton, FormDialog, RemoveButton } from '../ui/dialog.tsx';
 import { editOf } from '../ui/edit.tsx';
-import { Field, Options } from '../ui/form.tsx';
+import { Field, NameField, Options } from '../ui/form.tsx';
 import { Body, Section } from '../ui/page.tsx';
 import { Rows } from '../ui/states.tsx';
 import { useEditing } from '../ui/url.ts';
 import type { Values } from '../ui/values.ts';
-import { type Credential, ShownOnce } from './shown-once.tsx';
 
 /** The server knows only its own address; colleagues reach it the way that this browser does. */
 function invitation(name: string, link: string): Credential {
@@ -38,11 +38,7 @@ export function Team(): ReactNode {
     setShown(invitation(user.name, link));
     return user;
   };
-  const add = (
-    <Button icon={Plus} onClick={editing.add}>
-      {t('team.add')}
-    </Button>
-  );
+  const add = <AddButton verb={t('team.add')} onClick={editing.add} />;
   return (
     <Body narrow>
       <Section title={t('settings.team')} hint={t('team.hint')} actions={add}>
@@ -95,11 +91,7 @@ function PersonFields({ user }: { user?: User }): ReactNode {
   const [role, setRole] = useState(user?.role ?? 'member');
   return (
     <>
-      {!user && (
-        <Field label={t('auth.name')}>
-          <input name="name" maxLength={200} autoComplete="off" required />
-        </Field>
-      )}
+      {!user && <NameField label={t('auth.name')} />}
       <Field label={t('team.role')} hint={t(`role.${role}.hint`)}>
         <select name="role" value={role} onChange={(event) => setRole(Role.parse(event.target.value))}>
           <Options of={Role.options} name={(name) => t(`role.${name}`)} />

@@ -1,18 +1,18 @@
-import { KeySquare, Plus } from 'lucide-react';
+import { KeySquare } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
 import { formatInstant } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
 import { StoreChecklist, useStoreNames } from '../stores/store-picker.tsx';
-import { Button } from '../ui/button.tsx';
+import { AddButton } from '../ui/button.tsx';
+import { ShownOnce } from '../ui/copy-field.tsx';
 import { ConfirmButton, FormDialog } from '../ui/dialog.tsx';
-import { Checkbox, Field } from '../ui/form.tsx';
+import { Checkbox, NameField } from '../ui/form.tsx';
 import { Body, Section } from '../ui/page.tsx';
 import { Rows } from '../ui/states.tsx';
 import { useParam } from '../ui/url.ts';
 import type { Values } from '../ui/values.ts';
-import { ShownOnce } from './shown-once.tsx';
 
 export function Tokens(): ReactNode {
   const [adding, setAdding] = useParam('add');
@@ -23,11 +23,7 @@ export function Tokens(): ReactNode {
     const token = await api.createToken({ name: values.text('name'), stores });
     setValue(token.value);
   };
-  const add = (
-    <Button icon={Plus} onClick={() => setAdding('1')}>
-      {t('token.add')}
-    </Button>
-  );
+  const add = <AddButton verb={t('token.add')} onClick={() => setAdding('1')} />;
   return (
     <Body narrow>
       <Section title={t('settings.tokens')} hint={t('tokens.hint')} actions={add}>
@@ -55,10 +51,8 @@ export function Tokens(): ReactNode {
       </Section>
       {adding && (
         <FormDialog title={t('token.add')} verb={t('token.create')} submit={create} onClose={() => setAdding()}>
-          <Field label={t('name')}>
-            <input name="name" maxLength={200} autoComplete="off" required />
-          </Field>
-          <Reach />
+          <NameField />
+          <TokenScope />
         </FormDialog>
       )}
       {value && (
@@ -73,7 +67,7 @@ export function Tokens(): ReactNode {
   );
 }
 
-function Reach(): ReactNode {
+function TokenScope(): ReactNode {
   const [limited, setLimited] = useState(false);
   return (
     <>

@@ -1,4 +1,4 @@
-import { ArrowRightLeft, CircleCheck, CircleDashed, Plus, Server, Unplug } from 'lucide-react';
+import { ArrowRightLeft, CircleCheck, CircleDashed, Server, Unplug } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { Worker } from '../../contract/workers.ts';
 import { useApi } from '../api/cache.ts';
@@ -6,14 +6,14 @@ import { api } from '../api/client.ts';
 import { formatInstant } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
 import { useStoreNames } from '../stores/store-picker.tsx';
-import { Button } from '../ui/button.tsx';
+import { AddButton, Button } from '../ui/button.tsx';
+import { ShownOnce } from '../ui/copy-field.tsx';
 import { FormDialog, RemoveButton } from '../ui/dialog.tsx';
-import { Field } from '../ui/form.tsx';
+import { Field, NamedOptions, NameField } from '../ui/form.tsx';
 import { Body, Section } from '../ui/page.tsx';
 import { Rows } from '../ui/states.tsx';
 import { useParam } from '../ui/url.ts';
 import type { Values } from '../ui/values.ts';
-import { ShownOnce } from './shown-once.tsx';
 
 const LOOKS = { ready: ['ok', CircleCheck], starting: ['warning', CircleDashed], away: ['warning', Unplug] } as const;
 
@@ -31,9 +31,7 @@ export function Workers(): ReactNode {
           {t('worker.move')}
         </Button>
       )}
-      <Button icon={Plus} onClick={() => setAdding('1')}>
-        {t('worker.add')}
-      </Button>
+      <AddButton verb={t('worker.add')} onClick={() => setAdding('1')} />
     </>
   );
   return (
@@ -45,9 +43,7 @@ export function Workers(): ReactNode {
       </Section>
       {adding && (
         <FormDialog title={t('worker.add')} verb={t('worker.add')} submit={add} onClose={() => setAdding()}>
-          <Field label={t('name')}>
-            <input name="name" maxLength={200} autoComplete="off" required />
-          </Field>
+          <NameField />
         </FormDialog>
       )}
       {moving && query.data && <MoveDialog workers={query.data} onClose={() => setMoving()} />}
@@ -100,20 +96,12 @@ function MoveDialog({ workers, onClose }: { workers: Worker[]; onClose: () => vo
     <FormDialog title={t('worker.move')} verb={t('worker.move')} submit={move} onClose={onClose}>
       <Field label={t('worker.move.store')} hint={t('worker.move.hint')}>
         <select name="store" required>
-          {stores.map(({ id, name }) => (
-            <option key={id} value={id}>
-              {name} · {placeOf(id)}
-            </option>
-          ))}
+          <NamedOptions of={stores.map(({ id, name }) => ({ id, name: `${name} · ${placeOf(id)}` }))} />
         </select>
       </Field>
       <Field label={t('worker.move.to')}>
         <select name="worker">
-          {workers.map(({ id, name, status }) => (
-            <option key={id} value={id} disabled={status === 'away'}>
-              {name}
-            </option>
-          ))}
+          <NamedOptions of={workers.map((worker) => ({ ...worker, disabled: worker.status === 'away' }))} />
           <option value="">{t('worker.here')}</option>
         </select>
       </Field>

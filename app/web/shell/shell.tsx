@@ -1,12 +1,14 @@
-import type { ReactNode } from 'react';
+import { X } from 'lucide-react';
+import { type ReactNode, useEffect } from 'react';
 import { useLocation } from 'wouter';
 import { t } from '../i18n/index.ts';
+import { setFailure, useFailure } from '../ui/action.ts';
 import { Boundary } from '../ui/boundary.tsx';
-import { Note } from '../ui/note.tsx';
+import { Button } from '../ui/button.tsx';
+import { ErrorNote, Note } from '../ui/note.tsx';
 import { Banners } from './banners.tsx';
 import { ReloadButton } from './reload.tsx';
 import { Sidebar } from './sidebar.tsx';
-import { Toast } from './toast.tsx';
 
 /** For a view that cannot render, as when an upgrade has replaced its script. */
 function broken(error: Error): ReactNode {
@@ -34,6 +36,20 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
           <Toast />
         </Boundary>
       </main>
+    </div>
+  );
+}
+
+function Toast(): ReactNode {
+  const failure = useFailure();
+  const dismiss = (): void => setFailure(undefined);
+  useEffect(() => dismiss, []);
+  if (!failure) return null;
+  return (
+    <div className="toast">
+      <ErrorNote error={failure}>
+        <Button tone="quiet" icon={X} label={t('close')} onClick={dismiss} />
+      </ErrorNote>
     </div>
   );
 }

@@ -4,7 +4,7 @@ import type { PlatformChoices } from '../../contract/stores.ts';
 import { useApi } from '../api/cache.ts';
 import { language, t } from '../i18n/index.ts';
 import { Button } from '../ui/button.tsx';
-import { Field } from '../ui/form.tsx';
+import { Field, NamedOptions } from '../ui/form.tsx';
 
 function platformName({ id, name }: PlatformChoices): string {
   return id === 'shop' ? t('store.ownShop') : name;
@@ -26,14 +26,14 @@ export function useMarketplaceName(): (code: string) => string {
 }
 
 /** Each chosen marketplace is a form value named `accounts`. */
-export function AccountFields({ initial = [] }: { initial?: string[] }): ReactNode {
+export function MarketplaceFields({ initial = [] }: { initial?: string[] }): ReactNode {
   const platforms = useApi('listPlatforms', {}).data ?? [];
   const [accounts, setAccounts] = useState(initial);
   const [platformId, setPlatformId] = useState('');
   const platform = platforms.find(({ id }) => id === platformId);
   const offered = (platform?.marketplaces ?? [])
     .filter(({ code }) => !accounts.includes(code))
-    .map((each) => ({ code: each.code, name: regionName(each) }))
+    .map((each) => ({ id: each.code, name: regionName(each) }))
     .sort((a, b) => a.name.localeCompare(b.name, language()));
   const nameOf = useMarketplaceName();
   return (
@@ -42,21 +42,13 @@ export function AccountFields({ initial = [] }: { initial?: string[] }): ReactNo
         <Field label={t('store.platform')} hint={t('store.platform.hint')}>
           <select value={platformId} onChange={({ target }) => setPlatformId(target.value)}>
             <option value="">{t('store.choose')}</option>
-            {platforms.map((each) => (
-              <option key={each.id} value={each.id}>
-                {platformName(each)}
-              </option>
-            ))}
+            <NamedOptions of={platforms.map((each) => ({ id: each.id, name: platformName(each) }))} />
           </select>
         </Field>
         <Field label={t(platform?.marketplaces[0]?.country === null ? 'store.currency' : 'store.country')}>
           <select value="" disabled={!platform} onChange={({ target }) => setAccounts([...accounts, target.value])}>
             <option value="">{t('store.choose')}</option>
-            {offered.map(({ code, name }) => (
-              <option key={code} value={code}>
-                {name}
-              </option>
-            ))}
+            <NamedOptions of={offered} />
           </select>
         </Field>
       </div>

@@ -49,7 +49,7 @@ export function Connections({ store }: { store: string }): ReactNode {
         </div>
         {own.map((connection) => (
           <div key={connection.id} className="item">
-            <Opened connection={connection} />
+            <ConnectionFacts connection={connection} />
             {isAdmin && (
               <RemoveButton
                 name={connection.accountName}
@@ -75,7 +75,7 @@ export function Connections({ store }: { store: string }): ReactNode {
 }
 
 /** The account and the countries that a connection opens. */
-function Opened({ connection }: { connection: Connection }): ReactNode {
+function ConnectionFacts({ connection }: { connection: Connection }): ReactNode {
   const { account, accountName, marketplaces, status, problem, warning, expires, syncedAt, endpoint } = connection;
   const nameOf = useMarketplaceName();
   return (
@@ -182,7 +182,7 @@ function ConnectDialog({
           <Note level="ok" role="status">
             {t('connection.made')}
           </Note>
-          <Opened connection={made} />
+          <ConnectionFacts connection={made} />
           <div className="row form-actions">
             <Button tone="primary" onClick={onClose}>
               {t('connection.done')}

@@ -8,6 +8,7 @@ import { Thresholds } from '../../contract/tables.ts';
 import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
 import { amountsFrom } from '../changes/autonomy.tsx';
+import { asPercent, asShare } from '../i18n/format.ts';
 import { type MessageKey, t } from '../i18n/index.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
@@ -49,7 +50,7 @@ function valueFrom(values: Values, path: string): unknown {
   const text = values.text(path);
   if (!text) return null;
   if (kind === 'amounts') return amountsFrom(values, path);
-  if (kind === 'percent') return Number((Number(text) / 100).toPrecision(12));
+  if (kind === 'percent') return asShare(Number(text));
   return kind === 'number' ? Number(text) : kind === 'flag' ? text === 'yes' : text;
 }
 
@@ -167,7 +168,7 @@ function Changes({ stores }: { stores: EditedStore[] }): ReactNode {
   const inWords = (kind: Kind, value: SettingChange['after']): string => {
     if (value === null) return t('run.default');
     if (Array.isArray(value)) return value.join(', ') || '–';
-    if (kind === 'percent') return String(Number((Number(value) * 100).toPrecision(12)));
+    if (kind === 'percent') return String(asPercent(Number(value)));
     if (kind === 'autonomy') return t(`autonomy.${value as Autonomy}`);
     if (kind === 'flag') return t(value ? 'yes' : 'no');
     return providers.find(({ id }) => id === value)?.name ?? String(value);

@@ -1,17 +1,15 @@
 import type { ReactNode } from 'react';
 import type { Store } from '../../contract/stores.ts';
 import { t } from '../i18n/index.ts';
-import { Field } from '../ui/form.tsx';
+import { Field, NameField } from '../ui/form.tsx';
 import type { Values } from '../ui/values.ts';
-import { AccountFields } from './accounts.tsx';
+import { MarketplaceFields } from './accounts.tsx';
 
 export function IdentityFields({ store }: { store?: Store }): ReactNode {
   return (
     <>
-      <Field label={t('name')}>
-        <input name="name" maxLength={200} autoComplete="off" defaultValue={store?.name} required />
-      </Field>
-      <AccountFields initial={store?.accounts} />
+      <NameField defaultValue={store?.name} />
+      <MarketplaceFields initial={store?.accounts} />
       <Field label={t('store.tags')} hint={t('store.tags.hint')}>
         <input name="tags" defaultValue={store?.tags.join(', ')} />
       </Field>

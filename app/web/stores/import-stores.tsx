@@ -6,7 +6,7 @@ import { formatBytes } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
 import { useAction } from '../ui/action.ts';
 import { Dialog } from '../ui/dialog.tsx';
-import { Field, Form } from '../ui/form.tsx';
+import { Field, Form, NamedOptions } from '../ui/form.tsx';
 import { ErrorNote, Note } from '../ui/note.tsx';
 import { Skeleton } from '../ui/states.tsx';
 
@@ -69,11 +69,9 @@ export function ImportStores({ onClose }: { onClose: () => void }): ReactNode {
             <option value="" disabled>
               {t('import.encoding.choose')}
             </option>
-            {question.encodings.map(({ encoding, example }) => (
-              <option key={encoding} value={encoding}>
-                {example} ({encoding})
-              </option>
-            ))}
+            <NamedOptions
+              of={question.encodings.map(({ encoding: id, example }) => ({ id, name: `${example} (${id})` }))}
+            />
           </select>
         </Field>
       )}

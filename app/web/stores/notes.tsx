@@ -1,4 +1,4 @@
-import { History, NotebookPen, Plus } from 'lucide-react';
+import { History, NotebookPen } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { looseName } from '../../contract/names.ts';
 import type { Note } from '../../contract/skills.ts';
@@ -6,7 +6,7 @@ import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
 import { formatInstant } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
-import { Button, EditButton } from '../ui/button.tsx';
+import { AddButton, Button, EditButton } from '../ui/button.tsx';
 import { Dialog, FormDialog, RemoveButton } from '../ui/dialog.tsx';
 import { Field } from '../ui/form.tsx';
 import { Body, Section } from '../ui/page.tsx';
@@ -20,11 +20,7 @@ export function Notes({ store }: { store: string }): ReactNode {
   const query = useApi('listNotes', { store });
   const editing = useEditing(query.data, (note) => note.topic);
   const [history, setHistory] = useParam('history');
-  const add = (
-    <Button icon={Plus} onClick={editing.add}>
-      {t('note.add')}
-    </Button>
-  );
+  const add = <AddButton verb={t('note.add')} onClick={editing.add} />;
   return (
     <Body narrow>
       <Section title={t('store.notes')} hint={t('notes.hint')} actions={add}>

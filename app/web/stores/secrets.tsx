@@ -1,11 +1,11 @@
-import { KeyRound, Plus } from 'lucide-react';
+import { KeyRound } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Secret } from '../../contract/stores.ts';
 import { useApi } from '../api/cache.ts';
 import { api } from '../api/client.ts';
 import { useIsAdmin } from '../auth/me.ts';
 import { t } from '../i18n/index.ts';
-import { Button, EditButton } from '../ui/button.tsx';
+import { AddButton, EditButton } from '../ui/button.tsx';
 import { FormDialog, RemoveButton } from '../ui/dialog.tsx';
 import { Checkbox, Field } from '../ui/form.tsx';
 import { Body, Section } from '../ui/page.tsx';
@@ -18,11 +18,7 @@ export function Secrets({ store }: { store: string }): ReactNode {
   const isAdmin = useIsAdmin();
   const query = useApi('listSecrets', { store });
   const editing = useEditing(query.data, (secret) => secret.name);
-  const add = isAdmin && (
-    <Button icon={Plus} onClick={editing.add}>
-      {t('secret.add')}
-    </Button>
-  );
+  const add = isAdmin && <AddButton verb={t('secret.add')} onClick={editing.add} />;
   return (
     <Body narrow>
       <Section title={t('store.secrets')} hint={t('secrets.hint')} actions={add}>

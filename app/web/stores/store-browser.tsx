@@ -4,7 +4,7 @@ import type { BrowserSession, Store } from '../../contract/stores.ts';
 import { useApi } from '../api/cache.ts';
 import { api, urlOf } from '../api/client.ts';
 import { useIsAdmin } from '../auth/me.ts';
-import { backendInWords } from '../backends/names.ts';
+import { backendInWords } from '../backends/fields.tsx';
 import { t } from '../i18n/index.ts';
 import { LiveView } from '../live/live-view.tsx';
 import { ActionButton } from '../ui/button.tsx';

@@ -4,7 +4,7 @@ import { useApi } from '../api/cache.ts';
 import { useIsAdmin } from '../auth/me.ts';
 import { t } from '../i18n/index.ts';
 import { NewTaskLink } from '../tasks/task-rows.tsx';
-import { TaskSearch } from '../tasks/task-search.tsx';
+import { TaskSearch } from '../tasks/tasks-page.tsx';
 import { Note } from '../ui/note.tsx';
 import { Body, Page, Tabs } from '../ui/page.tsx';
 import { Loaded, NotFound, Skeleton } from '../ui/states.tsx';

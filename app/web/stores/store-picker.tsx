@@ -5,29 +5,27 @@ import { useApi } from '../api/cache.ts';
 import { t } from '../i18n/index.ts';
 import { Button } from '../ui/button.tsx';
 import { SelectFilter } from '../ui/filters.tsx';
-import { Checkbox } from '../ui/form.tsx';
+import { Checkbox, NamedOptions } from '../ui/form.tsx';
 
 export function storeMatches({ name, slug, tags }: Store, text: string): boolean {
   return [name, slug, ...tags].some((word) => looseName(word).includes(looseName(text)));
 }
 
 export function StoreOptions(): ReactNode {
-  return useApi('listStores', {}).data?.map(({ id, name }) => (
-    <option key={id} value={id}>
-      {name}
-    </option>
-  ));
+  return <NamedOptions of={useApi('listStores', {}).data ?? []} />;
 }
 
 /** Submits the chosen ids as `stores`. */
 export function StoreChecklist({
   initial = [],
+  among,
   onChange,
 }: {
   initial?: string[];
+  among?: string[];
   onChange?: (ids: string[]) => void;
 }): ReactNode {
-  const stores = useApi('listStores', {}).data ?? [];
+  const stores = useApi('listStores', {}).data?.filter(({ id }) => !among || among.includes(id)) ?? [];
   const [chosen, keep] = useState(initial);
   const setChosen = (ids: string[]): void => {
     keep(ids);
@@ -72,4 +70,10 @@ export function StoreFilter(): ReactNode {
 export function useStoreNames(): (ids: string[]) => string {
   const stores = useApi('listStores', {}).data ?? [];
   return (ids) => stores.flatMap(({ id, name }) => (ids.includes(id) ? name : [])).join(', ') || t('team.noStores');
+}
+
+/** History names a store by its slug. */
+export function useStoreOf(): (slug: string | undefined) => Store | undefined {
+  const stores = useApi('listStores', {}).data;
+  return (slug) => stores?.find((store) => store.slug === slug);
 }

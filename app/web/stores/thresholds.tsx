@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { Store, StoreChanges } from '../../contract/stores.ts';
 import { DEFAULT_THRESHOLDS, Thresholds } from '../../contract/tables.ts';
 import { api } from '../api/client.ts';
+import { asPercent, asShare } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
 import { EditForm } from '../ui/edit.tsx';
 import { Field } from '../ui/form.tsx';
@@ -11,13 +12,12 @@ import type { Values } from '../ui/values.ts';
 const names = Thresholds.keyof().options;
 export const PERCENTAGES: (keyof Thresholds)[] = ['targetAcos', 'maxRaise', 'maxCut'];
 
-/** People type percentages; the server keeps fractions. */
-function scaled(name: keyof Thresholds, value: number | undefined, factor: number): number | undefined {
-  return value && PERCENTAGES.includes(name) ? Number((value * factor).toPrecision(12)) : value;
+function scaled(name: keyof Thresholds, value: number | null | undefined, scale = asPercent): number | undefined {
+  return value && PERCENTAGES.includes(name) ? scale(value) : (value ?? undefined);
 }
 
 function thresholdsFrom(values: Values): StoreChanges {
-  return { thresholds: Object.fromEntries(names.map((name) => [name, scaled(name, values.number(name), 0.01)])) };
+  return { thresholds: Object.fromEntries(names.map((name) => [name, scaled(name, values.number(name), asShare)])) };
 }
 
 export function StoreThresholds({ store }: { store: Store }): ReactNode {
@@ -35,11 +35,11 @@ export function StoreThresholds({ store }: { store: Store }): ReactNode {
                       <input
                         name={name}
                         type="number"
-                        min={scaled(name, minValue ?? undefined, 100)}
-                        max={scaled(name, maxValue ?? undefined, 100)}
+                        min={scaled(name, minValue)}
+                        max={scaled(name, maxValue)}
                         step={isInt ? 1 : 'any'}
-                        placeholder={String(scaled(name, DEFAULT_THRESHOLDS[name], 100))}
-                        defaultValue={scaled(name, thresholds[name], 100)}
+                        placeholder={String(scaled(name, DEFAULT_THRESHOLDS[name]))}
+                        defaultValue={scaled(name, thresholds[name])}
                       />
                     </Field>
                   </div>

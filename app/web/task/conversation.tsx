@@ -1,4 +1,4 @@
-import { History as HistoryIcon } from 'lucide-react';
+import { History } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { hasEnded, InboxKind } from '../../contract/events.ts';
@@ -17,7 +17,7 @@ import { Note } from '../ui/note.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Details } from './details.tsx';
 import { Entry } from './entry.tsx';
-import { bodiesOf, type History, type Tail } from './events.ts';
+import { bodiesOf, type TaskEvents, type Tail } from './events.ts';
 import { FileLinks } from './files.tsx';
 import { Screenshot } from './screenshot.tsx';
 import { Step } from './step.tsx';
@@ -25,7 +25,7 @@ import { useFollow } from './use-follow.ts';
 
 interface Props {
   task: Task;
-  history: History;
+  history: TaskEvents;
   files: TaskFile[];
 }
 
@@ -69,7 +69,7 @@ function Thread({
   tail,
   loadEarlier,
   files,
-}: Omit<Props, 'history'> & { tail: Tail; loadEarlier: History['loadEarlier'] }): ReactNode {
+}: Omit<Props, 'history'> & { tail: Tail; loadEarlier: TaskEvents['loadEarlier'] }): ReactNode {
   const { events, hasEarlier } = tail;
   const open = useApi('listInbox', { task: task.id }).data?.filter((item) => item.kind !== 'failure') ?? [];
   const results = new Map(bodiesOf(events, 'step_result').map((result) => [result.step, result]));
@@ -79,7 +79,7 @@ function Thread({
     <div className="scroller" tabIndex={0} role="region" aria-label={t('task.conversation')} {...follow}>
       <div className="entries">
         {hasEarlier && (
-          <ActionButton icon={HistoryIcon} run={loadEarlier}>
+          <ActionButton icon={History} run={loadEarlier}>
             {t('task.earlier')}
           </ActionButton>
         )}
@@ -103,14 +103,14 @@ function Thread({
         <ApproveAll task={task} items={open} />
         {hasEnded(task.status) && <FileLinks task={task.id} paths={outputs} />}
         {hasEnded(task.status) && !task.erased && <ToRoutine task={task} />}
-        {open.length === 0 && <Standing task={task} />}
+        {open.length === 0 && <StatusNote task={task} />}
       </div>
     </div>
   );
 }
 
 /** Where the task stands now, and why. */
-function Standing({ task: { status, reason, detail } }: { task: Task }): ReactNode {
+function StatusNote({ task: { status, reason, detail } }: { task: Task }): ReactNode {
   const why = reason ? t(`reason.${reason}`) : undefined;
   if (status === 'done') return null;
   if (!hasEnded(status) || status === 'stopped') return <Status status={status}>{why}</Status>;

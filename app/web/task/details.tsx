@@ -1,11 +1,15 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { hasEnded } from '../../contract/events.ts';
 import type { Task } from '../../contract/tasks.ts';
-import { useApi } from '../api/cache.ts';
-import { formatCompact, formatInstant } from '../i18n/format.ts';
+import { cache, useApi } from '../api/cache.ts';
+import { api } from '../api/client.ts';
+import { useIsAdmin } from '../auth/me.ts';
+import { formatCompact, formatInstant, formatSpend } from '../i18n/format.ts';
 import { type MessageKey, t } from '../i18n/index.ts';
-import { formatSpend } from '../tasks/spend.ts';
+import { ConfirmButton } from '../ui/dialog.tsx';
 import { Facts } from '../ui/facts.tsx';
+import { Section } from '../ui/page.tsx';
 import { Code } from '../ui/text.tsx';
 
 export function Details({ task }: { task: Task }): ReactNode {
@@ -55,4 +59,19 @@ export function Details({ task }: { task: Task }): ReactNode {
       )}
     </div>
   );
+}
+
+export function Erase({ task: { id, status, erased } }: { task: Task }): ReactNode {
+  if (!useIsAdmin() || !hasEnded(status) || erased) return null;
+  const erase = async (): Promise<void> => {
+    await api.eraseTask({ id });
+    await cache.resetQueries({ queryKey: ['listEvents', { id }] });
+  };
+  const consequence = t('task.erase.consequence');
+  const button = (
+    <ConfirmButton question={t('task.erase.title')} consequence={consequence} verb={t('task.erase')} run={erase}>
+      {t('task.erase')}
+    </ConfirmButton>
+  );
+  return <Section title={t('task.erase.title')} hint={consequence} actions={button} />;
 }

@@ -1,19 +1,20 @@
 import { Flag } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
+import { Link } from 'wouter';
 import type { TaskEvent } from '../../contract/events.ts';
 import type { TaskKind } from '../../contract/tasks.ts';
+import { useApi } from '../api/cache.ts';
 import { t } from '../i18n/index.ts';
 import { AskCard } from '../inbox/ask-card.tsx';
-import { PastRequest } from '../inbox/past-request.tsx';
+import { PastRequest } from '../inbox/item-body.tsx';
 import { Status } from '../tasks/status.tsx';
 import { Note } from '../ui/note.tsx';
 import { Code, Markdown } from '../ui/text.tsx';
 import { Time } from '../ui/time.tsx';
 import { FileLinks } from './files.tsx';
-import { Subtask } from './subtask.tsx';
 
-function Said({ who, at, children }: { who: string; at: string; children: ReactNode }): ReactNode {
+function PersonMessage({ who, at, children }: { who: string; at: string; children: ReactNode }): ReactNode {
   return (
     <div className="said stack tight">
       <div className="row">
@@ -33,10 +34,10 @@ export const Entry = memo(
     switch (body.type) {
       case 'message':
         return (
-          <Said who={body.by} at={at}>
+          <PersonMessage who={body.by} at={at}>
             <p className="plain">{body.text}</p>
             <FileLinks task={task} paths={body.attachments} />
-          </Said>
+          </PersonMessage>
         );
       case 'text':
         return <Markdown text={body.text} />;
@@ -48,9 +49,9 @@ export const Entry = memo(
         );
       case 'answered':
         return (
-          <Said who={t(`decision.${body.decision}`, { name: body.by })} at={at}>
+          <PersonMessage who={t(`decision.${body.decision}`, { name: body.by })} at={at}>
             {body.text && <p className="plain">{body.text}</p>}
-          </Said>
+          </PersonMessage>
         );
       case 'checkpoint':
         return (
@@ -86,3 +87,19 @@ export const Entry = memo(
     }
   },
 );
+
+function Subtask({ id, goal }: { id: string; goal: string }): ReactNode {
+  const task = useApi('getTask', { id }).data;
+  return (
+    <Link href={`/tasks/${id}`} className="card subtask">
+      <span className="row nowrap">
+        <span className="tag">{t('task.subtask')}</span>
+        <strong className="clip grow">{task?.storeName}</strong>
+        {task && <small>{t('task.stepCount', { count: task.steps })}</small>}
+        {task && <Status status={task.status} />}
+      </span>
+      <span className="clip">{goal}</span>
+      <span className="clip muted">{task?.result ?? (task?.reason && t(`reason.${task.reason}`))}</span>
+    </Link>
+  );
+}

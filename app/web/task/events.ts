@@ -13,13 +13,13 @@ export interface Tail {
   hasEarlier: boolean;
 }
 
-export interface History {
+export interface TaskEvents {
   query: UseQueryResult<Tail>;
   loadEarlier: () => Promise<void>;
 }
 
 /** Opens on the last page; each refresh then asks only for what came after. */
-export function useEvents(id: string): History {
+export function useEvents(id: string): TaskEvents {
   const queryKey = ['listEvents', { id }];
   const held = (): Tail => cache.getQueryData<Tail>(queryKey) ?? { events: [], hasEarlier: false };
   const queryFn = async (): Promise<Tail> => {

@@ -8,7 +8,7 @@ import { t } from '../i18n/index.ts';
 import { Body } from '../ui/page.tsx';
 import { Empty } from '../ui/states.tsx';
 import { useParam } from '../ui/url.ts';
-import { Preview } from './preview.tsx';
+import { FilePreview } from './preview.tsx';
 
 const MAX_LINKS = 12;
 
@@ -68,7 +68,7 @@ export function Files({ id, files }: { id: string; files: TaskFile[] }): ReactNo
               <Download /> {t('files.download')}
             </a>
           </div>
-          <Preview key={`${chosen.path} ${chosen.bytes}`} id={id} file={chosen} />
+          <FilePreview key={`${chosen.path} ${chosen.bytes}`} id={id} file={chosen} />
         </div>
       </div>
     </Body>

@@ -17,7 +17,7 @@ interface Props {
 }
 
 /** HTML counts as text: its source shows, and never runs. */
-export function Preview({ id, file: { path, bytes } }: { id: string; file: TaskFile }): ReactNode {
+export function FilePreview({ id, file: { path, bytes } }: { id: string; file: TaskFile }): ReactNode {
   if (/\.(csv|tsv|xlsx|xlsm|zip|gz)$/i.test(path)) return <SheetPreview id={id} path={path} />;
   if (/\.(png|jpe?g|gif|webp|svg)$/i.test(path)) return <Picture id={id} path={path} />;
   if (bytes <= MAX_TEXT_BYTES) return <TextPreview id={id} path={path} />;

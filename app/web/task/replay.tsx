@@ -5,13 +5,13 @@ import { ActionButton, Button } from '../ui/button.tsx';
 import { Body } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { useParam } from '../ui/url.ts';
-import { bodiesOf, type History, type Tail } from './events.ts';
+import { bodiesOf, type TaskEvents, type Tail } from './events.ts';
 import { Screenshot } from './screenshot.tsx';
 import { StepText } from './step.tsx';
 
 const FRAME_MS = 1200;
 
-export function Replay({ id, history }: { id: string; history: History }): ReactNode {
+export function Replay({ id, history }: { id: string; history: TaskEvents }): ReactNode {
   return (
     <Body>
       {history.query.data?.hasEarlier && <ActionButton run={history.loadEarlier}>{t('task.earlier')}</ActionButton>}

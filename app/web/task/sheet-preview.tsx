@@ -2,19 +2,14 @@ import type { ReactNode } from 'react';
 import { type Cell, ReadOptions, type TablePreview } from '../../contract/tables.ts';
 import { useApi } from '../api/cache.ts';
 import { hasCode } from '../api/client.ts';
+import { READ_OPTIONS, ReadChoices, type ReadOption } from '../history/file-fields.tsx';
 import { formatNumber } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
+import { Options } from '../ui/form.tsx';
 import { Note } from '../ui/note.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Table } from '../ui/text.tsx';
 import { useParam } from '../ui/url.ts';
-
-/** What a file can leave open, with an example of each choice. */
-export const DOUBTS = {
-  decimal: { point: '1,234.56', comma: '1.234,56' },
-  dates: { dmy: '31/12/2026', mdy: '12/31/2026' },
-  encoding: { 'utf-8': 'UTF-8', gb18030: 'GB18030', cp932: 'Shift JIS', 'windows-1252': 'Windows-1252' },
-};
 
 export function SheetPreview({ id, path }: { id: string; path: string }): ReactNode {
   const chosen = { decimal: useParam('decimal')[0], dates: useParam('dates')[0], encoding: useParam('encoding')[0] };
@@ -27,14 +22,10 @@ export function SheetPreview({ id, path }: { id: string; path: string }): ReactN
       <div className="row">
         {table && table.sheets.length > 1 && (
           <select aria-label={t('files.sheet')} value={table.sheet} onChange={(event) => setSheet(event.target.value)}>
-            {table.sheets.map((name) => (
-              <option key={name} value={name}>
-                {name}
-              </option>
-            ))}
+            <Options of={table.sheets} name={String} />
           </select>
         )}
-        {inDoubt && (['decimal', 'dates', 'encoding'] as const).map((name) => <Doubt key={name} name={name} />)}
+        {inDoubt && READ_OPTIONS.map((name) => <ReadSelect key={name} name={name} />)}
         {table && (
           <small>
             {t('files.rows', { shown: formatNumber(table.rows.length), total: formatNumber(table.rowCount) })}
@@ -51,16 +42,12 @@ export function SheetPreview({ id, path }: { id: string; path: string }): ReactN
   );
 }
 
-function Doubt({ name }: { name: keyof typeof DOUBTS }): ReactNode {
+function ReadSelect({ name }: { name: ReadOption }): ReactNode {
   const [value = '', setValue] = useParam(name);
   return (
     <select aria-label={t(`files.${name}`)} value={value} onChange={(event) => setValue(event.target.value)}>
       <option value="">{t(`files.${name}`)}</option>
-      {Object.entries(DOUBTS[name]).map(([choice, example]) => (
-        <option key={choice} value={choice}>
-          {example}
-        </option>
-      ))}
+      <ReadChoices of={name} />
     </select>
   );
 }

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { Limits } from '../../contract/limits.ts';
 import type { Provider } from '../../contract/providers.ts';
 import { t } from '../i18n/index.ts';
-import { Field } from '../ui/form.tsx';
+import { Field, NamedOptions } from '../ui/form.tsx';
 import type { Values } from '../ui/values.ts';
 
 interface RunChoices {
@@ -28,11 +28,7 @@ export function RunFields({ providers, initial }: { providers: Provider[]; initi
         <Field label={t('run.provider')}>
           <select name="provider" defaultValue={initial?.provider ?? ''}>
             <option value="">{inherit}</option>
-            {providers.map(({ id, name }) => (
-              <option key={id} value={id}>
-                {name}
-              </option>
-            ))}
+            <NamedOptions of={providers} />
           </select>
         </Field>
         <Field label={t('run.model')}>

@@ -2,9 +2,9 @@ import { CornerDownRight, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Task } from '../../contract/tasks.ts';
+import { formatSpend } from '../i18n/format.ts';
 import { t } from '../i18n/index.ts';
 import { Time } from '../ui/time.tsx';
-import { formatSpend } from './spend.ts';
 import { Status } from './status.tsx';
 
 const TITLE_CHARACTERS = 120;

@@ -1,4 +1,4 @@
-import { LoaderCircle, type LucideIcon, Pencil } from 'lucide-react';
+import { LoaderCircle, type LucideIcon, Pencil, Plus } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
 import { t } from '../i18n/index.ts';
 import { type Action, setFailure, useAction } from './action.ts';
@@ -36,4 +36,12 @@ export function ActionButton<T>({ run, onDone, ...rest }: Action<T> & ButtonProp
 
 export function EditButton({ name, onClick }: { name: string; onClick: () => void }): ReactNode {
   return <Button tone="quiet" icon={Pencil} label={t('editNamed', { name })} onClick={onClick} />;
+}
+
+export function AddButton({ verb, onClick }: { verb: string } & Pick<ButtonProps, 'onClick'>): ReactNode {
+  return (
+    <Button icon={Plus} onClick={onClick}>
+      {verb}
+    </Button>
+  );
 }

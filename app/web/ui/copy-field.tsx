@@ -2,6 +2,7 @@ import { Check, Copy } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { t } from '../i18n/index.ts';
 import { Button } from './button.tsx';
+import { Dialog } from './dialog.tsx';
 
 export function CopyField({ label, value }: { label: string; value: string }): ReactNode {
   const input = useRef<HTMLInputElement>(null);
@@ -18,5 +19,20 @@ export function CopyField({ label, value }: { label: string; value: string }): R
         {t(copied ? 'copied' : 'copy')}
       </Button>
     </div>
+  );
+}
+
+export interface Credential {
+  title: string;
+  hint: string;
+  value: string;
+}
+
+export function ShownOnce({ title, hint, value, onClose }: Credential & { onClose: () => void }): ReactNode {
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <p>{hint}</p>
+      <CopyField label={title} value={value} />
+    </Dialog>
   );
 }

@@ -1,9 +1,12 @@
 import { Trash2, X } from 'lucide-react';
 import { type ReactNode, useId, useLayoutEffect, useRef, useState } from 'react';
+import type { Client } from '../../contract/client.ts';
+import { cancellableApi } from '../api/client.ts';
 import { t } from '../i18n/index.ts';
 import type { Action } from './action.ts';
 import { Button, type ButtonProps } from './button.tsx';
 import { Form, type FormProps } from './form.tsx';
+import type { Values } from './values.ts';
 
 interface DialogProps {
   title: string;
@@ -76,4 +79,16 @@ export function ConfirmButton<T>({ question, consequence, verb, run, onDone, ...
 export function RemoveButton<T>({ name, ...rest }: Action<T> & { name: string; consequence: string }): ReactNode {
   const words = { label: t('removeNamed', { name }), question: t('removeQuestion', { name }), verb: t('remove') };
   return <ConfirmButton tone="quiet" icon={Trash2} {...words} {...rest} />;
+}
+
+interface CheckedProps<T> extends DialogProps {
+  /** Cancel ends the calls of this client. */
+  save: (values: Values, client: Client) => Promise<T>;
+  onDone?: (result: T) => void;
+}
+
+/** For what the server tries out before it saves, such as a key. */
+export function CheckAndSaveDialog<T>({ save, ...dialog }: CheckedProps<T>): ReactNode {
+  const submit = (values: Values, signal: AbortSignal): Promise<T> => save(values, cancellableApi(signal));
+  return <FormDialog verb={t('checkAndSave')} submit={submit} cancellable {...dialog} />;
 }

@@ -116,9 +116,21 @@ export function Checkbox({
 }
 
 export function Options<T extends string>({ of, name }: { of: readonly T[]; name: (value: T) => string }): ReactNode {
-  return of.map((value) => (
-    <option key={value} value={value}>
-      {name(value)}
+  return <NamedOptions of={of.map((id) => ({ id, name: name(id) }))} />;
+}
+
+export function NamedOptions({ of }: { of: { id: string; name: string; disabled?: boolean }[] }): ReactNode {
+  return of.map(({ id, name, disabled }) => (
+    <option key={id} value={id} disabled={disabled}>
+      {name}
     </option>
   ));
+}
+
+export function NameField({ label = t('name'), ...input }: { label?: string } & ComponentProps<'input'>): ReactNode {
+  return (
+    <Field label={label}>
+      <input name="name" maxLength={200} autoComplete="off" required {...input} />
+    </Field>
+  );
 }

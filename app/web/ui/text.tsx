@@ -8,7 +8,7 @@ const MAX_MARKS = 5000;
 const DEEP_NESTING = /^[ \t>*+\d.)-]{200}/m;
 
 /** Parsing such text could hold up the page for seconds, or overflow the stack. */
-function isTangled(text: string): boolean {
+function isTooComplex(text: string): boolean {
   return text.length > MAX_CHARACTERS || text.split(/[*_~[]/).length > MAX_MARKS || DEEP_NESTING.test(text);
 }
 
@@ -43,7 +43,7 @@ const components: Components = {
 /** Untrusted text: HTML in it shows as text, and nothing in it makes a request. */
 export const Markdown = memo(({ text, img = components.img }: { text: string; img?: Components['img'] }): ReactNode => {
   const plain = <Code>{text}</Code>;
-  if (isTangled(text)) return plain;
+  if (isTooComplex(text)) return plain;
   return (
     <div className="markdown">
       <Boundary fallback={() => plain}>

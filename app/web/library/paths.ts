@@ -1,3 +1,0 @@
-export function fileHref(path: string): string {
-  return `/skills?file=${encodeURIComponent(path)}`;
-}
