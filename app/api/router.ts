@@ -14,21 +14,17 @@ import { bodyReader, parseInput } from './input.ts';
 import { say } from './messages.ts';
 import { describeApi } from './openapi.ts';
 import { RequestKeys } from './request-keys.ts';
-import { alertHandlers } from './routes/alerts.ts';
-import { approvalHandlers } from './routes/approvals.ts';
+import { alertHandlers, approvalHandlers, effectHandlers } from './routes/approvals.ts';
 import { authHandlers } from './routes/auth.ts';
-import { connectionHandlers } from './routes/connections.ts';
 import { businessHandlers } from './routes/business.ts';
 import { historyHandlers } from './routes/history.ts';
-import { effectHandlers } from './routes/effects.ts';
 import { routineHandlers, skillHandlers } from './routes/library.ts';
 import { feedHandlers } from './routes/live.ts';
 import { ruleHandlers } from './routes/rules.ts';
 import { scheduleHandlers } from './routes/schedules.ts';
 import { channelHandlers, providerHandlers, systemHandlers } from './routes/settings.ts';
-import { backendHandlers, storeHandlers } from './routes/stores.ts';
+import { backendHandlers, connectionHandlers, storeHandlers, workerHandlers } from './routes/stores.ts';
 import { fileHandlers, taskHandlers } from './routes/tasks.ts';
-import { workerHandlers } from './routes/workers.ts';
 
 const WINDOW_MINUTES = 15;
 const FAILURES_PER_NAME = 10;
@@ -78,6 +74,7 @@ function serveOperation(route: Operation, handler: AnyHandler, { admission, rule
     // The caller is checked again, since reading the body takes as long as its sender likes.
     const caller = admission.admit(request, route);
     const input = parseInput(route.input, request, request.params, request.body);
+    // An operation is answered once the browsers follow any rule that it has changed.
     const output = await rules.applying(() => handler(input, caller, { request, response }));
     if (route.method !== 'GET') admission.recheck();
     const reader = readerOf(request);

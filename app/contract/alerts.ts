@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Id, Instant, operation, ShownText } from './operation.ts';
 import type { Text } from './text.ts';
 
-export const MAX_SNOOZE_DAYS = 90;
+const MAX_SNOOZE_DAYS = 90;
 
 export const AlertState = z.enum(['open', 'snoozed', 'dismissed', 'closed']);
 export type AlertState = z.infer<typeof AlertState>;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Expected } from './expected.ts';
-import { Id, Instant, Name, Nothing, operation } from './operation.ts';
+import { Id, Instant, Name, operation } from './operation.ts';
 
 export const Role = z.enum(['admin', 'member']);
 const Password = z.string().min(8).max(1000);
@@ -75,15 +75,12 @@ export const authOperations = {
     path: '/auth/sign-out',
     summary: 'End this sign-in',
     access: 'member',
-    input: Nothing,
-    output: Nothing,
   }),
   whoAmI: operation({
     method: 'GET',
     path: '/me',
     summary: 'The caller',
     access: 'member',
-    input: Nothing,
     output: User,
   }),
   changePassword: operation({
@@ -92,14 +89,12 @@ export const authOperations = {
     summary: 'Change your password, ending your other sign-ins',
     access: 'member',
     input: z.object({ current: z.string().max(1000), password: Password }),
-    output: Nothing,
   }),
   listUsers: operation({
     method: 'GET',
     path: '/users',
     summary: 'The team',
     access: 'admin',
-    input: Nothing,
     output: z.array(User),
   }),
   addUser: operation({
@@ -124,7 +119,6 @@ export const authOperations = {
     summary: 'Remove a person with their sign-ins and tokens',
     access: 'admin',
     input: z.object({ user: Id }),
-    output: Nothing,
   }),
   createLink: operation({
     method: 'POST',
@@ -139,7 +133,6 @@ export const authOperations = {
     path: '/tokens',
     summary: 'Your API tokens; for an admin, everyone’s',
     access: 'member',
-    input: Nothing,
     output: z.array(ApiToken),
   }),
   createToken: operation({
@@ -163,6 +156,5 @@ export const authOperations = {
     summary: 'Revoke an API token',
     access: 'member',
     input: z.object({ id: Id }),
-    output: Nothing,
   }),
 };

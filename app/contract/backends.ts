@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Id, Name, Nothing, operation, ShownText } from './operation.ts';
+import { Id, Name, operation, ShownText } from './operation.ts';
 
 const Text = z.string().trim().min(1).max(4000);
 const Password = z.string().min(1).max(4000);
@@ -103,7 +103,6 @@ export const backendOperations = {
     path: '/backends',
     summary: 'The kinds of browser, and the fields that each takes',
     access: 'admin',
-    input: Nothing,
     output: z.array(BackendKind),
   }),
   listBrowserAccounts: operation({
@@ -111,7 +110,6 @@ export const backendOperations = {
     path: '/browser-accounts',
     summary: 'The connected accounts, without their credentials',
     access: 'admin',
-    input: Nothing,
     output: z.array(BrowserAccount),
   }),
   connectBrowserAccount: operation({
@@ -144,6 +142,5 @@ export const backendOperations = {
     summary: 'Forget an account that no store uses',
     access: 'admin',
     input: OfAccount,
-    output: Nothing,
   }),
 };

@@ -3,7 +3,7 @@ import { Action } from './actions.ts';
 import { editWords, stopWords, tallyWords } from './change-messages.ts';
 import { Box } from './events.ts';
 import { say } from './messages.ts';
-import { Id, Instant, Nothing, operation, ShownText, streamRoute } from './operation.ts';
+import { Id, Instant, operation, ShownText, streamRoute } from './operation.ts';
 import { type Message, sentences } from './text.ts';
 import { rule } from './validation.ts';
 
@@ -303,7 +303,6 @@ export const changeOperations = {
     path: '/site-reads',
     summary: 'Reads that were added from cards or came by sync',
     access: 'admin',
-    input: Nothing,
     output: z.array(SiteRead),
   }),
   acceptSiteRead: operation({
@@ -320,7 +319,6 @@ export const changeOperations = {
     summary: 'Have the gate ask about the request again',
     access: 'admin',
     input: One,
-    output: Nothing,
   }),
   listChangeSets: operation({
     method: 'GET',

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Expected } from './expected.ts';
 import { say } from './messages.ts';
-import { Id, Instant, Name, Nothing, operation, ShownText } from './operation.ts';
+import { Id, Instant, Name, operation, ShownText } from './operation.ts';
 import type { Text } from './text.ts';
 import { rule } from './validation.ts';
 
@@ -141,7 +141,6 @@ export const channelOperations = {
     path: '/mailboxes',
     summary: 'The mailboxes, without their passwords',
     access: 'admin',
-    input: Nothing,
     output: z.array(Mailbox),
   }),
   addMailbox: operation({
@@ -174,14 +173,12 @@ export const channelOperations = {
     summary: 'Forget a mailbox; its mail stays on its server',
     access: 'admin',
     input: OfMailbox,
-    output: Nothing,
   }),
   listChatServices: operation({
     method: 'GET',
     path: '/chat-services',
     summary: 'The services that a chat can be on',
     access: 'admin',
-    input: Nothing,
     output: z.array(ChatService),
   }),
   listChats: operation({
@@ -189,7 +186,6 @@ export const channelOperations = {
     path: '/chats',
     summary: 'The chats that are notified, without their URLs',
     access: 'admin',
-    input: Nothing,
     output: z.array(Chat),
   }),
   addChat: operation({
@@ -222,6 +218,5 @@ export const channelOperations = {
     summary: 'Forget a chat and what is queued for it',
     access: 'admin',
     input: OfChat,
-    output: Nothing,
   }),
 };

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { HistoryKind, PeriodText } from './history.ts';
-import { Id, Instant, Nothing, operation, ShownText } from './operation.ts';
+import { Id, Instant, operation, ShownText } from './operation.ts';
 import { Marketplace, Task } from './tasks.ts';
 
 /** One of the marketplaces' official APIs, and how a seller gets into it. */
@@ -79,7 +79,6 @@ export const connectionOperations = {
     path: '/connection-services',
     summary: 'The marketplaces’ official APIs that a store can connect',
     access: 'member',
-    input: Nothing,
     output: z.array(ConnectionService),
   }),
   listConnections: operation({
@@ -104,6 +103,5 @@ export const connectionOperations = {
     summary: 'Forget a connection’s credentials. Its history stays',
     access: 'admin',
     input: z.object({ id: Id }),
-    output: Nothing,
   }),
 };

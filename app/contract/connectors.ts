@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Expected } from './expected.ts';
 import { say } from './messages.ts';
-import { Id, Nothing, operation } from './operation.ts';
+import { Id, operation } from './operation.ts';
 import { rule } from './validation.ts';
 
 export const ToolName = z.string().regex(/^[\w./-]{1,128}$/, rule(say.toolName()));
@@ -55,7 +55,6 @@ export const connectorOperations = {
     path: '/connectors',
     summary: 'The further MCP servers that agents have',
     access: 'admin',
-    input: Nothing,
     output: z.array(Connector),
   }),
   addConnector: operation({
@@ -80,7 +79,6 @@ export const connectorOperations = {
     summary: 'Take an MCP server from all agents',
     access: 'admin',
     input: One,
-    output: Nothing,
   }),
   listConnectorTools: operation({
     method: 'GET',

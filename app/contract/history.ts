@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Id, Instant, Nothing, operation, ShownText, streamRoute } from './operation.ts';
+import { Id, Instant, operation, ShownText, streamRoute } from './operation.ts';
 import { ReadOptions } from './tables.ts';
 
 export const MAX_QUERY_ROWS = 100_000;
@@ -286,7 +286,6 @@ export const historyOperations = {
     summary: 'Remove one cost',
     access: 'member',
     input: OfStore.extend({ sku: Sku, from: Day.optional() }),
-    output: Nothing,
   }),
   importCosts: operation({
     method: 'POST',
@@ -301,7 +300,6 @@ export const historyOperations = {
     path: '/rates',
     summary: 'The exchange rates that totals use',
     access: 'member',
-    input: Nothing,
     output: Rates,
   }),
   setRate: operation({

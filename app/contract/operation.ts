@@ -17,8 +17,11 @@ export interface Operation<I extends z.ZodObject = z.ZodObject, O extends z.ZodT
   output: O;
 }
 
-export function operation<I extends z.ZodObject, O extends z.ZodType>(spec: Operation<I, O>): Operation<I, O> {
-  return spec;
+/** An input or an output that is left out is the empty object. */
+export function operation<I extends z.ZodObject = typeof Nothing, O extends z.ZodType = typeof Nothing>(
+  spec: Route & { input?: I; output?: O },
+): Operation<I, O> {
+  return { input: Nothing, output: Nothing, ...spec } as Operation<I, O>;
 }
 
 /** A route that carries bytes, an event stream or a WebSocket. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Expected } from './expected.ts';
 import { say } from './messages.ts';
-import { Id, Name, Nothing, operation } from './operation.ts';
+import { Id, Name, operation } from './operation.ts';
 import { rule } from './validation.ts';
 
 const Rate = z.number().min(0);
@@ -35,7 +35,6 @@ export const providerOperations = {
     path: '/providers',
     summary: 'The model providers, without their keys',
     access: 'member',
-    input: Nothing,
     output: z.array(Provider),
   }),
   listProviderPresets: operation({
@@ -43,7 +42,6 @@ export const providerOperations = {
     path: '/provider-presets',
     summary: 'Known providers’ addresses and example models',
     access: 'member',
-    input: Nothing,
     output: z.array(ProviderPreset),
   }),
   addProvider: operation({
@@ -73,6 +71,5 @@ export const providerOperations = {
     summary: 'Remove a provider',
     access: 'admin',
     input: z.object({ provider: Id }),
-    output: Nothing,
   }),
 };

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { say } from './messages.ts';
-import { Id, Instant, Nothing, operation, ShownText } from './operation.ts';
+import { Id, Instant, operation, ShownText } from './operation.ts';
 import { Params, Task } from './tasks.ts';
 import { rule } from './validation.ts';
 
@@ -73,7 +73,6 @@ export const routineOperations = {
     path: '/routines',
     summary: 'The routines that can run or that wait for an admin',
     access: 'member',
-    input: Nothing,
     output: z.array(RoutineSummary),
   }),
   getRoutine: operation({

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { ChangeRow } from './changes.ts';
-import { Id, Instant, Name, Nothing, operation, ShownText } from './operation.ts';
+import { Id, Instant, Name, operation, ShownText } from './operation.ts';
 import { Permission, PermissionTerms, PermittedField } from './permissions.ts';
 import { Target } from './schedules.ts';
 
@@ -124,7 +124,6 @@ export const ruleOperations = {
     path: '/rule-templates',
     summary: 'The kinds of rule, with their parameters',
     access: 'member',
-    input: Nothing,
     output: z.array(RuleTemplate),
   }),
   previewNewRule: operation({
@@ -143,7 +142,6 @@ export const ruleOperations = {
     path: '/rules',
     summary: 'Your rules, and those that run in your stores',
     access: 'member',
-    input: Nothing,
     output: z.array(Rule),
   }),
   addRule: operation({

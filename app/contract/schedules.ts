@@ -5,7 +5,7 @@ import { Expected } from './expected.ts';
 import { InboxItem } from './inbox.ts';
 import { Limits } from './limits.ts';
 import { say } from './messages.ts';
-import { Id, Instant, Name, Nothing, operation, ShownText, streamRoute } from './operation.ts';
+import { Id, Instant, Name, operation, ShownText, streamRoute } from './operation.ts';
 import { Marketplace, Params } from './tasks.ts';
 import { rule } from './validation.ts';
 
@@ -175,7 +175,6 @@ export const scheduleOperations = {
     method: 'GET',
     path: '/schedules',
     summary: 'Your schedules; for an admin, everyone’s',
-    input: Nothing,
     output: z.array(Schedule),
   }),
   addSchedule: operation({
@@ -240,7 +239,6 @@ export const scheduleOperations = {
     path: '/schedules/:schedule/state/:store',
     summary: 'Forget what one store has saved, so that its next run starts afresh',
     input: OfSchedule.extend({ store: Id }),
-    output: Nothing,
   }),
   startBatch: operation({
     ...member,

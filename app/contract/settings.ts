@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Expected } from './expected.ts';
 import { say } from './messages.ts';
-import { Nothing, operation } from './operation.ts';
+import { operation } from './operation.ts';
 import { rule } from './validation.ts';
 
 const HostName = z.string().regex(/^([\w.-]+|\[[\da-f:]+\])$/i, rule(say.hostOnly()));
@@ -82,7 +82,6 @@ export const settingOperations = {
     path: '/settings',
     summary: 'Every setting',
     access: 'admin',
-    input: Nothing,
     output: Settings,
   }),
   setSetting: operation({

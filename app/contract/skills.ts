@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Expected } from './expected.ts';
 import { say } from './messages.ts';
-import { Id, Instant, Nothing, operation, ShownText } from './operation.ts';
+import { Id, Instant, operation, ShownText } from './operation.ts';
 import { rule } from './validation.ts';
 
 export const Skill = z.object({
@@ -80,7 +80,6 @@ export const skillOperations = {
     path: '/skills',
     summary: 'The skills in use; for an admin, the drafts too',
     access: 'member',
-    input: Nothing,
     output: z.array(Skill),
   }),
   getSyncStatus: operation({
@@ -88,7 +87,6 @@ export const skillOperations = {
     path: '/skills/sync',
     summary: 'Which version is in use, and how the last check went',
     access: 'member',
-    input: Nothing,
     output: SyncStatus,
   }),
   syncSkills: operation({
@@ -96,7 +94,6 @@ export const skillOperations = {
     path: '/skills/sync',
     summary: 'Look for newer skills now',
     access: 'admin',
-    input: Nothing,
     output: SyncStatus,
   }),
   rollBackSkills: operation({
@@ -104,7 +101,6 @@ export const skillOperations = {
     path: '/skills/rollback',
     summary: 'Go back to the version before',
     access: 'admin',
-    input: Nothing,
     output: SyncStatus,
   }),
   pinSkills: operation({
@@ -120,7 +116,6 @@ export const skillOperations = {
     path: '/skills/pin',
     summary: 'Follow the source again',
     access: 'admin',
-    input: Nothing,
     output: SyncStatus,
   }),
   acceptDraft: operation({
@@ -129,7 +124,6 @@ export const skillOperations = {
     summary: 'Make a drafted skill one of your own',
     access: 'admin',
     input: z.object({ name: Id }),
-    output: Nothing,
   }),
   discardDraft: operation({
     method: 'DELETE',
@@ -137,14 +131,12 @@ export const skillOperations = {
     summary: 'Discard a drafted skill',
     access: 'admin',
     input: z.object({ name: Id }),
-    output: Nothing,
   }),
   listLibrary: operation({
     method: 'GET',
     path: '/library',
     summary: 'Every file of the skills and the knowledge; for an admin, of the drafts too',
     access: 'member',
-    input: Nothing,
     output: z.array(LibraryFile),
   }),
   readLibraryFile: operation({
@@ -169,7 +161,6 @@ export const skillOperations = {
     summary: 'Remove your own file, uncovering the shipped one if there is one',
     access: 'admin',
     input: OfFile,
-    output: Nothing,
   }),
   listNotes: operation({
     method: 'GET',
@@ -185,7 +176,6 @@ export const skillOperations = {
     summary: 'Write or correct a note; empty text removes it',
     access: 'member',
     input: NoteInput.extend({ store: Id, expected: Expected }),
-    output: Nothing,
   }),
   getNoteHistory: operation({
     method: 'GET',

@@ -5,7 +5,7 @@ import { ChangeLimits } from './changes.ts';
 import { Expected } from './expected.ts';
 import { Limits } from './limits.ts';
 import { say } from './messages.ts';
-import { Id, Instant, Name, Nothing, operation, ShownText } from './operation.ts';
+import { Id, Instant, Name, operation, ShownText } from './operation.ts';
 import { DomainRules, SiteStatus } from './sites.ts';
 import { ReadOptions, Thresholds } from './tables.ts';
 import { alternatives, type Message } from './text.ts';
@@ -131,7 +131,6 @@ export const storeOperations = {
     path: '/stores',
     summary: 'The stores that you may use',
     access: 'member',
-    input: Nothing,
     output: z.array(Store),
   }),
   listPlatforms: operation({
@@ -139,7 +138,6 @@ export const storeOperations = {
     path: '/platforms',
     summary: 'The platforms, with the marketplaces that a store can have an account on',
     access: 'member',
-    input: Nothing,
     output: z.array(PlatformChoices),
   }),
   addStore: operation({
@@ -218,7 +216,6 @@ export const storeOperations = {
     summary: 'Take a site’s approval back',
     access: 'member',
     input: OfStore.extend({ site: z.string().min(1).max(300) }),
-    output: Nothing,
   }),
   listSecrets: operation({
     method: 'GET',
@@ -248,14 +245,12 @@ export const storeOperations = {
     summary: 'Remove a secret',
     access: 'admin',
     input: OfStore.extend({ name: SecretName }),
-    output: Nothing,
   }),
   listSessions: operation({
     method: 'GET',
     path: '/browsers',
     summary: 'The state of each store’s browser',
     access: 'member',
-    input: Nothing,
     output: z.array(BrowserSession),
   }),
   openBrowser: operation({
@@ -279,8 +274,6 @@ export const storeOperations = {
     path: '/browsers/save',
     summary: 'Have the open browsers write their cookies to disk, as before a backup',
     access: 'admin',
-    input: Nothing,
-    output: Nothing,
   }),
   resetBrowser: operation({
     method: 'POST',
@@ -296,6 +289,5 @@ export const storeOperations = {
     summary: 'Factory reset: wipe every profile that shopmux made',
     access: 'admin',
     input: z.object({ confirm: z.literal(true) }),
-    output: Nothing,
   }),
 };

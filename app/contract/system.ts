@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Nothing, operation, ShownText } from './operation.ts';
+import { operation, ShownText } from './operation.ts';
 
 export const Status = z.object({
   running: z.boolean(),
@@ -25,7 +25,6 @@ export const systemOperations = {
     path: '/health',
     summary: 'Answers once the server is ready',
     access: 'public',
-    input: Nothing,
     output: z.object({ ok: z.literal(true) }),
   }),
   getStatus: operation({
@@ -33,7 +32,6 @@ export const systemOperations = {
     path: '/status',
     summary: 'The server’s version, what is wrong with it, and whether there is an upgrade',
     access: 'member',
-    input: Nothing,
     output: ServerStatus,
   }),
   drain: operation({
@@ -42,6 +40,5 @@ export const systemOperations = {
     summary: 'Start no more tasks, and wait for the running ones for up to `seconds`; the step before a stop',
     access: 'admin',
     input: z.object({ seconds: z.number().min(0).max(86_400) }),
-    output: Nothing,
   }),
 };

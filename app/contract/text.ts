@@ -11,7 +11,7 @@ export type Param = Text | number | readonly Param[];
  * `{name}` is a parameter, and `{count|row|rows}` is the word that suits one. `program` is for a message whose English
  * would otherwise show a seller a command, a flag or an id.
  */
-export type Wording = readonly [english: string, chinese: string, program?: string];
+type Wording = readonly [english: string, chinese: string, program?: string];
 
 const PLACEHOLDER = /\{(\w+)(?:\|([^|{}]*)\|([^|{}]*))?\}/g;
 const wordings = new Map<string, Wording>();

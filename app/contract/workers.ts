@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Id, Instant, Name, Nothing, operation, ShownText } from './operation.ts';
+import { Id, Instant, Name, operation, ShownText } from './operation.ts';
 
 /** Another computer that holds some stores' browsers. */
 export const Worker = z.object({
@@ -22,7 +22,6 @@ export const workerOperations = {
     path: '/workers',
     summary: 'The other computers that run stores, with their health, load and stores',
     access: 'admin',
-    input: Nothing,
     output: z.array(Worker),
   }),
   addWorker: operation({
@@ -39,7 +38,6 @@ export const workerOperations = {
     summary: 'Revoke a worker’s token. Its stores come back paused, without their sign-ins',
     access: 'admin',
     input: z.object({ worker: Id }),
-    output: Nothing,
   }),
   moveStore: operation({
     method: 'PUT',
@@ -47,6 +45,5 @@ export const workerOperations = {
     summary: 'Move a store, with its sign-ins, to a worker or, with null, to the server’s own computer',
     access: 'admin',
     input: z.object({ store: Id, worker: Id.nullable() }),
-    output: Nothing,
   }),
 };

@@ -2,7 +2,9 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { alertItems, dismissItem } from '../../alerts/inbox.ts';
 import { say } from '../../alerts/messages.ts';
+import type { alertOperations } from '../../contract/alerts.ts';
 import type { changeOperations, changeRoutes } from '../../contract/changes.ts';
+import type { effectOperations } from '../../contract/effects.ts';
 import { AppError } from '../../contract/errors.ts';
 import type { inboxOperations } from '../../contract/inbox.ts';
 import { readerOf } from '../admission.ts';
@@ -38,5 +40,19 @@ export function approvalHandlers({
       if (alerts.find(caller, id)) throw new AppError('invalid', say.onlyDismissed());
       return approvals.decide(caller, id, 'answered', text);
     },
+  };
+}
+
+export function effectHandlers({ effects }: Served): Handlers<typeof effectOperations> {
+  return { getEffect: ({ id }, caller) => effects.of(caller, id) };
+}
+
+export function alertHandlers({ alerts, stores }: Served): Handlers<typeof alertOperations> {
+  return {
+    listAlerts: ({ state, store }, caller) =>
+      alerts.list(caller, { state, storeId: store && stores.resolve(caller, store).id }),
+    dismissAlerts: ({ ids }, caller) => alerts.dismiss(caller, ids),
+    snoozeAlerts: ({ ids, days }, caller) => alerts.snooze(caller, ids, days),
+    restoreAlerts: ({ ids }, caller) => alerts.restore(caller, ids),
   };
 }

@@ -1,9 +1,11 @@
 import { cellsInChild } from '../../analysis/calls.ts';
 import type { backendOperations } from '../../contract/backends.ts';
+import type { connectionOperations } from '../../contract/connections.ts';
 import { AppError } from '../../contract/errors.ts';
 import { requireExpected } from '../../contract/expected.ts';
 import type { storeEditOperations } from '../../contract/store-edits.ts';
 import type { storeOperations } from '../../contract/stores.ts';
+import type { workerOperations } from '../../contract/workers.ts';
 import { MARKETPLACES, PLATFORMS } from '../../marketplaces/marketplaces.ts';
 import { editStores } from '../../stores/edit-many.ts';
 import { importStores, MAX_CELLS } from '../../stores/import.ts';
@@ -84,5 +86,34 @@ export function backendHandlers(deps: ProfileImportDeps): Handlers<typeof backen
     listBrowserProfiles: ({ account }) => backends.profiles(backends.account(account), 'fresh'),
     importBrowserProfiles: ({ account, ...chosen }) => importProfiles(deps, backends.account(account), chosen, 'fresh'),
     removeBrowserAccount: ({ account }) => backends.remove(account),
+  };
+}
+
+export function workerHandlers({ workers, machines, stores, tasks }: Served): Handlers<typeof workerOperations> {
+  return {
+    listWorkers: () => workers.list(),
+    addWorker: ({ name }) => workers.add(name),
+    removeWorker: ({ worker }) => workers.remove(worker),
+    moveStore({ store, worker }, caller) {
+      const found = stores.resolve(caller, store);
+      return machines.move(found.id, worker, () => tasks.releaseStore(found));
+    },
+  };
+}
+
+export function connectionHandlers({
+  connections,
+  stores,
+  sync,
+  tasks,
+}: Served): Handlers<typeof connectionOperations> {
+  return {
+    listConnectionServices: () => connections.services(),
+    listConnections: ({ store }, caller) => connections.list(caller, store),
+    connectMarketplace: ({ store, ...input }, caller, { response }) =>
+      connections.connect(stores.resolve(caller, store), input, cancellationOf(response)),
+    syncHistory: async ({ store, ...wanted }, caller) =>
+      tasks.get(caller, await sync.launch(caller, stores.resolve(caller, store), wanted)),
+    disconnectMarketplace: ({ id }) => connections.disconnect(id),
   };
 }
