@@ -9,19 +9,21 @@ const ROUNDS = 21;
 const product = await startProduct();
 await product.client.addStore({ name: 'Bench' });
 // Its tasks stay queued, and take no processor from the commands.
-await product.client.setPaused({ store: 'bench', paused: true });
+await product.client.drain({ seconds: 0 });
 const empty = product.home.path('empty.mjs');
 writeFileSync(empty, '');
+writeFileSync(product.home.path('job.py'), 'print(1)');
 
 function millisecondsOf(args: string[]): number {
   const output = execFileSync('python3', [join(import.meta.dirname, 'tables/measure.py'), process.execPath, ...args], {
     env: { PATH: process.env.PATH, SHOPMUX_HOME: product.home.root },
+    cwd: product.home.root,
     encoding: 'utf8',
   });
   return 1000 * Number.parseFloat(output.trimEnd().split('\n').at(-1)!);
 }
 
-const commands = ['status', 'store list', 'task list', 'inbox list', 'run bench --routine practice-sales-export'];
+const commands = ['status', 'store list', 'task list', 'inbox list', 'run bench --script job.py'];
 const all = [[empty], ...commands.map((command) => [join(productRoot, 'bin/shopmux'), ...command.split(' ')])];
 const rounds = Array.from({ length: ROUNDS }, () => all.map(millisecondsOf));
 const times = all.map((_, at) => median(rounds.map((round) => round[at]!)));

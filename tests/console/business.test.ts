@@ -97,6 +97,14 @@ it('shows a member only their store, with its gap left empty, in Chinese on a ph
   await shows(page, '销售额', '$1,180');
 });
 
+it('adds a store’s products to an open list as soon as someone gives it the tag', async () => {
+  await harness.server.client.editStore({ store: main.id, tags: ['kitchen'] });
+  const page = await harness.signedIn(`/business?period=${period}&tag=kitchen`);
+  await page.locator('.lists').getByText('Main').first().waitFor();
+  await harness.server.client.editStore({ store: late.id, tags: ['kitchen'] });
+  await page.locator('.lists').getByText(late.name).first().waitFor();
+});
+
 it('adds reports, says why one was refused, imports costs, and takes a report out again', async () => {
   const store = await harness.server.client.addStore({ name: 'New' });
   const page = await harness.signedIn(`/business?store=${store.slug}`);

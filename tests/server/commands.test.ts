@@ -7,7 +7,7 @@ let server: TestServer;
 beforeAll(async () => {
   server = await startTestServer();
   await server.client.addStore({ name: 'North' });
-  await server.client.setPaused({ paused: true });
+  await server.client.drain({ seconds: 0 });
   writeFileSync(server.home.path('job.py'), 'print(1)');
 });
 afterAll(() => server.close());
