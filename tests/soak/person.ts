@@ -116,8 +116,14 @@ export class Person {
       if (task.status === 'waiting') await this.decideAll(id);
       if (await shouldStop?.(Date.now() - began)) await this.client.stopTask({ id });
     }
-    this.around.findings.add('tasks stuck', id);
+    await this.giveUpOn(id);
     return undefined;
+  }
+
+  /** Counts it and stops it, so that it holds up no later round. */
+  async giveUpOn(id: string): Promise<void> {
+    this.around.findings.add('tasks stuck', id);
+    await unlessRefused(this.client.stopTask({ id }));
   }
 
   /** The audit counts a batch that never ends. */

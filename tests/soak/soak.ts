@@ -187,10 +187,11 @@ export class Soak {
   }
 
   private async settle(): Promise<void> {
-    await lasting(STUCK_MS, async () => {
+    const unended = await lasting(STUCK_MS, async () => {
       await this.person.decideAll();
       return this.audit.tasks().flatMap(({ id, endedAt }) => (endedAt ? [] : id));
     });
+    for (const id of unended) await this.person.giveUpOn(id);
     this.findings.add('tasks stuck', ...(await lasting(LINGER_MS, () => this.audit.unendedBatches())));
     this.audit.checkTasks(this.person.tasks, this.shop.visited);
     this.audit.checkDatabase();
