@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Feed } from '../platform/feed.ts';
 import { log } from '../platform/log.ts';
+import { whenThereIsRoom } from '../storage/database.ts';
 import type { Stores } from '../stores/stores.ts';
 import type { TaskRecords } from '../task-records/records.ts';
 import type { TaskWaits } from '../task-records/waits.ts';
@@ -63,9 +64,9 @@ export class BackgroundWork {
     const stop = new AbortController();
     const work = { storeId, stop, result: start(stop.signal), isOver: false };
     this.byTask.set(taskId, work);
-    const wake = (): void => {
+    const wake = async (): Promise<void> => {
       work.isOver = true;
-      if (!stop.signal.aborted) this.waits.wake(taskId);
+      await whenThereIsRoom(stop.signal, () => this.records.atomically(() => this.waits.wake(taskId)));
     };
     work.result
       .then(wake, wake)

@@ -2,6 +2,8 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { describe, expect, it, vi } from 'vitest';
+import { apiCredentials, numberedAccount } from '../../app/practice/index.ts';
+import type { SyncOutcome } from '../../app/sync/sync-run.ts';
 import { pathOf } from '../../app/contract/client.ts';
 import { mustTakeTurns } from '../../app/tasks/queue-order.ts';
 import { finish } from '../support/model.ts';
@@ -113,6 +115,25 @@ describe('the queue', () => {
       expect([isFull, task]).toMatchObject([false, { status: 'done', result: 'x', steps: 1 }]);
     },
   );
+
+  it('ends a task whose work with a marketplace was over while the disk was full', async () => {
+    const { app, practice } = rig.server;
+    const { id: store } = await rig.client.addStore({ name: 'Connected' });
+    const access = { credentials: apiCredentials(numberedAccount(1)), endpoint: practice.url };
+    const connection = await rig.client.connectMarketplace({ store, service: 'amazon', ...access });
+    let finishSync!: () => void;
+    const outcome = new Promise<SyncOutcome>((resolve) => (finishSync = () => resolve({ status: 'done', text: 'In' })));
+    vi.spyOn(app.sync, 'runTask').mockReturnValueOnce(outcome);
+    const { id } = await rig.client.syncHistory({ store });
+    await expect.poll(() => rig.client.getTask({ id })).toMatchObject({ status: 'waiting', reason: 'marketplace' });
+    const full = Object.assign(new Error('no space left on device'), { code: 'ENOSPC' });
+    vi.spyOn(app.records, 'setStatus').mockImplementationOnce(() => {
+      throw full;
+    });
+    finishSync();
+    expect(await rig.ended(id)).toMatchObject({ status: 'done', result: 'In' });
+    await rig.client.disconnectMarketplace({ id: connection.id });
+  });
 
   it('keeps no outside client’s task that could not be started', async () => {
     const { database } = rig.server.app;
