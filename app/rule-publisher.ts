@@ -1,5 +1,6 @@
 import type { SiteRule } from './contract/sites.ts';
 import type { Mux } from './mux/mux.ts';
+import { unlessSame } from './mux/rules.ts';
 import type { RuleSnapshot, UsableSecret } from './mux/types.ts';
 import type { Feed } from './platform/feed.ts';
 import { log } from './platform/log.ts';
@@ -10,11 +11,6 @@ interface RuleSources {
   secretsOf(storeId: string): UsableSecret[];
   siteRules(): SiteRule[];
   ownPorts(): number[];
-}
-
-/** The old value where the new one says the same, so that the mux leaves running browsers alone. */
-function unlessSame<T>(old: T | undefined, value: T): T {
-  return old !== undefined && !(value instanceof Error) && JSON.stringify(old) === JSON.stringify(value) ? old : value;
 }
 
 /** Watches stores, secrets, site rules, reads and ports on the feed, and pushes each change to the mux. */

@@ -6,6 +6,11 @@ import { redactorFor } from '../policy/redaction.ts';
 import { say } from './messages.ts';
 import type { RuleSnapshot, UsableSecret } from './types.ts';
 
+/** The old value where the new one says the same, so that the mux leaves running browsers alone. */
+export function unlessSame<T>(old: T | undefined, value: T): T {
+  return old !== undefined && !(value instanceof Error) && JSON.stringify(old) === JSON.stringify(value) ? old : value;
+}
+
 /** A store's rules as they stand, parsed once. */
 export class StoreRules {
   readonly domains: DomainPolicy;

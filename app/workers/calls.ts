@@ -9,7 +9,7 @@ const MAX_LINE_CHARACTERS = 64 * 2 ** 20;
 
 type Table<T> = { [K in keyof T]: (input: never) => unknown };
 type Outcome = { result?: unknown; error?: { code: ErrorCode; text: Text } };
-type Line = Outcome & { id: number; name?: string; input?: unknown };
+type CallOrAnswer = Outcome & { id: number; name?: string; input?: unknown };
 
 export function sendLine(stream: Duplex, value: unknown, written?: () => void): void {
   if (stream.writable) stream.write(Buffer.from(`${packJson(value)}\n`), written);
@@ -41,7 +41,7 @@ export class Calls<Theirs extends Table<Theirs>> {
     private readonly stream: Duplex,
     private readonly ours: object,
   ) {
-    onLines<Line>(stream, (line) => (line.name ? void this.answer(line) : this.waiting.get(line.id)?.(line)));
+    onLines<CallOrAnswer>(stream, (line) => (line.name ? void this.answer(line) : this.waiting.get(line.id)?.(line)));
     stream.on('close', () => {
       for (const settle of this.waiting.values()) settle({ error: { code: 'unavailable', text: say.contactLost() } });
     });
@@ -68,7 +68,7 @@ export class Calls<Theirs extends Table<Theirs>> {
     return this.call(name, input).catch((error: unknown) => log.debug({ err: error }, `${name} failed`));
   }
 
-  private async answer({ id, name = '', input }: Line): Promise<void> {
+  private async answer({ id, name = '', input }: CallOrAnswer): Promise<void> {
     try {
       if (!Object.hasOwn(this.ours, name)) throw new Error(`There is no call ${name}.`);
       const result = await (this.ours as Record<string, (input: unknown) => unknown>)[name]!(input);

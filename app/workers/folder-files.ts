@@ -14,7 +14,7 @@ const CONVERSATION = `${HOME}/.claude`;
 /** Each regular file's path, with a stamp that changes when the file does. */
 export type Listing = [path: string, stamp: string][];
 
-export function stampOf({ size, mtimeMs }: Stats): string {
+function stampOf({ size, mtimeMs }: Stats): string {
   return `${size} ${mtimeMs}`;
 }
 

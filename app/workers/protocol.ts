@@ -20,6 +20,11 @@ export interface Fenced {
   fence: number;
 }
 
+export interface Timed {
+  /** By the server's clock, in epoch milliseconds. */
+  sentAt: number;
+}
+
 /** What a person has approved for a task, which the mux must know without waiting. */
 export interface Permissions {
   knownSites: string[] | null;
@@ -31,7 +36,7 @@ export interface LeaseState extends Fenced {
   idleMs: number;
 }
 
-export interface SentPicture {
+interface SentPicture {
   /** In base64. */
   jpeg: string;
   url: string;
@@ -77,14 +82,17 @@ export interface WorkerCalls {
   connectToMux(input: WithStream): Done;
 
   openLease(
-    input: Fenced & Permissions & Pick<LeaseRequest, 'taskId' | 'storeId' | 'outside' | 'resumeAt'> & { token: string },
+    input: Fenced &
+      Timed &
+      Permissions &
+      Pick<LeaseRequest, 'taskId' | 'storeId' | 'outside' | 'resumeAt'> & { token: string },
   ): Promise<{ workspace: string }>;
   permit(input: Fenced & Permissions): Done;
   picture(input: Fenced & { decision?: number }): Promise<SentPicture | undefined>;
-  read(input: Fenced & { source: string; args: unknown[] }): Promise<Reading<unknown>>;
+  read(input: Fenced & Timed & { source: string; args: unknown[] }): Promise<Reading<unknown>>;
   clearWindows(input: Fenced): Done;
   released(input: Fenced): Done;
-  stateOf(input: Fenced): LeaseState;
+  stateOf(input: Fenced & Timed): LeaseState;
   watch(input: (Fenced | OfStore) & WithStream): Done;
   endLease(input: Fenced): Done;
   forgetLease(input: Fenced): Done;

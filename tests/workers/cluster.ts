@@ -111,13 +111,20 @@ export class TestWorker {
     private readonly client: Client,
     private readonly options: string[],
     ports: number[],
+    private readonly clockAheadMs: number,
   ) {
     this.network = new Network(ports);
   }
 
   /** `ports` are all that it can reach: the server's, Temporal's and the sites'. */
-  static async start(client: Client, name: string, options: string[], ports: number[]): Promise<TestWorker> {
-    const worker = new TestWorker(name, (await client.addWorker({ name })).token, client, options, ports);
+  static async start(
+    client: Client,
+    name: string,
+    options: string[],
+    ports: number[],
+    clockAheadMs = 0,
+  ): Promise<TestWorker> {
+    const worker = new TestWorker(name, (await client.addWorker({ name })).token, client, options, ports, clockAheadMs);
     await worker.run().catch((error: unknown) => worker.close().then(() => Promise.reject(error)));
     return worker;
   }
@@ -125,7 +132,8 @@ export class TestWorker {
   async run(): Promise<void> {
     const { folder, ports } = this.network;
     const inside = [process.execPath, join(import.meta.dirname, 'inside-namespace.mjs'), folder, ports.join()];
-    const command = [process.execPath, join(productRoot, 'bin/shopmux'), 'worker', 'run', ...this.options];
+    const clock = `--import=data:text/javascript,const now = Date.now; Date.now = () => now() + ${this.clockAheadMs}`;
+    const command = [process.execPath, clock, join(productRoot, 'bin/shopmux'), 'worker', 'run', ...this.options];
     const env = { ...allowedEnvironment('XDG_CACHE_HOME'), SHOPMUX_HOME: this.home.root };
     this.child = spawn('bwrap', ['--dev-bind', '/', '/', '--unshare-net', ...inside, ...command], { env });
     this.child.stdin!.end(this.token);

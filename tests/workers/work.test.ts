@@ -35,7 +35,8 @@ beforeAll(async () => {
   ]);
   await rig.client.setSetting({ key: 'workers.temporal', value: temporal.address });
   const ports = [portOf(rig.server.url), temporal.port, site.port, portOf(rig.server.practice.url)];
-  const start = (name: string) => TestWorker.start(rig.client, name, ['--server', rig.server.url], ports);
+  // Their clocks are an hour slow.
+  const start = (name: string) => TestWorker.start(rig.client, name, ['--server', rig.server.url], ports, -3_600_000);
   [north, south] = await Promise.all([start('North'), start('South')]);
   const moved = await rig.server.cli(['store', 'edit', rig.store.slug, '--worker', 'North']);
   expect(moved.status, moved.stderr).toBe(0);
@@ -48,7 +49,7 @@ afterAll(async () => {
   site?.close();
 });
 
-it('signs in with a secret, exports, and applies and undoes a change set by file, all on the worker', async () => {
+it('signs in with a secret, exports, and applies and undoes change sets by file and by page, all on the worker', async () => {
   const exported = await rig.client.launchTask({
     store: rig.store.id,
     routine: 'practice-sales-export',
@@ -72,6 +73,8 @@ it('signs in with a secret, exports, and applies and undoes a change set by file
   expect(keyword().bid).toBe(before + 5);
   await operator.carryOut(await rig.client.undoChangeSet({ id: set.id }));
   expect(keyword().bid).toBe(before);
+  const byPage = await operator.carryOut(await operator.propose(url, [bidRow(keyword())]));
+  expect([byPage.counts, keyword().bid], byPage.applier.detail ?? '').toEqual([{ verified: 1 }, before + 5]);
 });
 
 it('runs an agent with its skills, attachments and analysis, and sends a write only once it is approved', async () => {

@@ -83,7 +83,7 @@ export class Machines {
     const worker = workers.ready(record.id);
     const dispatch = worker && (await workers.dispatcher.dispatch(id, record.id));
     // An outside client has its address already, and cannot wait.
-    const notBegun = kind === 'client' ? lost : undefined;
+    const notBegun = kind === 'client' ? { ...lost, detail: say.away({ name: record.name }) } : undefined;
     if (!worker || !dispatch) return notBegun;
 
     const { link } = worker;

@@ -54,7 +54,16 @@ export class RemoteLease implements Lease {
     this.currentUrl = resumeAt;
     this.mirror = new Mirror(link, workspace, { fence });
     this.opened = link.calls
-      .call('openLease', { fence, taskId, storeId, outside, resumeAt, token, ...this.permissions() })
+      .call('openLease', {
+        fence,
+        taskId,
+        storeId,
+        outside,
+        resumeAt,
+        token,
+        sentAt: Date.now(),
+        ...this.permissions(),
+      })
       .then((opened) => opened.workspace);
     this.opened.catch(() => {});
   }
@@ -83,7 +92,7 @@ export class RemoteLease implements Lease {
 
   read<T>(source: string, ...args: unknown[]): Promise<Reading<T>> {
     const { link, fence } = this.setup;
-    return link.calls.call('read', { fence, source, args }) as Promise<Reading<T>>;
+    return link.calls.call('read', { fence, source, args, sentAt: Date.now() }) as Promise<Reading<T>>;
   }
 
   watch(send: (output: LiveOutput<Text>) => void): Viewer {
@@ -102,7 +111,10 @@ export class RemoteLease implements Lease {
   async sync(withConversation = false): Promise<void> {
     const { link, fence } = this.setup;
     await this.opened;
-    const [state] = await Promise.all([link.calls.call('stateOf', { fence }), this.mirror.sync(withConversation)]);
+    const [state] = await Promise.all([
+      link.calls.call('stateOf', { fence, sentAt: Date.now() }),
+      this.mirror.sync(withConversation),
+    ]);
     this.noteState(state);
   }
 

@@ -15,6 +15,7 @@ import type { Calls } from '../calls.ts';
 import { say } from '../messages.ts';
 import type { Fenced, LeaseState, Permissions, ServerCalls, WorkerCalls } from '../protocol.ts';
 import type { ServerLink } from './link.ts';
+import { ServerClock } from './server-clock.ts';
 
 const REPORT_MS = 1000;
 const PICTURES_KEPT = 100;
@@ -29,6 +30,7 @@ interface Held {
   seesCookies: boolean;
   hasEnded: boolean;
   reported: string;
+  onServersClock: (at: number) => number;
 }
 
 interface HeldTasksSetup {
@@ -46,12 +48,17 @@ function permissionsOf({ knownSites, seesCookies }: Permissions): Pick<Held, 'kn
   return { knownSites: knownSites ? new Set(knownSites) : undefined, seesCookies };
 }
 
+function stateOf(fence: number, { currentUrl, lastActiveAt }: Lease): LeaseState {
+  return { fence, currentUrl, idleMs: awakeNow() - lastActiveAt };
+}
+
 /** The tasks that a worker holds, by fence: their leases, jails and workspaces. Every write is put to the server. */
 export class HeldTasks {
   private readonly held = new Map<number, Held>();
   /** How to take the picture for a card, should the server open one. */
   private readonly pictures = new Map<number, () => Promise<Picture | undefined>>();
   private decisions = 0;
+  private readonly clock = new ServerClock();
   private readonly timer = setInterval(() => this.report(), REPORT_MS).unref();
 
   constructor(private readonly setup: HeldTasksSetup) {}
@@ -66,8 +73,10 @@ export class HeldTasks {
     return [...this.held].findLast(([, held]) => held.taskId === taskId)?.[0];
   }
 
-  open({ fence, knownSites, seesCookies, ...task }: Input<'openLease'>): { workspace: string } {
+  open({ fence, sentAt, knownSites, seesCookies, ...task }: Input<'openLease'>): { workspace: string } {
     const { home, mux, server } = this.setup;
+    this.clock.note({ sentAt });
+    const onServersClock = this.clock.translator();
     const workspace = home.run('leases', String(fence), 'workspace');
     mkdirSync(workspace, { recursive: true, mode: 0o700 });
     const refusals = new Map<string, Text | undefined>();
@@ -78,7 +87,8 @@ export class HeldTasks {
         decide: (action, picture) => {
           const decision = ++this.decisions;
           this.pictures.set(decision, picture).delete(decision - PICTURES_KEPT);
-          return server().call('decide', { fence, action, decision });
+          const pageLoadedAt = action.pageLoadedAt && onServersClock(action.pageLoadedAt);
+          return server().call('decide', { fence, action: { ...action, pageLoadedAt }, decision });
         },
       },
       notice: (level, text) => void server().tell('notice', { fence, level, text }),
@@ -99,7 +109,16 @@ export class HeldTasks {
       },
     });
     const permissions = permissionsOf({ knownSites, seesCookies });
-    const held: Held = { ...task, ...permissions, workspace, lease, jails: new Map(), hasEnded: false, reported: '' };
+    const held: Held = {
+      ...task,
+      ...permissions,
+      workspace,
+      lease,
+      jails: new Map(),
+      hasEnded: false,
+      reported: '',
+      onServersClock,
+    };
     this.held.set(fence, held);
     return { workspace };
   }
@@ -108,9 +127,16 @@ export class HeldTasks {
     Object.assign(this.get(input), permissionsOf(input));
   }
 
-  stateOf({ fence }: Fenced): LeaseState {
-    const { currentUrl, lastActiveAt } = this.get({ fence }).lease;
-    return { fence, currentUrl, idleMs: awakeNow() - lastActiveAt };
+  stateOf(input: Input<'stateOf'>): LeaseState {
+    this.clock.note(input);
+    return stateOf(input.fence, this.get(input).lease);
+  }
+
+  async read(input: Input<'read'>): ReturnType<WorkerCalls['read']> {
+    this.clock.note(input);
+    const { lease, onServersClock } = this.get(input);
+    const reading = await lease.read(input.source, ...input.args);
+    return { ...reading, loadedAt: onServersClock(reading.loadedAt) };
   }
 
   async picture(input: Input<'picture'>): ReturnType<WorkerCalls['picture']> {
@@ -180,7 +206,7 @@ export class HeldTasks {
       const state = `${held.lease.lastActiveAt} ${held.lease.currentUrl}`;
       if (held.hasEnded || state === held.reported) continue;
       held.reported = state;
-      void this.setup.server().tell('leaseChanged', this.stateOf({ fence }));
+      void this.setup.server().tell('leaseChanged', stateOf(fence, held.lease));
     }
   }
 }

@@ -11,7 +11,8 @@ import { asMessage, type Text } from '../../contract/text.ts';
 import { Engine } from '../../engine/engine.ts';
 import { Mux } from '../../mux/mux.ts';
 import { skippingFrames } from '../../mux/pages/frame-skipping.ts';
-import type { MuxHost, StoreAccess, Viewer } from '../../mux/types.ts';
+import { unlessSame } from '../../mux/rules.ts';
+import type { MuxHost, RuleSnapshot, StoreAccess, Viewer } from '../../mux/types.ts';
 import { listenOnLoopback } from '../../platform/endpoint.ts';
 import { removeFolder } from '../../platform/files.ts';
 import { removeInside } from '../../platform/workspace.ts';
@@ -60,6 +61,7 @@ export async function serveUntilClosed({
 }: SessionSetup): Promise<void> {
   await Promise.all(['leases', 'copies'].map((name) => removeFolder(home.run(name))));
   let stores = new Map<string, WorkerStore>();
+  let snapshot: RuleSnapshot = { stores: new Map(), siteRules: [], ownPorts: [] };
   const plans: Plans = {
     of: (storeId) => stores.get(storeId)?.plan,
     kindOf: (storeId) => plans.of(storeId)?.kind ?? 'chrome',
@@ -98,20 +100,12 @@ export async function serveUntilClosed({
     return root;
   }
 
-  // The mux leaves a browser alone if its rules are the same object as before.
-  const known = new Map<string, { json: string; value: unknown }>();
-  function unlessSame<T>(key: string, value: T): T {
-    const json = JSON.stringify(value);
-    if (known.get(key)?.json !== json) known.set(key, { json, value });
-    return known.get(key)!.value as T;
-  }
-
   function accessOf({ id: storeId, secrets, ...rules }: WorkerStore): StoreAccess {
     const usable = secrets.map((each) => ({
       ...each,
       current: () => server.call('currentSecret', { storeId, name: each.name }),
     }));
-    return unlessSame(storeId, { ...rules, secrets: usable });
+    return { ...rules, secrets: usable };
   }
 
   const answers: WorkerCalls = {
@@ -126,12 +120,14 @@ export async function serveUntilClosed({
       const earlier = stores;
       stores = new Map(assignment.stores.map((store) => [store.id, store]));
       const gone = [...earlier.keys()].filter((id) => !stores.has(id));
-      for (const id of gone) known.delete(id);
-      await mux.setRules({
-        stores: new Map(assignment.stores.map((store) => [store.id, accessOf(store)])),
-        siteRules: unlessSame('siteRules', assignment.siteRules),
-        ownPorts: unlessSame('ownPorts', [...assignment.ownPorts, relay.port]),
-      });
+      snapshot = {
+        stores: new Map(
+          assignment.stores.map((store) => [store.id, unlessSame(snapshot.stores.get(store.id), accessOf(store))]),
+        ),
+        siteRules: unlessSame(snapshot.siteRules, assignment.siteRules),
+        ownPorts: unlessSame(snapshot.ownPorts, [...assignment.ownPorts, relay.port]),
+      };
+      await mux.setRules(snapshot);
       await Promise.all(gone.map((id) => browsers.close(id)));
       return Object.fromEntries([...stores.keys()].map((id) => [id, browsers.state(id)]));
     },
@@ -145,7 +141,7 @@ export async function serveUntilClosed({
     },
     permit: (input) => tasks.permit(input),
     picture: (input) => tasks.picture(input),
-    read: (input) => tasks.get(input).lease.read(input.source, ...input.args),
+    read: (input) => tasks.read(input),
     clearWindows: (input) => tasks.get(input).lease.clearWindows(),
     released: (input) => tasks.get(input).lease.released(),
     stateOf: (input) => tasks.stateOf(input),
