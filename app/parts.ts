@@ -170,7 +170,7 @@ export async function startServices(
     ...taskAlerts.operations,
     ...sellerCalls({
       storeOf: (id) => stores.find(id),
-      bidChangesOf: (id) => changes.lastBidChanges(id),
+      bidChangesOf: (id) => changes.sets.lastBidChanges(id),
       chromeSetting: () => settings.get('browser.path'),
       showProgress: (taskId, text) => records.addEvent(taskId, { type: 'notice', level: 'info', text }),
     }),

@@ -98,25 +98,18 @@ export class Approvals {
     });
   }
 
-  /** What an open item asks has been edited. Nobody else can now approve it by the id that they were shown. */
+  /** What a task's open item asks has been edited. Nobody else can now approve it by the id that they were shown. */
   revise(subject: Subject, text: Text, by: Person): void {
     const item = this.items.openAbout(subject);
     if (!item) return;
-    this.items.revise(
-      item,
-      item.taskId ? mapParams(text, (words) => this.records.redact(item.taskId!, words)) : text,
-      by,
-    );
+    this.items.revise(item, mapParams(text, this.records.redactorOf(this.records.get(item.taskId!))), by);
     this.announce(item);
   }
 
   /** Records an approval that the store's autonomy or a standing permission gives, with no person asked. */
   grant(taskId: string, subject: Subject, by?: Person): void {
-    this.items.close(
-      this.items.add({ taskId, title: null }, { kind: 'approval', subject, text: '' }).id,
-      'approved',
-      by,
-    );
+    const { id } = this.items.add({ taskId, title: null }, { kind: 'approval', subject, text: '' });
+    this.items.close(id, 'approved', by);
   }
 
   /** Says yes only once a person has approved this subject for this task. The first time, it asks one. */
@@ -132,11 +125,8 @@ export class Approvals {
   }
 
   /** Ends the task's waits, and gives the items that were withdrawn. A change set, with its edits, stays unless it is named. */
-  withdraw(
-    taskId: string,
-    by = SERVER,
-    items = this.items.openFor(taskId).filter(({ subject }) => subject?.type !== 'changes'),
-  ): Item[] {
+  withdraw(taskId: string, isNamed = ({ subject }: Item) => subject?.type !== 'changes', by = SERVER): Item[] {
+    const items = this.items.openFor(taskId).filter(isNamed);
     this.waits.cancel(taskId);
     for (const item of items) this.close(item, 'withdrawn', by, null);
     return items;
@@ -167,22 +157,14 @@ export class Approvals {
   async decide(caller: Caller, id: string, choice: Choice, text: string | null = null): Promise<HeldInboxItem> {
     const { records } = this;
     const item = this.items.find(id);
-    if (!item || !this.maySee(caller, item)) {
-      throw new AppError('not_found', say.noItem({ id }));
-    }
+    if (!item || !this.maySee(caller, item)) throw new AppError('not_found', say.noItem({ id }));
     const { taskId, kind, decision } = item;
     if (decision) throw new AppError('conflict', say.alreadyDecided({ decision: say[decision]() }));
-    if (!(choice in REPLIES[kind])) {
-      throw new AppError('invalid', say.wrongReply({ kind, replies: Object.keys(REPLIES[kind]).join(' or ') }));
-    }
+    if (!(choice in REPLIES[kind])) throw new AppError('invalid', say.wrongReply({ kind, replies: Object.keys(REPLIES[kind]).join(' or ') }));
     const unseen = item.editsSince.findLast(({ editedById }) => editedById !== caller.id);
-    if (unseen && choice === 'approved') {
-      throw new AppError('conflict', say.editedSince({ editedBy: unseen.editedBy }));
-    }
+    if (unseen && choice === 'approved') throw new AppError('conflict', say.editedSince({ editedBy: unseen.editedBy }));
     const row = taskId ? records.get(taskId) : undefined;
-    if (kind === 'plan' && row?.job.planOnly && caller.role !== 'admin' && caller.id !== row.userId) {
-      throw new AppError('forbidden', say.ownersPlan({ startedBy: row.startedBy }));
-    }
+    if (kind === 'plan' && row?.job.planOnly && caller.role !== 'admin' && caller.id !== row.userId) throw new AppError('forbidden', say.ownersPlan({ startedBy: row.startedBy }));
     await this.settle(item, choice, caller, text)?.afterwards?.();
     return this.present(item);
   }
@@ -227,11 +209,8 @@ export class Approvals {
   }
 
   private announce({ taskId }: Item): void {
-    this.feed.publish({
-      topic: 'inbox',
-      storeId: null,
-      ...(taskId && { taskId, storeId: this.records.get(taskId).storeId }),
-    });
+    const about = taskId ? { taskId, storeId: this.records.get(taskId).storeId } : { storeId: null };
+    this.feed.publish({ topic: 'inbox', ...about });
   }
 
   private present({ id, kind, taskId, title, subject, text, options, createdAt }: Item): HeldInboxItem {

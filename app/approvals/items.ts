@@ -4,7 +4,7 @@ import type { EventBody, InboxKind } from '../contract/events.ts';
 import { pack, unpack } from '../contract/stored-text.ts';
 import { parseSubject, type Subject, subjectText } from '../contract/subjects.ts';
 import type { Text } from '../contract/text.ts';
-import type { Database } from '../storage/database.ts';
+import { type Database, insertRows } from '../storage/database.ts';
 import { findById } from '../storage/ids.ts';
 
 export type Decision = Extract<EventBody, { type: 'answered' }>['decision'];
@@ -30,7 +30,7 @@ export interface Item extends InboxRequest {
   createdAt: string;
 }
 
-interface Edit {
+interface ItemEdit {
   seq: number;
   item: string;
   editedById: string;
@@ -38,7 +38,7 @@ interface Edit {
   at: string;
 }
 
-type Stored = Omit<Item, keyof Packed> & Packed;
+type StoredItem = Omit<Item, keyof Packed> & Packed;
 type Packed = Record<'text' | 'options', string> & Record<'title' | 'subject', string | null>;
 
 /** Failures pile up when nobody dismisses them, and must not crowd out what blocks a task. */
@@ -54,28 +54,9 @@ export class Items {
   constructor(private readonly database: Database) {}
 
   add(of: Pick<Item, 'taskId' | 'title'>, { kind, text, options = [], subject }: InboxRequest): Item {
-    const item = {
-      ...of,
-      id: randomUUID(),
-      kind,
-      text,
-      options,
-      subject,
-      decision: null,
-      createdAt: new Date().toISOString(),
-    };
-    this.database
-      .prepare(
-        `INSERT INTO inbox (id, taskId, title, kind, subject, text, options, createdAt)
-         VALUES (:id, :taskId, :title, :kind, :subject, :text, :options, :createdAt)`,
-      )
-      .run({
-        ...item,
-        title: pack(of.title),
-        text: pack(text),
-        subject: subject && subjectText(subject),
-        options: JSON.stringify(options),
-      });
+    const item = { ...of, id: randomUUID(), kind, text, options, subject, decision: null, createdAt: new Date().toISOString() };
+    const packed = { title: pack(of.title), text: pack(text), options: JSON.stringify(options) };
+    insertRows(this.database, 'inbox', [{ ...item, ...packed, subject: subject && subjectText(subject) }]);
     return item;
   }
 
@@ -92,32 +73,25 @@ export class Items {
 
   /** Gives the item other words and a new id. The old id goes on naming the version before. */
   revise({ id, taskId }: Item, text: Text, by: Person): void {
-    const values = {
-      old: id,
-      id: randomUUID(),
-      taskId,
-      text: pack(text),
-      byId: by.id,
-      by: by.name,
-      at: new Date().toISOString(),
-    };
-    for (const statement of [
-      'UPDATE inbox SET id = :id, text = :text WHERE id = :old',
-      'INSERT INTO inbox_edits VALUES (NULL, :old, :id, :byId, :by, :at)',
-      `UPDATE task_events SET body = json_set(body, '$.item', :id)
-       WHERE taskId = :taskId AND type = 'asked' AND body ->> '$.item' = :old`,
-    ]) {
-      this.database.prepare(statement).run(values);
-    }
+    const { database } = this;
+    const item = randomUUID();
+    database.prepare('UPDATE inbox SET id = ?, text = ? WHERE id = ?').run(item, pack(text), id);
+    insertRows(database, 'inbox_edits', [{ id, item, editedById: by.id, editedBy: by.name, at: new Date().toISOString() }]);
+    database
+      .prepare(
+        `UPDATE task_events SET body = json_set(body, '$.item', ?)
+         WHERE taskId = ? AND type = 'asked' AND body ->> '$.item' = ?`,
+      )
+      .run(item, taskId, id);
   }
 
   /** Oldest first. */
-  editsOf(subject: Subject): Edit[] {
+  editsOf(subject: Subject): ItemEdit[] {
     return this.edits('WHERE item IN (SELECT id FROM inbox WHERE subject = ?) ORDER BY seq', subjectText(subject));
   }
 
   /** By id, or by the start of one. `editsSince` is empty unless the id is of an earlier version. */
-  find(id: string): (Item & { editsSince: Edit[] }) | undefined {
+  find(id: string): (Item & { editsSince: ItemEdit[] }) | undefined {
     const first = findById(id, (...query) => this.edits(...query));
     const item = findById(first?.item ?? id, (...query) => this.select(...query));
     const editsSince = first ? this.edits('WHERE item = ? AND seq >= ?', first.item, first.seq) : [];
@@ -156,13 +130,13 @@ export class Items {
     ];
   }
 
-  private edits(clause: string, ...values: unknown[]): Edit[] {
-    return this.database.prepare<unknown[], Edit>(`SELECT * FROM inbox_edits ${clause}`).all(...values);
+  private edits(clause: string, ...values: unknown[]): ItemEdit[] {
+    return this.database.prepare<unknown[], ItemEdit>(`SELECT * FROM inbox_edits ${clause}`).all(...values);
   }
 
   private select(clause: string, ...values: unknown[]): Item[] {
     return this.database
-      .prepare<unknown[], Stored>(`SELECT * FROM inbox ${clause}`)
+      .prepare<unknown[], StoredItem>(`SELECT * FROM inbox ${clause}`)
       .all(...values)
       .map((row) => ({
         ...row,

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { hasEnded } from '../contract/events.ts';
 import type { SavedDownload } from '../mux/types.ts';
-import type { Database } from '../storage/database.ts';
+import { type Database, insertRows } from '../storage/database.ts';
 import type { Home } from '../storage/home.ts';
 import type { PageSightings, ShownAccount } from '../stores/page-sightings.ts';
 import type { TaskRecords } from '../task-records/records.ts';
@@ -43,19 +43,11 @@ export class Artifacts {
     const { account = null, marketplace = null } = (signedIn && shown[URL.parse(page)?.origin ?? '']) || {};
     const address = url.startsWith('http') ? redact(url.replace(/[?#].*/s, '')) : '';
     const about = { storeId, taskId, round: taskId && this.roundOf(taskId), path, sha256: file.sha256, address };
-    const origin = {
-      account,
-      marketplace,
-      shown: JSON.stringify(shown),
-      genuine: Number(file.genuine),
-      at: Date.now(),
-    };
-    const columns = Object.keys({ ...about, ...origin });
-    const { lastInsertRowid } = this.database
-      .prepare(`INSERT INTO artifacts (${columns.join()}) VALUES (:${columns.join(', :')})`)
-      .run({ ...about, ...origin });
+    const origin = { account, marketplace, shown: JSON.stringify(shown), genuine: Number(file.genuine) };
+    insertRows(this.database, 'artifacts', [{ ...about, ...origin, at: Date.now() }]);
+    const [added] = this.select('seq = (SELECT max(seq) FROM artifacts)');
     if (taskId) records.update(taskId, { files: [...new Set([...records.get(taskId).files, path])] });
-    for (const listener of this.listeners) listener(this.select('seq = ?', lastInsertRowid)[0]!);
+    for (const listener of this.listeners) listener(added!);
   }
 
   onAdded(listener: (artifact: Artifact) => void): void {

@@ -17,7 +17,7 @@ import { fieldNamed, namesOtherAmount } from './sets/fields.ts';
 import { Proposal } from './sets/proposal.ts';
 import type { Proposing } from './sets/proposing.ts';
 import type { RowStates } from './sets/row-states.ts';
-import type { Sets, StoredRow, StoredSet } from './sets/sets.ts';
+import { OPEN, type Sets, type StoredRow, type StoredSet } from './sets/sets.ts';
 import type { SetViews } from './sets/views.ts';
 
 interface CallDeps extends Pick<ChangeDeps, 'database' | 'records' | 'settings' | 'stores'> {
@@ -33,7 +33,6 @@ interface CallDeps extends Pick<ChangeDeps, 'database' | 'records' | 'settings' 
 
 const OfSet = z.object({ id: z.string().max(200).describe('The change set’s id') });
 const OfRows = OfSet.extend({ rows: z.array(z.int()).max(MAX_CHANGE_ROWS) });
-const OPEN = ['approved', 'sent', 'unknown', 'failed'] as const;
 
 const CHECKED = {
   id: null,
@@ -99,18 +98,12 @@ export function changeSetOperations(deps: CallDeps): TaskOperation[] {
         const set = hold(id, task);
         const open = sets.rows(set, ...OPEN);
         const observed = await (file ? files.read(set, open, file) : pages.read(set, open, {}));
-        const current = new Map(
-          sets
-            .numbered(
-              set,
-              observed.map(({ row }) => row.n),
-            )
-            .map((row) => [row.n, row]),
-        );
+        const numbers = observed.map(({ row }) => row.n);
+        const current = new Map(sets.stillOpen(set, numbers).map((row) => [row.n, { set, row }]));
         const seen = database.transaction(() =>
           observed.flatMap((observation) => {
-            const item = { set, row: current.get(observation.row.n)! };
-            if (!OPEN.some((status) => status === item.row.status)) return [];
+            const item = current.get(observation.row.n);
+            if (!item) return [];
             const comparison = states.compare(item, observation);
             if (comparison === 'differs') states.conclude(item, true);
             return comparison === 'stale' || comparison === 'busy' ? [] : item.row.n;
@@ -169,7 +162,7 @@ export function changeSetOperations(deps: CallDeps): TaskOperation[] {
       input: OfRows.extend({ withGuide: z.boolean().optional(), inDialog: z.boolean().optional() }),
       run({ id, rows, ...options }, task) {
         const set = hold(id, task);
-        const open = sets.numbered(set, rows).filter(({ status }) => OPEN.some((each) => each === status));
+        const open = sets.stillOpen(set, rows);
         return pages.look(set, open, { ...options, inDialog: options.inDialog && rows.length === 1 });
       },
     }),

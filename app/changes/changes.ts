@@ -1,13 +1,6 @@
 import type { Decision } from '../approvals/items.ts';
 import type { Caller } from '../contract/auth.ts';
-import type {
-  BidChange,
-  HeldCard,
-  HeldChangeSet,
-  HeldChangeSetSummary,
-  RowEdit,
-  SiteRead,
-} from '../contract/changes.ts';
+import type { HeldChangeSet, HeldChangeSetSummary, RowEdit, SiteRead } from '../contract/changes.ts';
 import { AppError } from '../contract/errors.ts';
 import type { Message } from '../contract/text.ts';
 import type { Authority } from '../mux/types.ts';
@@ -27,12 +20,11 @@ import { Permissions } from './ruling/permissions.ts';
 import { Reads } from './ruling/reads.ts';
 import { Applying } from './sets/applying.ts';
 import { approvalNews } from './sets/approved.ts';
-import { editRows } from './sets/editing.ts';
 import { Proposing } from './sets/proposing.ts';
 import { RowStates } from './sets/row-states.ts';
 import { RuleSets } from './sets/rule-sets.ts';
-import { type AdRow, type AdWay, type SentRow, Sets } from './sets/sets.ts';
-import { approvalOf, SetViews, whyIrreversible } from './sets/views.ts';
+import { type AdWay, OPEN, Sets } from './sets/sets.ts';
+import { SetViews, whyIrreversible } from './sets/views.ts';
 import { shortId } from './text.ts';
 
 /** All that the rest of the server does with approvals, change sets and the ledger. Whatever takes a caller checks their rights. */
@@ -43,10 +35,11 @@ export class Changes {
   readonly permissions: Permissions;
   readonly ruleSets: RuleSets;
   readonly operations: TaskOperation[];
-  private readonly cards: Cards;
-  private readonly sets: Sets;
+  readonly cards: Cards;
+  readonly sets: Sets;
   private readonly states: RowStates;
   private readonly views: SetViews;
+  private readonly proposing: Proposing;
   private readonly applying: Applying;
   private readonly appliers: { taskEnded(taskId: string): void }[];
   private readonly apis: ApiApplier;
@@ -54,12 +47,12 @@ export class Changes {
 
   constructor(private readonly deps: ChangeDeps) {
     const ledger = (this.ledger = new Ledger(deps));
-    const cards = (this.cards = new Cards(deps));
     const sets = (this.sets = new Sets(deps));
+    const cards = (this.cards = new Cards(deps, sets));
     const permissions = (this.permissions = new Permissions(deps, sets));
     const states = (this.states = new RowStates(sets, ledger, permissions));
     const views = (this.views = new SetViews(deps, sets));
-    const proposing = new Proposing(deps, sets, views);
+    const proposing = (this.proposing = new Proposing(deps, sets, views));
     const applying = (this.applying = new Applying(deps, sets, views, proposing));
     this.ruleSets = new RuleSets(deps, sets, views, applying, permissions);
     const [files, pages] = [new FileApplier(deps, sets, states), new PageApplier(deps, sets, states, ledger)];
@@ -67,7 +60,7 @@ export class Changes {
     this.appliers = [files, pages, apis];
     this.coverage = new SetCoverage(sets, [files, pages], deps.sightings);
     this.reads = new Reads(deps);
-    this.outbound = new Outbound({ ...deps, cards, sets, ledger });
+    this.outbound = new Outbound(deps, cards, ledger);
     this.operations = changeSetOperations({ ...deps, sets, states, views, proposing, applying, pages, files, apis });
     deps.approvals.onDecided('changes', ({ id }, decision) => ({ said: this.decided(id, decision) }));
     deps.database.transaction(() => states.giveUpOnUploads(say.serverStopped()))();
@@ -75,12 +68,8 @@ export class Changes {
 
   /** With `asksAlways`, a write outside a change set gets a card even in a trusted store. */
   authorityFor(taskId: string, { asksAlways = false } = {}): Authority {
-    const { cards, coverage, ledger, reads, sets } = this;
-    return new TaskAuthority({ ...this.deps, cards, coverage, ledger, reads, sets }, taskId, asksAlways);
-  }
-
-  lastBidChanges(storeId: string): BidChange[] {
-    return this.sets.lastBidChanges(storeId);
+    const { cards, coverage, ledger, reads } = this;
+    return new TaskAuthority({ ...this.deps, cards, coverage, ledger, reads }, taskId, asksAlways);
   }
 
   /** How a task last changed the marketplace's ads in the browser, with the rows that it read back. */
@@ -94,14 +83,6 @@ export class Changes {
       marketplace,
     );
     return set && { site: set.site, account: set.account, script: set.script, rows: this.sets.rows(set, 'verified') };
-  }
-
-  adRowsSince(storeId: string, marketplace: string, since: number): AdRow[] {
-    return this.sets.adRowsSince(storeId, marketplace, since);
-  }
-
-  sentRows(storeId: string, marketplace: string, since: number): SentRow[] {
-    return this.sets.sentRows(storeId, marketplace, since);
   }
 
   /** The numbers of the rows that an undo would put back. */
@@ -136,7 +117,7 @@ export class Changes {
   toApply(id: string, taskId: string): HeldChangeSetSummary & { hasScript: boolean; byAgent: boolean } {
     const found = this.sets.get(id);
     const set = found.decision === 'approved' ? this.applying.hold(found, taskId) : found;
-    const open = this.sets.rows(set, 'approved', 'sent', 'unknown', 'failed');
+    const open = this.sets.rows(set, ...OPEN);
     const byAgent = !set.script && !set.steps && open.some(({ page, foundAt }) => !page && !foundAt);
     return { ...this.views.summary(set), hasScript: set.script !== null, byAgent };
   }
@@ -160,13 +141,9 @@ export class Changes {
     });
   }
 
-  card(caller: Caller, id: string): HeldCard {
-    return this.cards.get(caller, id);
-  }
-
   async markAsRead(caller: Caller, cardId: string): Promise<SiteRead> {
     const { approvals } = this.deps;
-    const { action } = this.card(caller, cardId);
+    const { action } = this.cards.get(caller, cardId);
     const read = this.reads.addFromCard(action.request, caller.name);
     const item = approvals.items.openAbout({ type: 'card', id: cardId });
     if (item) await approvals.decide(caller, item.id, 'approved');
@@ -199,14 +176,7 @@ export class Changes {
   }
 
   edit(caller: Caller, id: string, rows: RowEdit[]): HeldChangeSet {
-    const { sets, deps } = this;
-    const set = sets.get(id, caller);
-    deps.database.transaction(() => {
-      const before = sets.rows(set);
-      editRows(sets, set, rows);
-      if (!sets.noteEditor(set, before, caller.name)) return;
-      deps.approvals.revise({ type: 'changes', id: set.id }, approvalOf(this.views.whole(set)).text, caller);
-    })();
+    this.proposing.edit(caller, this.sets.get(id, caller), rows);
     return this.get(caller, id);
   }
 

@@ -4,38 +4,58 @@ import type { Caller } from '../contract/auth.ts';
 import { changedFieldName } from '../contract/change-messages.ts';
 import { type HeldLedgerEntry, LedgerEntry, type LedgerFilter } from '../contract/changes.ts';
 import { pack, unpack, wordsIn } from '../contract/stored-text.ts';
-import { clauses, type Reader, shown, shownWithin, statements, type Text } from '../contract/text.ts';
+import { clauses, defineMessages, type Message, type Reader, shown, shownWithin, statements, type Text } from '../contract/text.ts';
+import { insertRows } from '../storage/database.ts';
 import type { TaskFacts } from '../task-records/row.ts';
 import type { ChangeDeps } from './deps.ts';
-import { EVENTS, HEADINGS } from './ledger-headings.ts';
 import { say } from './messages.ts';
 import { factsOf, firstOf, headlineOf, lineOf, valuesOf } from './text.ts';
 
-type Entry = Omit<HeldLedgerEntry, 'seq' | 'at' | 'card'> & Partial<Pick<LedgerEntry, 'card'>>;
+type OfRow = 'editedBy' | 'changeSet' | 'entity' | 'entityId';
+type NewEntry = Omit<HeldLedgerEntry, 'seq' | 'at' | 'card' | OfRow> & (Cover | Pick<LedgerEntry, OfRow>);
 
 /** Who approved an action, and on which card. Both are null where the store's autonomy allowed it. */
 export type Cover = Pick<LedgerEntry, 'approvedBy' | 'card'>;
-export const UNASKED: Cover = { approvedBy: null, card: null };
 
 const COLUMNS = LedgerEntry.keyof().options;
 const VALUES_KEPT = 50;
 const EXPORT_PAGE = 1000;
 
+/** A seller's copy of the ledger has these columns. A program's has every field, under its own name. */
+const HEADINGS = defineMessages('ledger.heading', {
+  at: ['Time (UTC)', '时间（UTC）'],
+  event: ['Outcome', '结果'],
+  storeName: ['Store', '店铺'],
+  summary: ['What', '对象'],
+  entityId: ['Its number on the site', '网站上的编号'],
+  field: ['Field', '字段'],
+  before: ['Before', '修改前'],
+  after: ['After', '修改后'],
+  askedBy: ['Asked by', '发起人'],
+  editedBy: ['Edited by', '修改人'],
+  approvedBy: ['Approved by', '审批人'],
+  site: ['Site', '网站'],
+  account: ['Account', '账号'],
+  marketplace: ['Marketplace', '站点'],
+  evidence: ['Evidence', '依据'],
+}) satisfies Partial<Record<keyof LedgerEntry, () => Message>>;
+
+const EVENTS = defineMessages('ledger.event', {
+  allowed: ['Allowed', '已放行'],
+  sent: ['Sent', '已发送'],
+  verified: ['Verified', '已核实'],
+  failed: ['Failed', '失败'],
+  unknown: ['Unknown', '未知'],
+  conflict: ['Conflict', '有冲突'],
+});
+
 /** The record of writes. The database refuses to change or remove an entry. */
 export class Ledger {
   constructor(private readonly deps: Pick<ChangeDeps, 'database' | 'stores' | 'feed'>) {}
 
-  append(entry: Entry): void {
-    this.deps.database
-      .prepare(`INSERT INTO ledger (${COLUMNS.join()}) VALUES (${COLUMNS.map((name) => `:${name}`).join()})`)
-      .run({
-        card: null,
-        ...entry,
-        summary: pack(entry.summary),
-        evidence: pack(entry.evidence),
-        seq: null,
-        at: new Date().toISOString(),
-      });
+  append(entry: NewEntry): void {
+    const packed = { summary: pack(entry.summary), evidence: pack(entry.evidence) };
+    insertRows(this.deps.database, 'ledger', [{ ...entry, ...packed, at: new Date().toISOString() }]);
   }
 
   /** For a write outside any change set. `outcome` is for one that the server sent itself. */
@@ -43,7 +63,7 @@ export class Ledger {
     { id, storeId, startedBy }: TaskFacts,
     action: Action,
     cover: Cover,
-    outcome?: Pick<Entry, 'event'> & { evidence?: Text },
+    outcome?: Pick<LedgerEntry, 'event'> & { evidence?: Text },
   ): void {
     const { request, page, account, marketplace, deed } = action;
     const [change] = deed.changes.length === 1 ? deed.changes : [];
@@ -58,14 +78,10 @@ export class Ledger {
       task: id,
       askedBy: startedBy,
       ...cover,
-      editedBy: null,
       site: /^\w+:\/\/[^/?#]*/.exec(request?.url ?? page)?.[0] ?? '',
       account,
       marketplace,
       summary: headlineOf(action),
-      changeSet: null,
-      entity: null,
-      entityId: null,
       field: change?.name ?? null,
       before: change ? shown(lineOf(change.before)) : null,
       after: change ? shown(lineOf(change.after)) : null,

@@ -394,3 +394,19 @@ export const say = defineMessages('changes', {
   turnedAway: ['The site turned the save away.', '网站拒绝了这次保存。', '{said}'],
   pageSaid: ['The page said: {words}', '页面提示：{words}'],
 });
+
+export const sayOfPermission = defineMessages('changes.permission', {
+  onlyAdminGives: ['Only an admin can give a standing permission.', '只有管理员可以给予长期授权。'],
+  onlyAdminResumes: [
+    'An unusual number of changes stopped this rule. Only an admin can let it go on.',
+    '该规则因变更数量异常而停止，只有管理员可以让它继续。',
+  ],
+  changedMeanwhile: ['The permission changed while the rule ran.', '规则运行期间，授权发生了变化。'],
+});
+
+export const sayOfUndo = defineMessages('changes.partialUndo', {
+  notWritten: [
+    'There is nothing to undo in {rows|row|rows} {rows}. No undo was proposed.',
+    '第 {rows} 行没有可撤销的改动，未生成撤销。',
+  ],
+});

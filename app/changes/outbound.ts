@@ -3,11 +3,10 @@ import { AppError, messageOf } from '../contract/errors.ts';
 import { sentences, type Text } from '../contract/text.ts';
 import { PAUSED } from '../mux/rules.ts';
 import { durably } from '../storage/database.ts';
-import { type Ledger, UNASKED } from './ledger.ts';
+import { type Ledger } from './ledger.ts';
 import type { ChangeDeps } from './deps.ts';
 import { say } from './messages.ts';
 import type { Cards } from './ruling/cards.ts';
-import type { Sets } from './sets/sets.ts';
 import { actionText } from './text.ts';
 
 /** A write that the server itself sends for a task: a mail, or a call of a connector. */
@@ -32,8 +31,6 @@ export interface Receipt<T> {
   problem?: { event: 'failed' | 'unknown'; evidence: Text };
 }
 
-const READ_ONLY = say.readOnly();
-
 /** Cards and the ledger show every write in one form. */
 function shownAs({ key, summary, address, account, values, files }: OutboundWrite): Action {
   const inBrowser = { marketplace: null, request: null, scripted: false, follows: null };
@@ -43,11 +40,9 @@ function shownAs({ key, summary, address, account, values, files }: OutboundWrit
 /** Approve, send, record: the one way for a write to leave without a browser. */
 export class Outbound {
   constructor(
-    private readonly parts: Pick<ChangeDeps, 'database' | 'records' | 'stores'> & {
-      cards: Cards;
-      sets: Sets;
-      ledger: Ledger;
-    },
+    private readonly deps: Pick<ChangeDeps, 'database' | 'records' | 'stores'>,
+    private readonly cards: Cards,
+    private readonly ledger: Ledger,
   ) {}
 
   /**
@@ -60,24 +55,19 @@ export class Outbound {
     transmit: () => Promise<Receipt<T>>,
     describe = messageOf,
   ): Promise<T> {
-    const { database, records, stores, cards, sets, ledger } = this.parts;
+    const [{ database, records, stores }, { cards, ledger }] = [this.deps, this];
     const [task, action] = [records.facts(taskId), shownAs(write)];
     const notDone = say.notDone({ summary: actionText(write.summary) });
     if (task.ended) throw new AppError('conflict', say.taskEnded({ notDone }));
     if (stores.find(task.storeId ?? '')?.paused) throw new AppError('conflict', PAUSED);
-    const refusal = task.autonomy === 'read-only' ? sentences([notDone, READ_ONLY]) : cards.denial(task, action);
+    const refusal = task.autonomy === 'read-only' ? sentences([notDone, say.readOnly()]) : cards.denial(task, action);
     if (refusal) throw new AppError('forbidden', refusal);
-    const isFree = task.autonomy === 'trusted' && !write.asksAlways && !sets.binds(taskId);
     const cover = durably(database, () => {
-      const by = cards.use(task, action) ?? (isFree ? UNASKED : undefined);
+      const by = cards.use(task, action, write.asksAlways);
       if (by) ledger.recordAction(task, action, by, { event: write.event });
       return by;
     });
-    if (!cover)
-      throw new AppError(
-        'forbidden',
-        cards.ask(task, action, null, async () => undefined),
-      );
+    if (!cover) throw new AppError('forbidden', cards.ask(task, action));
     const { value, problem } = await transmit().catch((error: unknown) => {
       ledger.recordAction(task, action, cover, { event: 'unknown', evidence: describe(error) });
       throw error;

@@ -278,7 +278,7 @@ export class Effects {
   async of(caller: Caller, id: string): Promise<Result> {
     const set = this.changes.get(caller, id);
     const targetAcos = this.stores.find(set.storeId)?.thresholds.targetAcos ?? DEFAULT_THRESHOLDS.targetAcos;
-    const sent = this.changes.sentRows(
+    const sent = this.changes.sets.sentRows(
       set.storeId,
       set.marketplace,
       Date.parse(set.createdAt) - (7 * WEEKS + 1) * DAY_MS,

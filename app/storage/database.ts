@@ -16,6 +16,13 @@ export function isDiskFull(error: unknown): boolean {
   return hasCode(error, 'SQLITE_FULL', 'SQLITE_IOERR_WRITE', 'SQLITE_IOERR_SHMSIZE', 'ENOSPC', 'EDQUOT');
 }
 
+/** The first row's keys name the columns. */
+export function insertRows(database: Database, table: string, rows: object[]): void {
+  const names = Object.keys(rows[0] ?? {});
+  const insert = database.prepare(`INSERT INTO ${table} (${names.join()}) VALUES (:${names.join(', :')})`);
+  for (const row of rows) insert.run(row);
+}
+
 /** For one transaction that nobody would ask for again, such as a task's ending. Undefined once `signal` is aborted. */
 export async function whenThereIsRoom<T>(signal: AbortSignal, write: () => T): Promise<T | undefined> {
   while (!signal.aborted) {

@@ -24,9 +24,7 @@ export interface TaskLaunch extends Pick<NewTaskRow, 'kind' | 'goal'> {
 }
 
 export function requireActive(store: Store | undefined): void {
-  if (store?.paused) {
-    throw new AppError('conflict', say.paused({ name: store.name, slug: store.slug }));
-  }
+  if (store?.paused) throw new AppError('conflict', say.paused({ name: store.name, slug: store.slug }));
 }
 
 /** Stores new tasks, and what people say to them. The queue finds them there. */

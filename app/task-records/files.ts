@@ -141,9 +141,7 @@ async function* zipped(workspace: string, paths: string[]): AsyncGenerator<Uint8
 /** The task's output files as a zip, made while it is read. */
 export async function zipOutputs(workspace: string): Promise<AsyncIterable<Uint8Array>> {
   const files = (await filesOf(workspace)).filter(({ attached }) => !attached);
-  if (files.reduce((sum, { bytes }) => sum + bytes, 0) > MAX_BYTES) {
-    throw new AppError('too_large', say.zipTooLarge());
-  }
+  if (files.reduce((sum, { bytes }) => sum + bytes, 0) > MAX_BYTES) throw new AppError('too_large', say.zipTooLarge());
   return zipped(
     workspace,
     files.map(({ path }) => path),

@@ -67,13 +67,9 @@ export class RoutineAuthoring {
   distil(by: Caller, taskId: string, name: string, nextVersion: boolean): Promise<string> {
     const source = this.records.resolveUnerased(by, taskId);
     const { storeId, kind, status, marketplace } = source;
-    if (!storeId || kind === 'client' || kind === 'routine') {
-      throw new AppError('conflict', say.notForRoutine());
-    }
+    if (!storeId || kind === 'client' || kind === 'routine') throw new AppError('conflict', say.notForRoutine());
     if (status !== 'done') throw new AppError('conflict', say.notDoneForRoutine({ status: statusName[status]() }));
-    if (!nextVersion && this.isTaken(name)) {
-      throw new AppError('conflict', say.routineNameTaken({ name }));
-    }
+    if (!nextVersion && this.isTaken(name)) throw new AppError('conflict', say.routineNameTaken({ name }));
     const { provider, model } = source.job;
     const job = {
       autonomy: 'read-only' as const,

@@ -32,16 +32,11 @@ export class Endings {
       const { kind, job, parent, endedAt } = records.get(taskId);
       if (endedAt) return [];
       records.abandonSteps(taskId);
-      const open = approvals.items.openFor(taskId);
       // A script cannot wait, so its cards are decided after it has ended. An approved change set starts a task of its own.
       const outliving =
         status === 'stopped' ? [] : kind === 'script' || kind === 'routine' ? ['card', 'changes'] : ['changes'];
-      const kept = open.filter(({ subject }) => outliving.includes(subject?.type ?? ''));
-      approvals.withdraw(
-        taskId,
-        undefined,
-        open.filter((item) => !kept.includes(item)),
-      );
+      approvals.withdraw(taskId, ({ subject }) => !outliving.includes(subject?.type ?? ''));
+      const kept = approvals.items.openFor(taskId);
       if (result !== undefined) {
         records.update(taskId, { result, data });
         records.addEvent(taskId, { type: 'result', outcome: status === 'stopped' ? 'partial' : status, text: result });

@@ -81,12 +81,8 @@ export async function erase(
   const { parent } = task;
   if (parent && !records.get(parent).job.erased) throw new AppError('conflict', sayOfParent.hasParent({ parent }));
   const rows = withDerived(records, task);
-  if (rows.some(({ endedAt }) => !endedAt)) {
-    throw new AppError('conflict', say.stopBeforeErasing());
-  }
-  if (rows.some(({ id }) => approvals.awaitedBy(id))) {
-    throw new AppError('conflict', say.decideBeforeErasing());
-  }
+  if (rows.some(({ endedAt }) => !endedAt)) throw new AppError('conflict', say.stopBeforeErasing());
+  if (rows.some(({ id }) => approvals.awaitedBy(id))) throw new AppError('conflict', say.decideBeforeErasing());
   records.atomically(() => {
     for (const { id, batch } of rows) {
       approvals.withdraw(id);

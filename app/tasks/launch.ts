@@ -40,9 +40,7 @@ export function requireNoSecret(secrets: Secrets, store: Store, params: Params):
 
 function kindOf(input: NewTask): 'agent' | 'script' | 'routine' {
   const { script, routine } = input;
-  if (input.store && input.stores.length) {
-    throw new AppError('invalid', say.storeOrStores());
-  }
+  if (input.store && input.stores.length) throw new AppError('invalid', say.storeOrStores());
   if (script && routine) throw new AppError('invalid', say.scriptOrRoutine());
   if (input.params && !routine) throw new AppError('invalid', say.paramsForRoutines());
   if (!script && !routine) return 'agent';

@@ -112,7 +112,7 @@ export class Tasks {
     const files = await this.uploads.take(caller, uploads, (attachments) => attach(home.workspace(id), attachments));
     records.atomically(() => {
       const hadEnded = records.get(id).endedAt;
-      if (!hadEnded && approvals.withdraw(id, caller).length) waits.wake(id, WITHDRAWN);
+      if (!hadEnded && approvals.withdraw(id, undefined, caller).length) waits.wake(id, WITHDRAWN);
       creator.addMessage(id, caller.name, text, files);
       if (hadEnded) endings.reopen(id);
       else waits.wake(id);
@@ -142,9 +142,7 @@ export class Tasks {
     const { records, stores } = this.deps;
     const store = stores.resolve(by, reference);
     const open = records.select("WHERE scope = ? AND status = 'running' AND kind = 'client'", store.id);
-    if (open.length >= MAX_CLIENTS_PER_STORE) {
-      throw new AppError('rate_limited', say.tooManyClients({ name: store.name, count: open.length }));
-    }
+    if (open.length >= MAX_CLIENTS_PER_STORE) throw new AppError('rate_limited', say.tooManyClients({ name: store.name, count: open.length }));
     const id = await this.deps.creator.create({ kind: 'client', by, store, goal });
     return { id, ended: this.deps.queue.run(records.get(id)) };
   }

@@ -18,7 +18,7 @@ function runOf(rows: any[], comparison: string): RouteRun {
   const context: any = {
     database: { transaction: (work: unknown) => work },
     stores: { find: () => ({ paused: false }) },
-    sets: { numbered: (_: unknown, numbers: number[]) => rows.filter(({ n }) => numbers.includes(n)) },
+    sets: { stillOpen: (_: unknown, numbers: number[]) => rows.filter(({ n }) => numbers.includes(n)) },
     states: { isRevoked: () => false, compare: () => comparison, conclude: ({ row }: any) => (row.status = 'failed') },
     set: {},
     signal: new AbortController().signal,

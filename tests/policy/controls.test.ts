@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { type Control, deedOf, holdsData, isSignIn } from '../../app/policy/gate/controls.ts';
+import { type Control, effectOf, holdsData, isSignIn } from '../../app/policy/gate/controls.ts';
 
 const field = (hints: string, more: Partial<Control> = {}): Control => ({
   role: 'text',
@@ -33,7 +33,7 @@ it.each(
     read: 'Search|Apply filters|Remove all filters|Export|Save as CSV|Create report|Request report|导出|查询|検索|Herunterladen',
     nothing: 'Next|Cancel|Orders|Saved views|Shipments|待发货|已暂停|退款管理',
   }).flatMap(([deed, labels]) => labels.split('|').map((label) => [label, deed])),
-)('takes the label "%s" to name %s', (label, deed) => expect(deedOf(label!) ?? 'nothing').toBe(deed));
+)('takes the label "%s" to name %s', (label, deed) => expect(effectOf(label!) ?? 'nothing').toBe(deed));
 
 it('knows a sign-in form from one that adds a user, changes a password or asks for one before a deed', () => {
   const at = (page: string, label: string, ...types: string[]) =>

@@ -16,7 +16,7 @@ export function approvalHandlers({
   alerts,
 }: Served): Handlers<typeof changeOperations & typeof changeRoutes & typeof inboxOperations> {
   return {
-    getCard: ({ id }, caller) => changes.card(caller, id),
+    getCard: ({ id }, caller) => changes.cards.get(caller, id),
     markCardAsRead: ({ id }, caller) => changes.markAsRead(caller, id),
     listSiteReads: () => changes.reads.list(),
     acceptSiteRead: ({ id }, caller) => changes.reads.accept(id, caller.name),

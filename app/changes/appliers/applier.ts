@@ -20,9 +20,9 @@ export type Sending =
   | { is: 'uncovered'; note: Text | null; rows: SetRow[]; record(): void };
 
 /** One route to a site. It reads and sends rows, and leaves what becomes of them to `RowStates`. */
-export interface Applier<Source> {
-  /** What the site shows of those of the rows that the source has, in the source's order. */
-  read(set: StoredSet, rows: StoredRow[], source: Source): Promise<ObservedRow[]>;
+export interface Applier<From> {
+  /** What the site shows of those of the rows that the page or file has, in its order. */
+  read(set: StoredSet, rows: StoredRow[], from: From): Promise<ObservedRow[]>;
   /** Undefined if the action is not of this route. `followsAllowed` if it completes an action that was allowed. */
   send(task: TaskFacts, sets: StoredSet[], action: Action, followsAllowed: boolean): Sending | undefined;
   taskEnded(taskId: string): void;

@@ -12,15 +12,17 @@ import { writeAtomically } from '../../platform/files.ts';
 import { log } from '../../platform/log.ts';
 import { oneLine } from '../../platform/text.ts';
 import { steadyFields } from '../../policy/gate/sameness.ts';
+import { insertRows } from '../../storage/database.ts';
 import type { TaskFacts } from '../../task-records/row.ts';
 import type { Cover } from '../ledger.ts';
 import type { ChangeDeps } from '../deps.ts';
 import { say } from '../messages.ts';
+import type { Sets } from '../sets/sets.ts';
 import { actionText, factsOf, firstOf, headlineOf, valuesOf, verbatim } from '../text.ts';
 
 export type TakePicture = () => Promise<Picture | undefined>;
 
-interface Stored extends Pick<Card, 'id' | 'note' | 'status' | 'decidedBy' | 'createdAt'> {
+interface StoredCard extends Pick<Card, 'id' | 'note' | 'status' | 'decidedBy' | 'createdAt'> {
   taskId: string;
   holder: string;
   key: string;
@@ -46,17 +48,26 @@ function domainOf({ request, page }: Action): string {
 
 /** Approvals of single actions. */
 export class Cards {
-  constructor(private readonly deps: ChangeDeps) {}
+  constructor(
+    private readonly deps: Pick<ChangeDeps, 'database' | 'home' | 'feed' | 'stores' | 'records' | 'approvals'>,
+    private readonly sets: Pick<Sets, 'binds'>,
+  ) {}
 
-  /** Uses up an approval of the action, and says who gave it. A script's edits are made afresh in each of its runs. */
-  use(task: TaskFacts, action: Action): Cover | undefined {
+  /**
+   * Uses up an approval of the action, and says who gave it. A script's edits are made afresh in each of its runs. A
+   * trusted store needs none, unless a change set is under way or the task is only there to apply one.
+   */
+  use(task: TaskFacts, action: Action, asksAlways: boolean): Cover | undefined {
     const since = new Date(Date.now() - VALID_HOURS * 3_600_000).toISOString();
     const card = this.about(task, action).find(
       ({ status, usedBy, decidedAt }) =>
         (decidedAt ?? '') > since &&
         (status === 'approved' || (status === 'used' && action.kind !== 'consequential' && usedBy !== task.id)),
     );
-    if (!card) return undefined;
+    if (!card) {
+      const isFree = task.autonomy === 'trusted' && !asksAlways && !this.sets.binds(task.id);
+      return isFree ? { approvedBy: null, card: null } : undefined;
+    }
     this.deps.database
       .prepare('UPDATE cards SET usedBy = ?, usedAt = ? WHERE id = ?')
       .run(task.id, new Date().toISOString(), card.id);
@@ -69,7 +80,7 @@ export class Cards {
   }
 
   /** Opens a card unless the task has one for this action, and gives what to tell the task. */
-  ask(task: TaskFacts, action: Action, note: Text | null, takePicture: TakePicture): Message {
+  ask(task: TaskFacts, action: Action, note: Text | null = null, takePicture?: TakePicture): Message {
     const refused = sentences([say.needsApproval({ summary: actionText(action.summary) }), note]);
     const open = this.select("holder = ? AND taskId = ? AND status = 'open'", holderOf(task), task.id);
     if (!action.afterRefusal && !open.some(({ key }) => key === action.key)) {
@@ -105,7 +116,7 @@ export class Cards {
     };
   }
 
-  private open(task: TaskFacts, action: Action, note: Text | null, takePicture: TakePicture): void {
+  private open(task: TaskFacts, action: Action, note: Text | null, takePicture?: TakePicture): void {
     const { database, home, feed } = this.deps;
     const [id, now] = [randomUUID(), new Date().toISOString()];
     const done = this.lastDone(task, action, now);
@@ -129,16 +140,11 @@ export class Cards {
       task.script && say.forNextRun({ validHours: VALID_HOURS }),
     ];
     database.transaction(() => {
-      database
-        .prepare('INSERT INTO cards (id, taskId, holder, key, action, note, createdAt) VALUES (?, ?, ?, ?, ?, ?, ?)')
-        .run(id, task.id, holderOf(task), action.key, JSON.stringify(action), pack(note), now);
-      this.deps.approvals.ask(task.id, {
-        kind: 'approval',
-        subject: { type: 'card', id },
-        text: paragraphs(text),
-      });
+      const card = { id, taskId: task.id, holder: holderOf(task), key: action.key, note: pack(note), createdAt: now };
+      insertRows(database, 'cards', [{ ...card, action: JSON.stringify(action) }]);
+      this.deps.approvals.ask(task.id, { kind: 'approval', subject: { type: 'card', id }, text: paragraphs(text) });
     })();
-    takePicture()
+    takePicture?.()
       .then((picture) => {
         if (!picture) return;
         const shown = { name: `card-${id}.jpg`, highlight: picture.highlight };
@@ -149,7 +155,7 @@ export class Cards {
       .catch((error: unknown) => log.warn({ err: error }, 'A card has no picture'));
   }
 
-  /** The fields in which the request differs from an unused approval of what looks like the same deed. */
+  /** The fields in which the request differs from an unused approval of what looks like the same action. */
   private changedSinceApproval(task: TaskFacts, { summary, deed, request }: Action): string[] {
     const approved = this.select("holder = ? AND taskId = ? AND status = 'approved'", holderOf(task), task.id)
       .map(({ action }) => Action.parse(JSON.parse(action)))
@@ -170,13 +176,13 @@ export class Cards {
     return this.about(task, action).findLast(({ usedAt }) => usedAt && usedAt <= until)?.usedAt ?? null;
   }
 
-  private about(task: TaskFacts, { key }: Action): Stored[] {
+  private about(task: TaskFacts, { key }: Action): StoredCard[] {
     return this.select('holder = ? AND key = ?', holderOf(task), key);
   }
 
-  private select(where: string, ...values: string[]): Stored[] {
+  private select(where: string, ...values: string[]): StoredCard[] {
     return this.deps.database
-      .prepare<string[], Stored>(
+      .prepare<string[], StoredCard>(
         `SELECT *, iif(usedAt IS NULL, coalesce(decision, 'open'), 'used') AS status
          FROM cards ${joinDecision('card')} WHERE ${where} ORDER BY cards.rowid`,
       )

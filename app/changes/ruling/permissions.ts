@@ -6,23 +6,23 @@ import { exact } from '../../marketplaces/money.ts';
 import { dayOf, startOfDay } from '../../platform/dates.ts';
 import { groupBy } from '../../platform/group-by.ts';
 import type { ChangeDeps } from '../deps.ts';
-import { say } from '../permission-messages.ts';
+import { sayOfPermission } from '../messages.ts';
 import { dailyLimits, isFurtherThan, rowLimits, WEEK_MS } from '../sets/limits.ts';
-import type { NewRow } from '../sets/proposal.ts';
-import { fieldKeyOf, type SetDraft, type Sets, type StoredSet } from '../sets/sets.ts';
+import { type NewRow, subjectOf } from '../sets/proposal.ts';
+import { type SetDraft, type Sets, type StoredSet } from '../sets/sets.ts';
 
 export interface RuleVersion {
   id: string;
   version: number;
 }
 
-export interface GrantedPermission extends Permission {
+interface GrantedPermission extends Permission {
   ruleVersion: number;
   grantedById: string;
 }
 
 /** How many rows a rule proposes for one marketplace of a store. */
-export interface Volume {
+interface Volume {
   storeId: string;
   marketplace: string;
   rowCount: number;
@@ -58,7 +58,7 @@ export class Permissions {
 
   /** Replaces the rule's permission. `seen` is what the rule would propose now, and so is not unusual. */
   grant(by: Caller, rule: RuleVersion, terms: PermissionTerms, stores: string[], seen: Volume[]): void {
-    if (by.role !== 'admin') throw new AppError('forbidden', say.onlyAdminGives());
+    if (by.role !== 'admin') throw new AppError('forbidden', sayOfPermission.onlyAdminGives());
     const { database } = this.deps;
     const [id, json] = [randomUUID(), JSON.stringify({ ...PermissionTerms.parse(terms), stores })];
     database.transaction(() => {
@@ -120,7 +120,7 @@ export class Permissions {
 
   /** Takes the volumes that stopped the permission as usual. */
   acceptVolumes(by: Caller, rule: RuleVersion): void {
-    if (by.role !== 'admin') throw new AppError('forbidden', say.onlyAdminResumes());
+    if (by.role !== 'admin') throw new AppError('forbidden', sayOfPermission.onlyAdminResumes());
     this.deps.database
       .prepare('UPDATE permission_volumes SET isUnusual = 0 WHERE permissionId = ?')
       .run(this.inForce(rule)?.id ?? '');
@@ -134,14 +134,14 @@ export class Permissions {
     const ofWeek = sets
       .adRowsSince(store.id, draft.marketplace, startOfDay(Date.now() - WEEK_MS))
       .filter(({ status }) => /^(approved|sent|verified|unknown)$/.test(status));
-    const earlier = groupBy(ofWeek, fieldKeyOf);
+    const earlier = groupBy(ofWeek, subjectOf);
     const passedBy = rowLimits(store.changeLimits, sets, draft, rows);
     const passedTogether = dailyLimits(store.changeLimits, sets, draft);
     const room = this.roomToday(rule, store.id);
     const taken: Row[] = [];
     for (const row of rows) {
       if (taken.length >= room) break;
-      const amounts = earlier.get(fieldKeyOf(row))?.flatMap(({ before }) => before ?? []) ?? [];
+      const amounts = earlier.get(subjectOf(row))?.flatMap(({ before }) => before ?? []) ?? [];
       if (isInside(permission, row, amounts) && !passedBy(row).length && !passedTogether([...taken, row]).length)
         taken.push(row);
     }

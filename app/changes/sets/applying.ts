@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { OWNER, type Person } from '../../contract/auth.ts';
 import { AppError, textOf } from '../../contract/errors.ts';
 import { packJson, unpack } from '../../contract/stored-text.ts';
-import { defineMessages, cut, lines } from '../../contract/text.ts';
+import { cut, lines } from '../../contract/text.ts';
 import { log } from '../../platform/log.ts';
 import { DAY_MS } from '../../platform/time.ts';
 import type { ChangeDeps } from '../deps.ts';
-import { say } from '../messages.ts';
+import { say, sayOfUndo } from '../messages.ts';
 import { shortId } from '../text.ts';
 import type { NewRow } from './proposal.ts';
 import type { Proposing } from './proposing.ts';
@@ -14,13 +14,6 @@ import { describeRow, type FoundField, type NewSet, type Sets, type StoredRow, t
 import { type SetViews, whyIrreversible } from './views.ts';
 
 const VALID_DAYS = 7;
-
-const sayOfUndo = defineMessages('changes.partialUndo', {
-  notWritten: [
-    'There is nothing to undo in {rows|row|rows} {rows}. No undo was proposed.',
-    '第 {rows} 行没有可撤销的改动，未生成撤销。',
-  ],
-});
 
 function requireApproved({ id, decision }: StoredSet): void {
   if (decision === 'approved') return;
@@ -77,13 +70,7 @@ export class Applying {
 
   /** Rows that have changed since are left alone by the check that every set gets. `only` names rows. */
   undo(by: Person, set: StoredSet, only?: number[]): Promise<StoredSet> {
-    const { sets } = this;
-    const requireNoOther = (): void => {
-      const open = sets.following(set, 'undoes').find((other) => sets.has(other, 'proposed', 'approved', 'sent'));
-      if (open) throw new AppError('conflict', say.undoIsOpen({ id: shortId(open.id) }));
-    };
-    this.requireIdle(set);
-    requireNoOther();
+    this.requireFirst(set, 'undoes');
     const undone = this.views.undoneFields(set);
     const chosen = new Set(only);
     const written = this.views.toUndo(set).filter(({ n }) => !only || chosen.delete(n));
@@ -98,45 +85,32 @@ export class Applying {
       const why = undone.size ? say.undoneAlready() : say.nothingToUndo();
       throw new AppError('conflict', lines([why, ...irreversible]));
     }
-    const own = {
-      title: say.undoTitle({ title: set.title }),
-      undoes: set.id,
-      retries: null,
-      irreversible: packJson(irreversible),
-    };
-    return this.follow(by, set, own, rows, () => {
-      requireNoOther();
-      if (!only) this.sets.dropUnsent(set);
-    });
+    const own = { title: say.undoTitle({ title: set.title }), undoes: set.id, irreversible: packJson(irreversible) };
+    return this.follow(by, set, own, rows, !only);
   }
 
   /** Proposes the failed rows again, from the value that the site showed, and with them any whose approval has expired. */
   retry(by: Person, set: StoredSet): Promise<StoredSet> {
-    const requireNoOther = (): void => {
-      const other = this.views.retryOf(set);
-      if (other) throw new AppError('conflict', say.retryIsOpen({ other: shortId(other) }));
-    };
-    this.requireIdle(set);
-    requireNoOther();
-    const rows = (hasExpired(set) ? this.sets.rows(set, 'failed', 'approved') : this.sets.rows(set, 'failed')).map(
-      (row) =>
-        likeRow(row, {
-          before: row.before === null ? null : (row.seen ?? row.before),
-          after: row.after,
-          reason: unpack(row.reason),
-        }),
-    );
-    if (!rows.length) throw new AppError('conflict', say.noneFailed());
-    const own = {
-      title: say.againTitle({ title: set.title }),
-      undoes: set.undoes,
-      retries: set.id,
-      irreversible: '[]',
-    };
-    return this.follow(by, set, own, rows, () => {
-      requireNoOther();
-      if (hasExpired(set)) this.sets.dropUnsent(set);
+    this.requireFirst(set, 'retries');
+    const isExpired = hasExpired(set);
+    const rows = (isExpired ? this.sets.rows(set, 'failed', 'approved') : this.sets.rows(set, 'failed')).map((row) => {
+      const before = row.before === null ? null : (row.seen ?? row.before);
+      return likeRow(row, { before, after: row.after, reason: unpack(row.reason) });
     });
+    if (!rows.length) throw new AppError('conflict', say.noneFailed());
+    const own = { title: say.againTitle({ title: set.title }), undoes: set.undoes, retries: set.id };
+    return this.follow(by, set, own, rows, isExpired);
+  }
+
+  /** No task may be at work on the set, and no other set may be undoing or retrying it. */
+  private requireFirst(set: StoredSet, link: 'undoes' | 'retries'): void {
+    const { sets } = this;
+    this.requireIdle(set);
+    const retry = link === 'retries' && this.views.retryOf(set);
+    if (retry) throw new AppError('conflict', say.retryIsOpen({ other: shortId(retry) }));
+    const undos = link === 'undoes' ? sets.following(set, link) : [];
+    const undo = undos.find((other) => sets.has(other, 'proposed', 'approved', 'sent'));
+    if (undo) throw new AppError('conflict', say.undoIsOpen({ id: shortId(undo.id) }));
   }
 
   /** Proposes a set for the same place as another, with a task that waits for its approval. */
@@ -145,17 +119,17 @@ export class Applying {
     earlier: StoredSet,
     own: Pick<NewSet, 'title' | 'undoes' | 'retries' | 'irreversible'>,
     rows: NewRow[],
-    inTransaction: () => void,
+    dropsUnsent: boolean,
   ): Promise<StoredSet> {
     const { storeId, storeName, site, account, connected, marketplace, shownAs, script, steps } = earlier;
     if (this.deps.stores.find(storeId)?.autonomy === 'read-only')
       throw new AppError('conflict', say.storeReadOnly({ storeName }));
     const id = randomUUID();
     const same = { storeId, storeName, site, account, connected, marketplace, shownAs, script, steps };
-    const set = { ...same, ...own, id, title: cut(own.title, 200), askedBy: by.name, fingerprint: id, taskId: '' };
+    const set = { ...same, ...own, id, title: cut(own.title, 200), askedBy: by.name };
     await this.launch(by, set, (taskId) => {
-      this.requireIdle(earlier);
-      inTransaction();
+      this.requireFirst(earlier, own.retries ? 'retries' : 'undoes');
+      if (dropsUnsent) this.sets.dropUnsent(earlier);
       if (!this.sets.has(earlier, 'approved')) this.clearFailure(earlier);
       this.proposing.submit(this.sets.add({ ...set, taskId }, rows));
     });
@@ -163,7 +137,7 @@ export class Applying {
   }
 
   /** Starts the task that is there to apply the set. */
-  async launch(by: Person, set: NewSet, then: (taskId: string) => void): Promise<void> {
+  async launch(by: Person, set: Omit<NewSet, 'taskId'>, then: (taskId: string) => void): Promise<void> {
     const store = this.deps.stores.find(set.storeId);
     if (!store) throw new AppError('not_found', say.storeRemoved());
     const { marketplace, title, id } = set;
@@ -180,21 +154,14 @@ export class Applying {
 
   private takeOver(set: StoredSet, taskId: string): void {
     this.requireIdle(set);
-    if (this.sets.has(set, 'approved') && hasExpired(set)) {
-      throw new AppError('conflict', say.approvalExpired({ validDays: VALID_DAYS, id: shortId(set.id) }));
-    }
+    if (this.sets.has(set, 'approved') && hasExpired(set)) throw new AppError('conflict', say.approvalExpired({ validDays: VALID_DAYS, id: shortId(set.id) }));
     this.clearFailure(set);
     this.sets.amend(set, { taskId });
   }
 
   /** Takes the failure of the set's last task out of the inbox, since someone is dealing with it. */
   clearFailure(set: StoredSet): void {
-    const { approvals } = this.deps;
-    approvals.withdraw(
-      set.taskId,
-      undefined,
-      approvals.items.openFor(set.taskId).filter(({ kind }) => kind === 'failure'),
-    );
+    this.deps.approvals.withdraw(set.taskId, ({ kind }) => kind === 'failure');
     this.sets.amend(set, { stop: null });
   }
 }

@@ -3,11 +3,11 @@ import type { Field } from '../../contract/actions.ts';
 import type { ChangeRow } from '../../contract/changes.ts';
 import { keyOf } from '../../tables/headers.ts';
 
-export type Kind = 'money' | 'count' | 'state' | 'addition' | 'text';
-export type Target = Pick<ChangeRow, 'entity' | 'id' | 'field' | 'column'>;
+export type ValueKind = 'money' | 'count' | 'state' | 'addition' | 'text';
+export type RowField = Pick<ChangeRow, 'entity' | 'id' | 'field' | 'column'>;
 
 /** What pages, files and requests call the fields that have rules of their own. Any other field is text. */
-const FIELDS = new Map<string, { kind: Kind; names: string[] }>(
+const FIELDS = new Map<string, { kind: ValueKind; names: string[] }>(
   (
     [
       ['bid', 'money', 'bid|cpc|default bid|gebot|enchère|puja|offerta|出价|竞价|入札額'],
@@ -40,7 +40,7 @@ const ON_SALE = /\b(sale|special|promo\w*|discount\w*|offer)\b|angebot|促销/g;
 export const IDENTIFIER =
   /(^| )(ids?|pk|skus?|asin|upc|ean|gtin|isbn|barcode|code|key|ref|reference|référence|model|no|nr|number)$|nummer|编码|编号|货号|id$/;
 
-export function kindOf(field: string): Kind {
+export function kindOf(field: string): ValueKind {
   return FIELDS.get(field)?.kind ?? 'text';
 }
 
@@ -71,13 +71,13 @@ export function namesSetting(name: string): boolean {
   return fieldNamed(last) !== undefined || /^(paused|archived|deleted|disabled)$/.test(last);
 }
 
-export function namesField({ field, column }: Target, name: string): boolean {
+export function namesField({ field, column }: RowField, name: string): boolean {
   if (column && keyOf(name) === keyOf(column)) return true;
   return FIELDS.has(field) ? fieldNamed(name) === field : essenceOf(name) === (essenceOf(field) || field);
 }
 
 /** Whether the name has the field's word among others, as `Price (tax excl.)` and `Lagerbestand` have. */
-export function mayNameField({ field }: Target, name: string): boolean {
+export function mayNameField({ field }: RowField, name: string): boolean {
   const words = wordsOf(name);
   if (field === 'sale_price') return words.search(ON_SALE) >= 0 && mayName('price', words.replace(ON_SALE, ''));
   return mayName(field, words);
@@ -101,13 +101,13 @@ export function isShortNumber(id: string): boolean {
 }
 
 /** A short number is an id only under a name that says so: 7 may as well be a page or a quantity. */
-export function identifies({ id, entity }: Target, name: string, value: string): boolean {
+export function identifies({ id, entity }: RowField, name: string, value: string): boolean {
   if (value !== id) return false;
   return !isShortNumber(id) || IDENTIFIER.test(wordsOf(name)) || wordsOf(name) === wordsOf(entity);
 }
 
 /** The best named come first: `State` before `Campaign State`, and a keyword's bid before its ad group's. */
-export function cellsFor<T extends Field>(target: Target, cells: T[]): T[] {
+export function cellsFor<T extends Field>(target: RowField, cells: T[]): T[] {
   const tests = [
     (name: string) => target.column !== null && keyOf(name) === keyOf(target.column),
     (name: string) => wordsOf(name) === wordsOf(target.field),

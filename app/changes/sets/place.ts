@@ -4,7 +4,7 @@ import { say } from '../messages.ts';
 import type { StoredSet } from './sets.ts';
 
 /** Where something happens, as the page's site rule reads it. */
-export interface Place {
+export interface ShownPlace {
   url: string;
   account: string | null;
   marketplace: string | null;
@@ -16,7 +16,7 @@ export function showsMarketplace(shown: string, code: string): boolean | undefin
 }
 
 /** Why a set does not belong in the place, if it does not. */
-export function misplaced(set: StoredSet, { url, account, marketplace }: Place): Message | undefined {
+export function misplaced(set: StoredSet, { url, account, marketplace }: ShownPlace): Message | undefined {
   if (URL.parse(url)?.origin !== set.site) return say.otherSite({ site: set.site });
   if (set.account !== null && account !== set.account) {
     return say.otherAccount({

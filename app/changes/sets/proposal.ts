@@ -97,16 +97,10 @@ function rowOf(given: ProposedRow, marketplace: Marketplace, site: string): NewR
   const { id, label = id, reason = '', column = null } = given;
   const field = fieldNamed(given.field) ?? given.field;
   const entity = wordsOf(given.entity).replaceAll(' ', '_');
-  if ((given.before === null) !== (kindOf(field) === 'addition')) {
-    throw new AppError('invalid', say.needsBefore());
-  }
-  if (given.before === null && entity !== 'campaign' && entity !== 'ad_group') {
-    throw new AppError('invalid', say.negativeNeedsParent());
-  }
+  if ((given.before === null) !== (kindOf(field) === 'addition')) throw new AppError('invalid', say.needsBefore());
+  if (given.before === null && entity !== 'campaign' && entity !== 'ad_group') throw new AppError('invalid', say.negativeNeedsParent());
   const isKeyword = field === 'keyword_exact';
-  if (isKeyword ? entity !== 'ad_group' || given.bid === undefined : given.bid !== undefined) {
-    throw new AppError('invalid', say.keywordNeedsBid());
-  }
+  if (isKeyword ? entity !== 'ad_group' || given.bid === undefined : given.bid !== undefined) throw new AppError('invalid', say.keywordNeedsBid());
   const bid = given.bid === undefined ? null : checkedAfter({ field: 'bid', before: null }, given.bid, marketplace);
   const page = given.page ? URL.parse(given.page, site) : undefined;
   if (page !== undefined && page?.origin !== site) throw new AppError('invalid', say.pageElsewhere({ site }));
@@ -115,13 +109,9 @@ function rowOf(given: ProposedRow, marketplace: Marketplace, site: string): NewR
   return { entity, id, label, field, before, after, bid, reason, page: page?.href ?? null, column };
 }
 
-export function subjectOf({
-  entity,
-  id,
-  field,
-  before,
-  after,
-}: Pick<NewRow, 'entity' | 'id' | 'field' | 'before' | 'after'>): string {
+/** Equal for two rows that change the same thing. */
+export function subjectOf(row: Pick<NewRow, 'entity' | 'id' | 'field' | 'before' | 'after'>): string {
+  const { entity, id, field, before, after } = row;
   return JSON.stringify([entity, id, field, before === null ? after.toLowerCase() : '']);
 }
 

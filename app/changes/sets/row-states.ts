@@ -167,31 +167,14 @@ export class RowStates {
     seen: string | null = null,
   ): void {
     const { set, row } = item;
-    const { storeId, storeName, askedBy, site, account, marketplace } = set;
-    const { entity, field, before, after, editedBy } = row;
+    const { storeId, storeName, askedBy, site, account, marketplace, id: changeSet, taskId: task } = set;
+    const { entity, id: entityId, field, before, after, editedBy } = row;
     const sentAt = row.sentAt ?? (event === 'conflict' ? null : Date.now());
     this.sets.update(item, { status: event, seen, sentAt, armed: 0 });
     if (event === 'verified') this.byTask.get(set.taskId)?.delete(`${set.id} ${row.n}`);
-    this.ledger.append({
-      event,
-      storeId,
-      storeName,
-      task: set.taskId,
-      askedBy,
-      approvedBy: set.decidedBy,
-      editedBy,
-      site,
-      account,
-      marketplace,
-      summary: say.ledgerRow({ item: describeItem(row), row: shown(describeRow(row)) }),
-      changeSet: set.id,
-      entity,
-      entityId: row.id,
-      field,
-      before,
-      after,
-      evidence,
-    });
+    const ofSet = { storeId, storeName, task, askedBy, approvedBy: set.decidedBy, site, account, marketplace, changeSet };
+    const summary = say.ledgerRow({ item: describeItem(row), row: shown(describeRow(row)) });
+    this.ledger.append({ ...ofSet, event, summary, entity, entityId, field, before, after, editedBy, evidence });
   }
 }
 

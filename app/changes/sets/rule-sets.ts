@@ -1,12 +1,11 @@
 import { hash, randomUUID } from 'node:crypto';
-import type { Person } from '../../contract/auth.ts';
 import { MAX_CHANGE_ROWS } from '../../contract/changes.ts';
 import { AppError } from '../../contract/errors.ts';
 import type { Store } from '../../contract/stores.ts';
 import { marketplaceOf } from '../../marketplaces/marketplaces.ts';
 import { DAY_MS } from '../../platform/time.ts';
 import type { ChangeDeps } from '../deps.ts';
-import { say } from '../permission-messages.ts';
+import { sayOfPermission } from '../messages.ts';
 import type { Permissions, RuleVersion } from '../ruling/permissions.ts';
 import { shortId } from '../text.ts';
 import type { Applying } from './applying.ts';
@@ -15,13 +14,13 @@ import { type NewRow, type ProposedRow, rowsOf, subjectOf } from './proposal.ts'
 import type { NewSet, SetDraft, Sets, StoredSet } from './sets.ts';
 import { approvalOf, type SetViews } from './views.ts';
 
-export interface ProposingRule extends RuleVersion {
+interface ProposingRule extends RuleVersion {
   name: string;
   userId: string;
 }
 
 /** All that a rule would change now in one marketplace of a store. */
-export interface RuleProposal extends Pick<NewSet, 'marketplace' | 'site' | 'account' | 'script'> {
+export interface RuleProposal extends Pick<StoredSet, 'marketplace' | 'site' | 'account' | 'script'> {
   rule: ProposingRule;
   store: Store;
   /** The most valuable first. */
@@ -29,13 +28,9 @@ export interface RuleProposal extends Pick<NewSet, 'marketplace' | 'site' | 'acc
 }
 
 /** The ids of the sets that were made or kept, and how many rows each has. */
-export type RuleSetsMade = Record<'permitted' | 'waiting', { id: string; rowCount: number } | null>;
+type RuleSetsMade = Record<'permitted' | 'waiting', { id: string; rowCount: number } | null>;
 
 const SILENT_MS = 30 * DAY_MS;
-
-function askerOf({ userId, name }: ProposingRule): Person {
-  return { id: userId, name: `${name} (rule)` };
-}
 
 /** A waiting set stands for as long as the same items would move the same way, from the same values. */
 function fingerprintOf(rows: NewRow[]): string {
@@ -89,7 +84,7 @@ export class RuleSets {
     const { approvals, waits, database } = this.deps;
     database.transaction(() => {
       for (const { id, taskId } of this.untouched(ruleId, storeId, marketplace)) {
-        approvals.withdraw(taskId, undefined, [approvals.items.openAbout({ type: 'changes', id })!]);
+        approvals.withdraw(taskId, ({ subject }) => subject?.type === 'changes' && subject.id === id);
         waits.wake(taskId);
       }
     })();
@@ -126,7 +121,7 @@ export class RuleSets {
     return this.launch(proposal, rows, (set) => {
       // Making the task took a moment, in which the permission may have been withdrawn or used up.
       const [covered, permission] = [coveredNow(), permissions.inForce(proposal.rule)];
-      if (!permission || !covered.length) throw new AppError('conflict', say.changedMeanwhile());
+      if (!permission || !covered.length) throw new AppError('conflict', sayOfPermission.changedMeanwhile());
       const stored = sets.add({ ...set, permission: permission.id }, covered);
       const name = `${permission.grantedBy} (standing permission ${shortId(permission.id)})`;
       this.deps.approvals.grant(set.taskId, { type: 'changes', id: set.id }, { id: permission.grantedById, name });
@@ -157,26 +152,9 @@ export class RuleSets {
     inTransaction: (set: NewSet) => void,
   ): Promise<StoredSet> {
     const { rule, store, marketplace, site, account, script } = proposal;
-    const [id, by] = [randomUUID(), askerOf(rule)];
-    const set: NewSet = {
-      id,
-      title: rule.name,
-      storeId: store.id,
-      storeName: store.name,
-      taskId: '',
-      site,
-      account,
-      marketplace,
-      shownAs: null,
-      fingerprint: id,
-      script,
-      steps: this.sets.stepsFor(store.id, site),
-      undoes: null,
-      retries: null,
-      irreversible: '[]',
-      askedBy: by.name,
-      rule: rule.id,
-    };
+    const [id, by] = [randomUUID(), { id: rule.userId, name: `${rule.name} (rule)` }];
+    const about = { id, title: rule.name, rule: rule.id, askedBy: by.name, storeId: store.id, storeName: store.name };
+    const set = { ...about, site, account, marketplace, script, steps: this.sets.stepsFor(store.id, site) };
     const connected = connectedFor(this.deps.connections, set, rows);
     await this.applying.launch(by, set, (taskId) => inTransaction({ ...set, connected, taskId }));
     return this.sets.get(id);

@@ -6,21 +6,28 @@ import { AppError } from '../../contract/errors.ts';
 import { pack, unpack } from '../../contract/stored-text.ts';
 import type { Message, Text } from '../../contract/text.ts';
 import { marketplaceOf } from '../../marketplaces/marketplaces.ts';
+import { insertRows } from '../../storage/database.ts';
 import { findById } from '../../storage/ids.ts';
 import type { ChangeDeps } from '../deps.ts';
 import { say } from '../messages.ts';
 import type { NewRow } from './proposal.ts';
 
-export interface NewSet {
+export interface NewSet extends Partial<Omit<StoredSet, Needed>>, Pick<StoredSet, Needed> {}
+type Needed = 'id' | 'title' | 'storeId' | 'storeName' | 'taskId' | 'site' | 'account' | 'marketplace' | 'askedBy';
+
+export interface StoredSet {
+  seq: number;
   id: string;
   title: Text;
   storeId: string;
   storeName: string;
+  /** The one task that may send its rows. */
   taskId: string;
+  proposedIn: string;
   site: string;
   account: string | null;
   /** JSON, from `connectedFor`. */
-  connected?: string;
+  connected: string;
   marketplace: string;
   shownAs: string | null;
   fingerprint: string;
@@ -33,16 +40,8 @@ export interface NewSet {
   irreversible: string;
   askedBy: string;
   /** The ids of the rule that proposed it, and of the standing permission that approved it. */
-  rule?: string | null;
-  permission?: string | null;
-}
-
-export interface StoredSet extends NewSet {
-  seq: number;
-  connected: string;
   rule: string | null;
   permission: string | null;
-  proposedIn: string;
   /** JSON: an `ApplyStop`. */
   stop: string | null;
   decision: 'approved' | 'denied' | 'withdrawn' | null;
@@ -90,9 +89,8 @@ export interface SetRow {
   row: StoredRow;
 }
 
-export function fieldKeyOf({ entity, id, field }: NewRow): string {
-  return JSON.stringify([entity, id, field]);
-}
+/** The statuses of a row that is still to be sent or read back. */
+export const OPEN: RowStatus[] = ['approved', 'sent', 'unknown', 'failed'];
 
 export function describeItem({ entity, id, label }: NewRow): Message {
   const name = label === id ? id : say.labelAndId({ label, id });
@@ -120,10 +118,11 @@ export class Sets {
   constructor(private readonly deps: Pick<ChangeDeps, 'database' | 'feed'>) {}
 
   add(set: NewSet, rows: (NewRow & Partial<FoundField>)[]): StoredSet {
-    this.insert('change_sets', [
-      { ...set, title: pack(set.title), proposedIn: set.taskId, createdAt: new Date().toISOString() },
-    ]);
-    this.insert(
+    const { database } = this.deps;
+    const filled = { title: pack(set.title), proposedIn: set.taskId, createdAt: new Date().toISOString() };
+    insertRows(database, 'change_sets', [{ fingerprint: set.id, irreversible: '[]', ...set, ...filled }]);
+    insertRows(
+      database,
       'change_rows',
       rows.map((row, at) => ({ ...row, reason: pack(row.reason), setId: set.id, n: at + 1, status: 'proposed' })),
     );
@@ -185,6 +184,11 @@ export class Sets {
         'SELECT * FROM change_rows WHERE setId = ? AND n IN (SELECT value FROM json_each(?)) ORDER BY n',
       )
       .all(id, JSON.stringify(numbers));
+  }
+
+  /** Those of them that are open now: a person may have dropped one since. */
+  stillOpen(set: StoredSet, numbers: number[]): StoredRow[] {
+    return this.numbered(set, numbers).filter(({ status }) => OPEN.includes(status));
   }
 
   /** The set's rows whose id is one of these. */
@@ -288,28 +292,10 @@ export class Sets {
 
   /** Moves the rows on. The decision itself is recorded on the set's inbox item. */
   decided(set: StoredSet, decision: Decision): void {
-    const { database } = this.deps;
-    database
+    this.deps.database
       .prepare("UPDATE change_rows SET status = ? WHERE setId = ? AND status = 'proposed'")
       .run(decision === 'approved' ? 'approved' : 'dropped', set.id);
     this.changed(set);
-  }
-
-  /** Marks the rows that differ from `before`, and says whether any does. Whoever set a value stays its editor. */
-  noteEditor(set: StoredSet, before: StoredRow[], editor: string): boolean {
-    const note = this.deps.database.prepare(
-      'UPDATE change_rows SET editedBy = ?, proposedAfter = ? WHERE setId = ? AND n = ?',
-    );
-    const edited = this.rows(set).filter(
-      ({ after, status }, at) => after !== before[at]?.after || status !== before[at].status,
-    );
-    for (const { n, after, editedBy, proposedAfter } of edited) {
-      const old = before[n - 1]!.after;
-      if (after !== old) note.run(editor, proposedAfter ?? old, set.id, n);
-      else note.run(proposedAfter === null ? editor : editedBy, proposedAfter, set.id, n);
-    }
-    this.changed(set);
-    return edited.length > 0;
   }
 
   amend(set: StoredSet, fields: Partial<Pick<StoredSet, 'taskId' | 'steps' | 'stop'>>): void {
@@ -340,12 +326,6 @@ export class Sets {
       .all({ taskId });
     const sets = new Map([...new Set(rows.map(({ setId }) => setId))].map((id) => [id, this.get(id)]));
     return rows.map((row) => ({ set: sets.get(row.setId)!, row }));
-  }
-
-  private insert(table: string, rows: object[]): void {
-    const names = Object.keys(rows[0] ?? {});
-    const insert = this.deps.database.prepare(`INSERT INTO ${table} (${names.join()}) VALUES (:${names.join(', :')})`);
-    for (const row of rows) insert.run(row);
   }
 
   private changed({ storeId, taskId }: NewSet): void {

@@ -16,7 +16,8 @@ import { connectedLabels } from './connected.ts';
 import { isFigure, kindOf } from './fields.ts';
 import { dailyLimits, rowLimits, warningOf } from './limits.ts';
 import type { ChangeDeps } from '../deps.ts';
-import { describeRow, fieldKeyOf, type Sets, type StoredRow, type StoredSet } from './sets.ts';
+import { subjectOf } from './proposal.ts';
+import { describeRow, type Sets, type StoredRow, type StoredSet } from './sets.ts';
 import { firstOf, shortId, verbatim } from '../text.ts';
 
 const ROWS_IN_TEXT = 10;
@@ -86,7 +87,7 @@ export class SetViews {
     const [passedBy, undone] = [rowLimits(limits, sets, set, stored), this.undoneFields(set)];
     const rows = stored.map((row) => {
       const { setId: _set, sentAt: _sent, armed: _armed, foundAt: _at, foundAs: _as, ...shown } = row;
-      return { ...shown, reason: unpack(row.reason), ...warned(passedBy(row)), undone: undone.has(fieldKeyOf(row)) };
+      return { ...shown, reason: unpack(row.reason), ...warned(passedBy(row)), undone: undone.has(subjectOf(row)) };
     });
     const subject = { type: 'changes', id: set.id } as const;
     return {
@@ -102,10 +103,10 @@ export class SetViews {
     };
   }
 
-  /** The `fieldKeyOf` each row that an undo has put back. */
+  /** The `subjectOf` each row that an undo has put back. */
   undoneFields(set: StoredSet): Set<string> {
     const undos = this.sets.following(set, 'undoes');
-    return new Set(undos.flatMap((undo) => this.sets.rows(undo, 'verified')).map(fieldKeyOf));
+    return new Set(undos.flatMap((undo) => this.sets.rows(undo, 'verified')).map(subjectOf));
   }
 
   /** The rows that may have changed the site, and have not been put back. */
@@ -113,7 +114,7 @@ export class SetViews {
     const undone = this.undoneFields(set);
     return this.sets
       .rows(set, 'verified', 'unknown', 'failed')
-      .filter((row) => (row.status !== 'failed' || row.seen !== (row.before ?? '')) && !undone.has(fieldKeyOf(row)));
+      .filter((row) => (row.status !== 'failed' || row.seen !== (row.before ?? '')) && !undone.has(subjectOf(row)));
   }
 
   retryOf(set: StoredSet): string | null {

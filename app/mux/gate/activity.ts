@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import type { SiteRequest, UploadedFile } from '../../contract/actions.ts';
-import type { Allowed, Edit, Step } from '../../policy/gate/deeds.ts';
+import type { Allowed, Edit, Step } from '../../policy/gate/attribution.ts';
 import type { Tab } from '../tabs/ownership.ts';
 import type { Described } from './gestures.ts';
 

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import type { Box } from '../../contract/events.ts';
 import { assetPath } from '../../platform/paths.ts';
-import type { Control, Row } from '../../policy/gate/controls.ts';
+import type { Control, ListRow } from '../../policy/gate/controls.ts';
 import type { BrowserCdp } from '../wire/browser-cdp.ts';
 import { type Handle, type Point, valueFrom } from '../pages/page.ts';
-import type { Shown } from '../../policy/gate/deeds.ts';
+import type { Shown } from '../../policy/gate/attribution.ts';
 import { type Command, isParams } from '../wire/protocol.ts';
 import { isOurScript } from '../commands/client-scripts.ts';
 
@@ -35,7 +35,7 @@ export interface Described extends Control {
   isInOverlay: boolean;
   /** Whether it says that it opens a menu, a section or a tab. */
   opens: boolean;
-  ticked: Row[];
+  ticked: ListRow[];
   heading: string;
   nearby: string[];
   /** Its own id among `fields`, if it is one. */

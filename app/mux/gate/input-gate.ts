@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import { shown } from '../../contract/text.ts';
 import { sha256Of } from '../../platform/files.ts';
-import { deedOf, isSignIn, namesDeed } from '../../policy/gate/controls.ts';
-import { NO_SCENE } from '../../policy/gate/deeds.ts';
+import { effectOf, isSignIn, namesWrite } from '../../policy/gate/controls.ts';
+import { NO_SCENE } from '../../policy/gate/attribution.ts';
 import { elementReached, inOwnWorld } from '../pages/page.ts';
 import type { Tab } from '../tabs/ownership.ts';
 import type { Tabs } from '../tabs/tabs.ts';
@@ -31,9 +31,9 @@ export interface InputGateSetup {
   holdsSecret(tab: Tab): boolean;
 }
 
-/** Waits for a request of a step whose label names a deed to be allowed or refused. */
+/** Waits for a request of a step whose label names a write to be allowed or refused. */
 function rulingOn(step: TakenStep, ms: number): Promise<unknown> | undefined {
-  if (step.refusal || step.allowed || !namesDeed(step.label)) return undefined;
+  if (step.refusal || step.allowed || !namesWrite(step.label)) return undefined;
   return within(ms, new Promise<void>((resolve) => Object.assign(step, { onRuling: resolve })));
 }
 
@@ -66,7 +66,7 @@ export class InputGate {
         activity.pressedAt = gesture.type === 'press' ? JSON.stringify(gesture.at) : undefined;
       const step = isPaired || gesture.type === 'enter' ? activity.steps.at(-1) : undefined;
       const result = await this.setup.cdp.relay(command, session.id);
-      if (step && !owner.usesEngine && namesDeed(step.label)) {
+      if (step && !owner.usesEngine && namesWrite(step.label)) {
         await rulingOn(step, RULING_MS);
         if (step.refusal) throw new CdpError(step.refusal);
       }
@@ -116,7 +116,7 @@ export class InputGate {
     activity.prompt();
     if (!activity.steps.length) activity.add({ verb: 'Click', label: 'OK', scene: NO_SCENE, isLooking: false });
     const step = activity.steps.at(-1);
-    if (step) Object.assign(step, { scene: { ...step.scene, confirmation }, isConfirmed: deedOf(message) !== 'read' });
+    if (step) Object.assign(step, { scene: { ...step.scene, confirmation }, isConfirmed: effectOf(message) !== 'read' });
     if (type === 'prompt' && typeof promptText === 'string')
       activity.edit('prompt', {
         row: null,

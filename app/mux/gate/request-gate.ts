@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import type { Protocol } from 'devtools-protocol';
 import type { SiteRequest } from '../../contract/actions.ts';
 import { shown } from '../../contract/text.ts';
-import { accountOf, completes } from '../../policy/gate/deeds.ts';
+import { attribute, completes } from '../../policy/gate/attribution.ts';
 import { type Circumstances, judge, type Verdict } from '../../policy/gate/judgement.ts';
 import { anyItemAt, confirms, operationOf, ruleOn, steadyFields } from '../../policy/gate/sameness.ts';
 import { carries, decodeRequest, tokensIn } from '../../policy/requests.ts';
@@ -21,7 +21,7 @@ type Paused = Protocol.Fetch.RequestPausedEvent;
 type Carrier = Circumstances['carrier'];
 type Sending = Pick<Circumstances, 'carrier' | 'author' | 'isParting'>;
 
-/** How long after an allowed request the next one of the same step is still part of its deed. */
+/** How long after an allowed request the next one of the same step is still part of its action. */
 const COMPLETES_MS = 15_000;
 const MAX_OPERATIONS = 2000;
 
@@ -173,22 +173,22 @@ export class RequestGate {
     const { edits, upload } = activity;
     const latest = activity.steps.at(-1);
     const pending = activity.steps.filter((step) => step === latest || (!step.allowed && !step.refusal));
-    const account = accountOf(request, scripted ? [] : pending, edits);
+    const attributed = attribute(request, scripted ? [] : pending, edits);
     const follows = scripted ? undefined : this.actionCompletedBy(request, activity);
     const { ruling, key } = await this.setup.authorizer.ask(owner, tab, {
       kind: 'consequential',
-      summary: account.summary,
-      deed: account.deed,
+      summary: attributed.summary,
+      deed: attributed.deed,
       values: request.fields,
       files: upload?.files,
       request,
       scripted,
       mayOnlyRead,
       follows: follows ?? null,
-      afterRefusal: !scripted && latest?.refusal !== undefined && account.step === latest,
-      identity: [request.endpoint, steadyFields(request, Date.now()), account.identity],
+      afterRefusal: !scripted && latest?.refusal !== undefined && attributed.step === latest,
+      identity: [request.endpoint, steadyFields(request, Date.now()), attributed.identity],
     });
-    const step = account.step && activity.steps.find((each) => each === account.step);
+    const step = attributed.step && activity.steps.find((each) => each === attributed.step);
     if (ruling !== 'allow') {
       if (ruling.isQuiet) return false;
       if (!step?.refusal) owner.refuse(shown(ruling.refuse));
@@ -196,14 +196,14 @@ export class RequestGate {
       step?.onRuling?.();
       return false;
     }
-    activity.markSent(account.edits);
+    activity.markSent(attributed.edits);
     if (carrier === 'page') activity.expectLanding(follows ? undefined : { key, request });
     activity.isLeaving ||= carrier === 'page';
     if (upload && follows === upload.key && latest?.verb !== 'Change') upload.key = undefined;
     if (step) {
       const requests = [...(step.allowed?.requests ?? []), request];
-      const marks = [...account.marks, ...tab.url.split(/[^\w-]+/)];
-      step.allowed = { key: follows ?? key, deed: account.deed, marks, ...step.allowed, requests, at: Date.now() };
+      const marks = [...attributed.marks, ...tab.url.split(/[^\w-]+/)];
+      step.allowed = { key: follows ?? key, deed: attributed.deed, marks, ...step.allowed, requests, at: Date.now() };
       step.onRuling?.();
     }
     return true;

@@ -1,6 +1,6 @@
 // What a gesture amounts to, given the control that it reaches.
 import { holdsData } from '../../policy/gate/controls.ts';
-import type { Edit } from '../../policy/gate/deeds.ts';
+import type { Edit } from '../../policy/gate/attribution.ts';
 import type { TakenStep } from './activity.ts';
 import type { Described, Gesture } from './gestures.ts';
 

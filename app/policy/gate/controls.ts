@@ -10,7 +10,7 @@ interface FormField {
 }
 
 /** A row of a list. `marks` are the words of its text, links and attributes, among which its id usually is. */
-export interface Row {
+export interface ListRow {
   name: string;
   text: string;
   marks: string[];
@@ -22,7 +22,7 @@ export interface Control extends FormField, Field {
   submits: boolean;
   /** The roles, labels and class names of what lies around it. */
   surroundings: string;
-  row: Row | null;
+  row: ListRow | null;
   /** Whether it is the box that ticks its row, or all rows. */
   ticksRow: boolean;
   /** The text of the dialog that it is in. */
@@ -39,8 +39,8 @@ const IDENTITY_WORDS = /\b(user ?(name|id)?|e ?mail|log|login|phone|mobile)\b|�
 const DATE_FIELD = /^(date|month|week|datetime-local)$/;
 const RANGE_WORDS = /\b(from|to|min|max|since|until|range|calendar|date ?picker|pagination|pager)\b|开始|结束/i;
 
-/** The deed that a label names. In "Save red search light" the first verb counts, and in "Apply filters" the object. */
-export function deedOf(label: string): 'drastic' | 'save' | 'read' | undefined {
+/** The effect that a label names. In "Save red search light" the first verb counts, and in "Apply filters" the object. */
+export function effectOf(label: string): 'drastic' | 'save' | 'read' | undefined {
   const text = label.slice(0, LONGEST_COMMAND);
   const at = (words: RegExp): number => words.exec(text)?.index ?? Number.POSITIVE_INFINITY;
   const reads = Math.min(at(FINDING), at(FETCHING));
@@ -53,17 +53,17 @@ export function deedOf(label: string): 'drastic' | 'save' | 'read' | undefined {
   return reads < Infinity ? 'read' : undefined;
 }
 
-export function namesDeed(label: string): boolean {
-  const deed = deedOf(label);
-  return deed === 'drastic' || deed === 'save';
+export function namesWrite(label: string): boolean {
+  const effect = effectOf(label);
+  return effect === 'drastic' || effect === 'save';
 }
 
 /** Whether it belongs to a form that is shaped as a sign-in, and is called one by its address or its button. */
 export function isSignIn(control: Control, holdsSecret = false): boolean {
   const { form, page, passwords, row, name, role, type, hints } = control;
-  if (row || passwords > 1 || namesDeed(form?.submitLabel || (role === 'button' ? name : ''))) return false;
+  if (row || passwords > 1 || namesWrite(form?.submitLabel || (role === 'button' ? name : ''))) return false;
   const label = (form?.submitLabel || name).slice(0, LONGEST_COMMAND);
-  // A password that a page asks for before some deed has no user name beside it.
+  // A password that a page asks for before some action has no user name beside it.
   const hasUserName = form?.fields.some((field) => field.type === 'email' || IDENTITY_WORDS.test(field.hints));
   if (holdsSecret && (hasUserName || namesSignIn(page))) return true;
   if (!form) {
@@ -80,9 +80,9 @@ function namesFilter({ type, hints }: FormField): boolean {
 }
 
 function isReadingForm({ form }: Control): boolean {
-  if (!form || namesDeed(form.submitLabel) || form.fields.some(({ type }) => type === 'file')) return false;
+  if (!form || namesWrite(form.submitLabel) || form.fields.some(({ type }) => type === 'file')) return false;
   const isAllFilters = form.fields.length > 0 && form.fields.every(namesFilter);
-  return deedOf(form.submitLabel) === 'read' || form.method === 'get' || isAllFilters;
+  return effectOf(form.submitLabel) === 'read' || form.method === 'get' || isAllFilters;
 }
 
 /** Whether what is entered in the field looks like the seller's data, as against a way of finding some. */
@@ -90,7 +90,7 @@ export function holdsData(control: Control): boolean {
   const { type, hints, form, row, surroundings } = control;
   if (type === 'search' || control.ticksRow || isSignIn(control)) return false;
   // Beside a row's id, or above a Save button, even a field called "Search terms" is the seller's data.
-  if (row || namesDeed(form?.submitLabel ?? '')) return true;
+  if (row || namesWrite(form?.submitLabel ?? '')) return true;
   const isInFilter = (FINDING.test(surroundings) || RANGE_WORDS.test(surroundings)) && !/result/i.test(surroundings);
   const isRange = (DATE_FIELD.test(type) || RANGE_WORDS.test(hints)) && !form && !MONEY.test(hints);
   return !(isReadingForm(control) || namesFilter(control) || isInFilter || isRange);

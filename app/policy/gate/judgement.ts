@@ -1,6 +1,6 @@
 import type { SiteRequest } from '../../contract/actions.ts';
 import { carries } from '../requests.ts';
-import { deedOf, namesDeed } from './controls.ts';
+import { effectOf, namesWrite } from './controls.ts';
 import { type FieldKind, type Terms, termsOf } from './request-terms.ts';
 
 /** All that is known of a request besides what it says itself. */
@@ -39,9 +39,9 @@ export type Verdict =
 interface Case extends Circumstances, Terms {
   request: SiteRequest;
   isGet: boolean;
-  /** The deed that the control's label names. */
-  deed: ReturnType<typeof deedOf>;
-  isDeedLabel: boolean;
+  /** The effect that the control's label names. */
+  effect: ReturnType<typeof effectOf>;
+  isWriteLabel: boolean;
   /** Whether it carries what the task entered, other than as a thing to look up. */
   carriesEntered: boolean;
   /** Whether any field of these kinds has a value. */
@@ -100,14 +100,14 @@ function getActs(given: Case): boolean {
     (names.edit && (has('amount', 'content') || (has('state') && ids.length > 0))) ||
     (!finds && ids.length > 0 && has('amount')) ||
     (!finds && ids.length > 0 && has('state') && (given.ownId || (isFollowed && control?.isInRow === true))) ||
-    (!finds && given.carriesEntered && (namesItem || names.edit || given.deed === 'save')) ||
-    (!finds && namesItem && !isItemsPage && (control?.isConfirmed === true || (isFollowed && given.deed === 'drastic')))
+    (!finds && given.carriesEntered && (namesItem || names.edit || given.effect === 'save')) ||
+    (!finds && namesItem && !isItemsPage && (control?.isConfirmed === true || (isFollowed && given.effect === 'drastic')))
   );
 }
 
 /** A name alone shows nothing: what the request carries must agree with it. */
 function readingShown(given: Case): 'search' | 'export' | 'switch' | undefined {
-  const { names, fields, ids, has, request, isDeedLabel } = given;
+  const { names, fields, ids, has, request, isWriteLabel } = given;
   if (isPlainWrite(given) || names.actOnItem || given.graphql || request.opaque || given.control?.isConfirmed)
     return undefined;
   const isPaged = fields.some(
@@ -116,8 +116,8 @@ function readingShown(given: Case): 'search' | 'export' | 'switch' | undefined {
   // A list may be narrowed by a title or a price, but one item's title or price is being set.
   const sets = has('amount', 'content') || given.carriesEntered;
   // Where the request carries too little to tell, the label must agree as well: the control's, or a chosen action's.
-  const labels = [given.control?.label ?? '', ...(given.control && !given.deed ? given.entered : [])];
-  const isAskedFor = given.author !== 'script' && labels.some((label) => deedOf(label) === 'read');
+  const labels = [given.control?.label ?? '', ...(given.control && !given.effect ? given.entered : [])];
+  const isAskedFor = given.author !== 'script' && labels.some((label) => effectOf(label) === 'read');
   const isOnlyNarrowed =
     isAskedFor || !fields.some(({ kind, value }) => /^(other|id)$/.test(kind) && !NO_CHOICE.test(value));
   // A list's form keeps its page number when one of its buttons acts on the ticked rows.
@@ -126,8 +126,8 @@ function readingShown(given: Case): 'search' | 'export' | 'switch' | undefined {
   if (isNamed && isList && !names.edit && !(sets && ids.length > 0)) return 'search';
   const hasTerm = fields.some(({ kind }) => kind === 'search');
   // "Remove all" takes a list's filters away, and the list is searched again.
-  const isBareSearch = names.search && hasTerm && !has('other', 'id') && given.deed !== 'save';
-  if (sets || (isDeedLabel && !isBareSearch) || names.configuration || (has('state') && given.ownId)) return undefined;
+  const isBareSearch = names.search && hasTerm && !has('other', 'id') && given.effect !== 'save';
+  if (sets || (isWriteLabel && !isBareSearch) || names.configuration || (has('state') && given.ownId)) return undefined;
 
   const narrowing = fields.filter(({ kind }) => kind === 'narrowing');
   const isWholeList = narrowing.length > 0 && !ids.length;
@@ -182,8 +182,8 @@ export function judge(request: SiteRequest, circumstances: Circumstances): Verdi
     ...terms,
     request,
     isGet,
-    deed: control && deedOf(control.label),
-    isDeedLabel: namesDeed(control?.label ?? ''),
+    effect: control && effectOf(control.label),
+    isWriteLabel: namesWrite(control?.label ?? ''),
     carriesEntered: entered.some((text) => carries(data, text)),
     has: (...kinds) => fields.some(({ kind, isBlank }) => !isBlank && kinds.includes(kind)),
   };
@@ -199,13 +199,13 @@ export function judge(request: SiteRequest, circumstances: Circumstances): Verdi
   // A page that is going releases its locks and reports its visit, and cannot be asked to do so again.
   if (given.isParting && !given.carriesEntered) return { is: 'telemetry' };
   const isPlain = isPlainWrite(given) || names.edit;
-  const mayBeDeed = given.carriesEntered || terms.ownId || given.isDeedLabel;
+  const mayBeWrite = given.carriesEntered || terms.ownId || given.isWriteLabel;
   if (carrier !== 'page' && carrier !== 'frame' && !names.act) {
     if (names.telemetry || ((carrier === 'beacon' || carrier === 'resource') && !isPlain && !given.carriesEntered))
       return { is: 'telemetry' };
-    if (names.maybeTelemetry && !mayBeDeed) return { is: 'maybe-telemetry' };
+    if (names.maybeTelemetry && !mayBeWrite) return { is: 'maybe-telemetry' };
   }
   return {
-    is: isPlain || given.carriesEntered || given.isDeedLabel ? 'write' : 'unknown',
+    is: isPlain || given.carriesEntered || given.isWriteLabel ? 'write' : 'unknown',
   };
 }

@@ -4,14 +4,14 @@
 
 function vocabulary(words: string, fragments: string): RegExp {
   const any = (list: string): string => list.trim().split(/\s+/).join('|').replaceAll('_', '\\s+');
-  // 待发货 and 已暂停 name a state, and not a deed.
+  // 待发货 and 已暂停 name a state, and not an action.
   return new RegExp(
     `(?<![\\p{L}\\d])(?:${any(words)})(?![\\p{L}\\d])|(?<![待已未可])(?:${any(fragments)})(?!済|中|记录|列表|管理|状态|时间)`,
     'iu',
   );
 }
 
-/** Deeds that need no more than their item. */
+/** Actions that need no more than their item. */
 export const DRASTIC = vocabulary(
   `delete remove archive trash discard approve unapprove reject decline void capture restore duplicate unpublish spam mark_as
    pause resume suspend enable disable activate accept_offer buy purchase pay checkout check_out place_(?:your_|the_)?order order_now subscribe send reply
@@ -29,7 +29,7 @@ export const DRASTIC = vocabulary(
    暂停 暫停 启用 啟用 停用 开启 一時停止 إيقاف تفعيل`,
 );
 
-/** Deeds that store what is on the page. */
+/** Actions that store what is on the page. */
 export const SAVING = vocabulary(
   `save update create upload import set_bid add_(?:negative_)?(?:keywords?|targets?)
    speichern aktualisieren erstellen hochladen enregistrer sauvegarder mettre_à_jour créer importer téléverser

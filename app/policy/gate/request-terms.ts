@@ -88,7 +88,7 @@ function decoded(segment: string): string {
   return new URLSearchParams(`v=${segment.replaceAll('+', '%2B')}`).get('v') ?? '';
 }
 
-function segmentsOf(address: string): string[] {
+export function segmentsOf(address: string): string[] {
   return (URL.parse(address)?.pathname ?? '').split('/').filter(Boolean).map(decoded);
 }
 

@@ -1,4 +1,4 @@
-// When two requests are the same operation, the same deed, or two steps of one deed.
+// When two requests are the same operation, the same action, or two steps of one action.
 import type { Field, SiteRequest } from '../../contract/actions.ts';
 import type { SiteRule } from '../../contract/sites.ts';
 import { glob } from '../patterns.ts';
@@ -37,7 +37,7 @@ export function anyItemAt({ method, url, endpoint }: SiteRequest): string {
 }
 
 /** Each field's name once, with no place in a list, and with its value where that may say what is to be done. */
-export function fieldNamesOf({ fields }: SiteRequest): string[] {
+function fieldNamesOf({ fields }: SiteRequest): string[] {
   const names = fields.map(({ name, value }) => {
     const isTelling = !name || (ROUTE.test(name) && !/^\d*$/.test(value));
     return [name.replace(/\d+/g, '0'), ...(isTelling ? [value] : [])]

@@ -1,16 +1,14 @@
 import type { Route } from '../../../connections/connections.ts';
-import type { RowStatus } from '../../../contract/changes.ts';
 import { AppError } from '../../../contract/errors.ts';
 import { packJson } from '../../../contract/stored-text.ts';
 import type { Text } from '../../../contract/text.ts';
 import type { ChangeDeps } from '../../deps.ts';
 import { namesAccount } from '../../sets/connected.ts';
 import type { RowStates } from '../../sets/row-states.ts';
-import type { Sets, StoredRow, StoredSet } from '../../sets/sets.ts';
+import { OPEN, type Sets, type StoredRow, type StoredSet } from '../../sets/sets.ts';
 import { say } from './messages.ts';
 import { RouteRun } from './route-run.ts';
 
-const OPEN: RowStatus[] = ['approved', 'sent', 'unknown', 'failed'];
 const REASONS_TOLD = 10;
 
 export interface ApiOutcome {

@@ -12,7 +12,7 @@ import type { SetRow, Sets, StoredRow, StoredSet } from '../../sets/sets.ts';
 import { canonical } from '../../sets/values.ts';
 import { say } from './messages.ts';
 
-interface Context extends Pick<ChangeDeps, 'database' | 'records' | 'stores'> {
+interface RouteContext extends Pick<ChangeDeps, 'database' | 'records' | 'stores'> {
   sets: Sets;
   states: RowStates;
   set: StoredSet;
@@ -47,7 +47,7 @@ export class RouteRun {
   private denials = 0;
 
   constructor(
-    private readonly context: Context,
+    private readonly context: RouteContext,
     private readonly route: Route,
     rows: StoredRow[],
   ) {
@@ -193,12 +193,9 @@ export class RouteRun {
     return this.deadlines.get(n)!;
   }
 
-  /** As they are stored now: a person may have dropped one. */
   private current(numbers: number[]): SetRow[] {
     const { sets, set } = this.context;
-    return sets
-      .numbered(set, numbers)
-      .flatMap((row) => (/^(approved|sent|unknown|failed)$/.test(row.status) ? { set, row } : []));
+    return sets.stillOpen(set, numbers).map((row) => ({ set, row }));
   }
 
   private isPaused(): boolean {

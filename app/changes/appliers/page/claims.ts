@@ -1,11 +1,12 @@
 import { decimalsOf, exact } from '../../../marketplaces/money.ts';
 import type { Field, SiteRequest } from '../../../contract/actions.ts';
+import { segmentsOf } from '../../../policy/gate/request-terms.ts';
 import { fieldNamed, identifies, kindOf, namesField, namesSetting, wordsOf } from '../../sets/fields.ts';
 import type { NewRow } from '../../sets/proposal.ts';
 import { canonical } from '../../sets/values.ts';
 
 /** A value of a request. `home` is the path of the record that it is in. */
-export interface Part extends Field {
+export interface RequestPart extends Field {
   home: string;
   /** Which of the fields with this name it is, if there are several. */
   turn: number | undefined;
@@ -13,27 +14,24 @@ export interface Part extends Field {
 
 /** What a request says about one row's field. */
 export interface Claim {
-  id: Part;
-  parts: Part[];
+  id: RequestPart;
+  parts: RequestPart[];
   /** In the field's one spelling, where they have one. */
   values: string[];
 }
 
 export const EARLIER = /\b(old|prev|previous|current|original|before|expected)\b/;
 
-export function partsOf({ url, fields }: SiteRequest): Part[] {
+export function partsOf({ url, fields }: SiteRequest): RequestPart[] {
   const [totals, turns] = [new Map<string, number>(), new Map<string, number>()];
   for (const { name } of fields) totals.set(name, (totals.get(name) ?? 0) + 1);
-  const inBody = fields.map(({ name, value }): Part => {
+  const inBody = fields.map(({ name, value }): RequestPart => {
     turns.set(name, (turns.get(name) ?? 0) + 1);
     // A list of bare ids shares the values beside it.
     const home = name.replace(/(\.\d+|\[\d*\])$/, '').replace(/(^|[.[])[^.[]*$/, '$1');
     return { name, value, home, turn: totals.get(name) === 1 ? undefined : turns.get(name) };
   });
-  const segments = new URL(url).pathname
-    .split('/')
-    .map((each) => new URLSearchParams(`v=${each.replaceAll('+', '%2B')}`).get('v') ?? '');
-  return [...inBody, ...segments.map((value) => ({ name: '/id', value, home: '', turn: undefined }))];
+  return [...inBody, ...segmentsOf(url).map((value) => ({ name: '/id', value, home: '', turn: undefined }))];
 }
 
 /** `bid[123]` and `price_MUG-1` name their rows. */
@@ -75,7 +73,12 @@ export function valueIn(
   );
 }
 
-function claimBeside(row: NewRow, id: Part, near: { part: Part; name: string }[], currency: string): Claim | undefined {
+/** Whether the part is in the same record of the request as the id. */
+export function isBeside(id: RequestPart, { name, turn }: RequestPart): boolean {
+  return name.startsWith(id.home) && (!turn || !id.turn || turn === id.turn);
+}
+
+function claimBeside(row: NewRow, id: RequestPart, near: { part: RequestPart; name: string }[], currency: string): Claim | undefined {
   const present = near.filter(({ name }) => !EARLIER.test(wordsOf(name)));
   const named = present.filter(({ name }) => namesField(row, leafOf(name)));
   // In `{key: "123", v: "1.30"}` only the value tells, unless the request speaks of another field.
@@ -96,7 +99,7 @@ function claimBeside(row: NewRow, id: Part, near: { part: Part; name: string }[]
 }
 
 /** Each place where the request gives the row's field a value. */
-export function claimsOn(row: NewRow, parts: Part[], currency: string): Claim[] {
+export function claimsOn(row: NewRow, parts: RequestPart[], currency: string): Claim[] {
   const keyed = parts.flatMap((part) => {
     const name = withoutId(part.name, row.id);
     return name === undefined ? [] : { part, name };
@@ -106,16 +109,7 @@ export function claimsOn(row: NewRow, parts: Part[], currency: string): Claim[] 
   return parts
     .filter(({ name, value }) => value === row.id && identifies(row, leafOf(name), value))
     .flatMap((id) => {
-      const near = parts.filter(
-        ({ name, turn }) => name.startsWith(id.home) && (!turn || !id.turn || turn === id.turn),
-      );
-      return (
-        claimBeside(
-          row,
-          id,
-          near.map((part) => ({ part, name: part.name })),
-          currency,
-        ) ?? []
-      );
+      const near = parts.flatMap((part) => (isBeside(id, part) ? { part, name: part.name } : []));
+      return claimBeside(row, id, near, currency) ?? [];
     });
 }

@@ -20,8 +20,8 @@ import {
 import { whyNotReady } from '../../sets/row-states.ts';
 import type { SetRow } from '../../sets/sets.ts';
 import { canonical } from '../../sets/values.ts';
-import { type Claim, claimsOn, EARLIER, leafOf, type Part, partsOf, valueIn, withoutId } from './claims.ts';
-import type { Control, FormFields } from './page-view.ts';
+import { type Claim, claimsOn, EARLIER, isBeside, leafOf, partsOf, type RequestPart, valueIn, withoutId } from './claims.ts';
+import type { CellControl, FormFields } from './page-view.ts';
 
 /** What the server saw of a ready row in the document that sends the request. */
 export interface Checked {
@@ -29,7 +29,7 @@ export interface Checked {
   /** What the field's form held before the row's value was entered. */
   form: FormFields;
   keys: string[];
-  control?: Pick<Control, 'name' | 'options'>;
+  control?: Pick<CellControl, 'name' | 'options'>;
   /** Whether the cells are all that the page shows, and not one row of a list. */
   isWholePage?: boolean;
 }
@@ -70,11 +70,11 @@ export function wrongValue({ row }: SetRow, value: string): Message {
 }
 
 /** A page that is given 13.25 may send 1325, and an option by its value. */
-function readingsOf(field: string, part: Part, currency: string): (string | undefined)[] {
+function readingsOf(field: string, part: RequestPart, currency: string): (string | undefined)[] {
   return ([undefined, 'minor', 'micros'] as const).map((unit) => valueIn(field, part, currency, unit));
 }
 
-function spellsAfter(each: Candidate, part: Part): boolean {
+function spellsAfter(each: Candidate, part: RequestPart): boolean {
   const { row, checked } = each;
   const currency = currencyOf(each);
   const option = checked?.control?.options.find(({ value }) => value === part.value);
@@ -96,7 +96,7 @@ function valuesInForm({ checked }: Candidate, name: string): string[] | undefine
 }
 
 /** Where the request has a value that was entered in the page: under its control's name, beside its item's id, or alone. */
-function claimOfEntered(each: Candidate, parts: Part[]): Claimed['claim'] | undefined {
+function claimOfEntered(each: Candidate, parts: RequestPart[]): Claimed['claim'] | undefined {
   const { row, checked } = each;
   const spelling = parts.filter(
     (part) => part.name !== '/id' && !EARLIER.test(wordsOf(part.name)) && spellsAfter(each, part),
@@ -148,22 +148,20 @@ function claimOfEntered(each: Candidate, parts: Part[]): Claimed['claim'] | unde
   for (const id of parts.filter(
     ({ name, value }) => value === row.id || (keys.includes(value) && IDENTIFIER.test(wordsOf(leafOf(name)))),
   )) {
-    const near = possible.filter(
-      ({ name, turn }) => name.startsWith(id.home) && (!turn || !id.turn || turn === id.turn),
-    );
+    const near = possible.filter((part) => isBeside(id, part));
     if (near.length) return { id, parts: near };
   }
   return each.entered === 'surely' && possible.length ? { parts: possible } : undefined;
 }
 
 /** Whether the server saw the value there before anything was entered, so that sending it changes nothing. */
-function isAsItWas(part: Part, rows: Claimed[]): boolean {
+function isAsItWas(part: RequestPart, rows: Claimed[]): boolean {
   const field = fieldNamed(leafOf(part.name));
   return rows.some((each) => {
     if (valuesInForm(each, part.name)?.some((value) => isSameText(value, part.value))) return true;
     const { id } = each.claim;
-    const isBeside = each.checked?.isWholePage || !id || (part.name.startsWith(id.home) && part.turn === id.turn);
-    const cells = isBeside ? (each.checked?.cells ?? []) : [];
+    const isOfItem = each.checked?.isWholePage || !id || (part.name.startsWith(id.home) && part.turn === id.turn);
+    const cells = isOfItem ? (each.checked?.cells ?? []) : [];
     if (!field) return cells.some(({ value }) => isSameText(value, part.value));
     const sent = each.entered ? readingsOf(field, part, currencyOf(each)) : [valueIn(field, part, currencyOf(each))];
     return cellsLike(each, field, cells).some((value) => sent.includes(value));
@@ -189,7 +187,7 @@ function doesMore(words: string, rows: Candidate[]): boolean {
  * Where the rows' values were the only things entered, the page made the rest of the request from what the site gave it.
  * A part of it is then suspect only if the page showed something else there.
  */
-function differsFromPage(part: Part, rows: Claimed[]): boolean {
+function differsFromPage(part: RequestPart, rows: Claimed[]): boolean {
   const leaf = leafOf(part.name);
   const isDerived = rows.some(
     ({ row, claim }) =>
@@ -209,20 +207,20 @@ function differsFromPage(part: Part, rows: Claimed[]): boolean {
   const field = fieldNamed(leaf);
   return rows.some((each) => {
     const { id, parts } = each.claim;
-    const isLike = (other: Part | undefined): boolean =>
+    const isLike = (other: RequestPart | undefined): boolean =>
       other !== undefined && shapeOf(other.name) === shapeOf(part.name);
     // A second id in the same list, with no value of its own, is given the row's.
     if (id && isLike(id) && id.home === part.home && !id.turn) return true;
     if (parts.some(isLike)) return spellsAfter(each, part);
-    const isBeside = (!id || part.name.startsWith(id.home)) && !/[1-9]/.test(part.name.slice(id?.home.length));
-    if (!isBeside || !field || field === each.row.field || valueIn(field, part, currencyOf(each)) === undefined)
+    const isOfItem = (!id || part.name.startsWith(id.home)) && !/[1-9]/.test(part.name.slice(id?.home.length));
+    if (!isOfItem || !field || field === each.row.field || valueIn(field, part, currencyOf(each)) === undefined)
       return false;
     return each.checked?.cells.some(({ name }) => wordsOf(name) === wordsOf(leaf));
   });
 }
 
 /** Where a row is saved with nothing entered, as by a button, any other id, amount or state is suspect. */
-function isSuspect(part: Part, rows: Claimed[]): boolean {
+function isSuspect(part: RequestPart, rows: Claimed[]): boolean {
   const words = wordsOf(leafOf(part.name));
   const thing = THING.exec(words);
   const parents = rows.flatMap(({ row }) => ABOVE[row.entity] ?? []);
@@ -236,7 +234,7 @@ function isSuspect(part: Part, rows: Claimed[]): boolean {
 }
 
 /** The parts that may change something besides the rows. */
-function straysIn(parts: Part[], rows: Claimed[], typed: string[]): Part[] {
+function straysIn(parts: RequestPart[], rows: Claimed[], typed: string[]): RequestPart[] {
   const accounted = new Set(rows.flatMap(({ claim }) => claim.parts));
   const ids = new Set(rows.map(({ row }) => row.id));
   const isEntered = rows.every(({ entered }) => entered);
@@ -256,7 +254,7 @@ function straysIn(parts: Part[], rows: Claimed[], typed: string[]): Part[] {
   });
 }
 
-function doubtAbout(request: SiteRequest, label: string, rows: Claimed[], strays: Part[]): Text | undefined {
+function doubtAbout(request: SiteRequest, label: string, rows: Claimed[], strays: RequestPart[]): Text | undefined {
   const verb = request.fields.find(({ name }) => name === '_method')?.value ?? request.method;
   const address = request.endpoint.replace(/^\w+ \w+:\/\/[^/]*/, '').replace(/\/[^/#]*-[^/#]*-[^/#]*/g, '');
   const isPlain = !request.opaque && verb.toUpperCase() !== 'DELETE' && !doesMore(wordsOf(`${address} ${label}`), rows);
@@ -290,13 +288,13 @@ export function matchRequest(request: SiteRequest, candidates: Candidate[], type
   for (const each of others) {
     const { row, claim } = each;
     // A value belongs to the row's child, or to a later set's row for the same thing, but not to a sibling in a list.
-    const isAnothers = (part: Part): boolean =>
+    const isAnothers = (part: RequestPart): boolean =>
       rows.some(
         (other) =>
           other.claim.parts.includes(part) &&
           (other.row.id === row.id || shapeOf(other.claim.id?.name ?? '') !== shapeOf(claim.id.name)),
       );
-    const changes = (part: Part): boolean =>
+    const changes = (part: RequestPart): boolean =>
       !isAnothers(part) && !unchanged.has(part) && !(rows.length > 0 && isAsItWas(part, rows));
     if (claim.parts.some(changes)) {
       const value = claim.values.find((value) => value !== row.after) ?? '';
@@ -318,7 +316,7 @@ export function savesItemUnchanged(request: SiteRequest, candidates: Candidate[]
   const last = request.endpoint.replace(/\/$/, '').split(/[/#]/).at(-1) ?? '';
   const isPlain = keys.includes(last) || /^(save|update|edit)/.test(wordsOf(last));
   const rows = candidates.map((each) => ({ ...each, claim: { parts: [] } }));
-  const isKnown = (part: Part): boolean =>
+  const isKnown = (part: RequestPart): boolean =>
     part.name === '/id' ||
     keys.includes(part.value) ||
     /^(operationName|query|_locale)$/.test(part.name) ||

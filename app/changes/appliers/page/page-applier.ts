@@ -39,9 +39,8 @@ import {
 import { addressKeyOf, idInAddress, PageVisits, rowKeyOf, type Visit } from './visits.ts';
 
 const LOOK = readFileSync(assetPath('changes/appliers/page/look.js'), 'utf8');
-const PROVES_NOTHING = say.provesNothing();
 
-export interface LookOptions {
+interface LookOptions {
   /** Also say how to go on from this page. */
   withGuide?: boolean;
   /** The open dialog, if there is one, was opened from the one row that is asked about. */
@@ -72,7 +71,7 @@ function fieldOrder(found: Found): number {
   return (found.field?.cell.control ? 0 : found.field ? 3 : 6) + ['dialog', 'item', 'page'].indexOf(found.record.scope);
 }
 
-/** Reads rows in the task's open page, and sends them by the page's own requests. `page_applier.py` works the controls. */
+/** Reads rows in the task's open page, and sends them by the page's own requests. `page_applier` works the controls. */
 export class PageApplier implements Applier<LookOptions> {
   private readonly visits = new PageVisits();
   private readonly sending: PageSending;
@@ -87,10 +86,8 @@ export class PageApplier implements Applier<LookOptions> {
   }
 
   async read(set: StoredSet, rows: StoredRow[], options: LookOptions): Promise<ObservedRow[]> {
-    const { reading, visit, found } = await this.find(set, rows, options);
-    const problem = misplaced(set, reading);
-    if (problem) throw new AppError('conflict', problem);
-    if (!reading.pristine || visit.hasOtherEntries) throw new AppError('conflict', PROVES_NOTHING);
+    const { reading, visit, proves, found } = await this.find(set, rows, options);
+    if (!proves) throw new AppError('conflict', misplaced(set, reading) ?? say.provesNothing());
     requireAfterApproval(set, { at: reading.loadedAt, source: say.thePage({ url: reading.url }) });
     return found.flatMap((each) => this.observe(set, each, reading, visit) ?? []);
   }
@@ -106,12 +103,11 @@ export class PageApplier implements Applier<LookOptions> {
   /** Compares the rows that are in view, and says how to change each, or how to get nearer to it. */
   async look(set: StoredSet, rows: StoredRow[], options: LookOptions): Promise<object> {
     this.visits.of(set.taskId).workedAt = Date.now();
-    const { reading, visit, found } = await this.find(set, rows, options);
+    const { reading, visit, proves, found } = await this.find(set, rows, options);
     const { url, values: views } = reading;
     const [top] = views;
     const stop = this.obstacleIn(set, reading, found);
     if (stop) return { url, stop, rows: [], errors: [] };
-    const proves = reading.pristine && !visit.hasOtherEntries && !misplaced(set, reading);
     const sights = this.deps.database.transaction(() =>
       found.map((each) => {
         const observed = proves ? this.observe(set, each, reading, visit) : undefined;
@@ -195,7 +191,7 @@ export class PageApplier implements Applier<LookOptions> {
         ({ record, view }) =>
           view === reading.values[0] && (record.scope === 'page' ? isOwn : record.scope === 'dialog' && inDialog),
       );
-      const all = [...named, ...(isOwn || inDialog ? implied : [])].map(({ view, record }) => ({
+      const all = [...named, ...implied].map(({ view, record }) => ({
         row,
         view,
         record,
@@ -219,18 +215,17 @@ export class PageApplier implements Applier<LookOptions> {
       return byLabel ? [{ row, view: byLabel.view, record: byLabel.record }] : [];
     });
     const visit = this.visits.at(set.taskId, reading.loadedAt);
-    if (reading.pristine && !visit.hasOtherEntries && !misplaced(set, reading)) {
+    const proves = reading.pristine && !visit.hasOtherEntries && !misplaced(set, reading);
+    if (proves) {
       for (const { row, record } of found.filter((each) => isAbout(each.row, each.record))) {
-        const own = record.scope === 'page' ? [reading.url] : linksFrom(record, set.site);
-        this.visits.addAddresses(
-          { set, row },
-          own.filter((url) =>
-            record.scope === 'page' ? idInAddress(url) : addressKeyOf(url) !== addressKeyOf(reading.url),
-          ),
-        );
+        const own =
+          record.scope === 'page'
+            ? [reading.url].filter(idInAddress)
+            : linksFrom(record, set.site).filter((url) => addressKeyOf(url) !== addressKeyOf(reading.url));
+        this.visits.addAddresses({ set, row }, own);
       }
     }
-    return { reading, visit, found: found.sort((a, b) => places.get(a.record)! - places.get(b.record)!) };
+    return { reading, visit, proves, found: found.sort((a, b) => places.get(a.record)! - places.get(b.record)!) };
   }
 
   /** Undefined where the page has no value for the row, or only the one that the task has entered. */

@@ -12,7 +12,7 @@ import { describeRequest } from '../../text.ts';
 import type { Sending } from '../applier.ts';
 import { partsOf } from './claims.ts';
 import { type Candidate, matchRequest, savesItemUnchanged, wrongValue } from './matching.ts';
-import { type Entry, type PageVisits, rowKeyOf, type Visit } from './visits.ts';
+import { type Entered, type PageVisits, rowKeyOf, type Visit } from './visits.ts';
 
 /** How long one Save may go on sending requests. */
 export const SAVE_MS = 15_000;
@@ -88,7 +88,7 @@ export class PageSending {
       fitting(this.checkedRows(sets, visit, [...visit.checks.keys()]));
     const isSure = (item: SetRow): boolean =>
       hasWord(rowText, item.row.id) || visit.checks.get(rowKeyOf(item))?.isWholePage === true;
-    const entry: Entry = {
+    const entry: Entered = {
       value,
       rows: new Map(rows.map((item) => [rowKeyOf(item), isSure(item) ? 'surely' : 'perhaps'])),
     };
@@ -137,15 +137,8 @@ export class PageSending {
       return { is: 'dropped', why: doubt };
     }
     if ('contradiction' in match) return { is: 'refused', why: match.contradiction };
-    const approvedBy = rows[0]?.set.decidedBy ?? null;
     // The row stays armed, so if this was the save after all, reading it back verifies it.
-    if (!doubt && REHEARSAL.test(operation))
-      return {
-        is: 'covered',
-        approvedBy,
-        rows,
-        record: () => this.ledger.recordAction(task, action, { approvedBy, card: null }),
-      };
+    if (!doubt && REHEARSAL.test(operation)) return this.besideSave(task, action, rows);
     const record = (): void => {
       // Of a whole form, each row's entry in the ledger has the part that is its own.
       for (const each of rows) {
@@ -162,7 +155,8 @@ export class PageSending {
       if (rows.length)
         state.lastSave = { visit, rows, url: request.url, endpoints: [request.endpoint], at: Date.now() };
     };
-    return doubt ? { is: 'uncovered', note: doubt, rows, record } : { is: 'covered', approvedBy, rows, record };
+    if (doubt) return { is: 'uncovered', note: doubt, rows, record };
+    return { is: 'covered', approvedBy: rows[0]!.set.decidedBy, rows, record };
   }
 
   private doubtAbout({ scripted }: Action, rows: Candidate[], typed: string[]): Text | undefined {
@@ -186,9 +180,14 @@ export class PageSending {
     if (!rows[0] || save?.endpoints.includes(request.endpoint)) return undefined;
     const again = save && matchRequest(request, rows, [], label);
     if (!(again && 'rows' in again && !again.doubt) && !savesItemUnchanged(request, rows, label)) return undefined;
-    const approvedBy = rows[0].set.decidedBy;
+    return this.besideSave(task, action, rows, save?.endpoints);
+  }
+
+  /** The rows' approval covers the request, which sends none of them, and so has its own entry in the ledger. */
+  private besideSave(task: TaskFacts, action: Action, rows: SetRow[], endpoints?: string[]): Sending {
+    const approvedBy = rows[0]!.set.decidedBy;
     const record = (): void => {
-      save?.endpoints.push(request.endpoint);
+      endpoints?.push(action.request!.endpoint);
       this.ledger.recordAction(task, action, { approvedBy, card: null });
     };
     return { is: 'covered', approvedBy, rows, record };
@@ -210,14 +209,10 @@ export class PageSending {
 
   private checkedRows(sets: StoredSet[], visit: Visit, keys: string[]): SetRow[] {
     const checks = keys.flatMap((key) => visit.checks.get(key) ?? []);
-    return sets.flatMap((set) =>
-      this.sets
-        .numbered(
-          set,
-          checks.flatMap(({ setId, n }) => (setId === set.id ? n : [])),
-        )
-        .map((row) => ({ set, row })),
-    );
+    return sets.flatMap((set) => {
+      const numbers = checks.flatMap(({ setId, n }) => (setId === set.id ? n : []));
+      return this.sets.numbered(set, numbers).map((row) => ({ set, row }));
+    });
   }
 
   /** Only the page in which the server saw `before` may save the row. */

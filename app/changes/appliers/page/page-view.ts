@@ -7,7 +7,7 @@ import type { StoredRow } from '../../sets/sets.ts';
 import { canonical } from '../../sets/values.ts';
 import { leafOf } from './claims.ts';
 
-export interface Control {
+export interface CellControl {
   kind: 'text' | 'number' | 'lines' | 'tick' | 'choice';
   options: { label: string; value: string }[];
   /** Its name in a form's request. */
@@ -27,7 +27,7 @@ export interface Cell {
   value: string;
   path: string;
   isInList: boolean;
-  control?: Control;
+  control?: CellControl;
 }
 
 export interface Button {
@@ -178,7 +178,7 @@ export function isInside(path: string, outer: string | undefined | null): boolea
 }
 
 /** The Save button nearest to the control. One with no such name counts if it is its form's only or main button. */
-export function saveButtonFor(path: string, formPath: Control['formPath'], buttons: Button[]): Button | undefined {
+export function saveButtonFor(path: string, formPath: CellControl['formPath'], buttons: Button[]): Button | undefined {
   const possible = buttons.filter(
     (button) =>
       button.path !== path &&
@@ -266,7 +266,7 @@ export function listedIn({ listed }: NonNullable<PageView['guide']>, site: strin
 }
 
 /** What to enter so that the control holds the row's new value: text in the page's own format, or an option's label. */
-export function entryFor(row: StoredRow, { value }: Cell, { kind, options }: Control, currency: string): string {
+export function entryFor(row: StoredRow, { value }: Cell, { kind, options }: CellControl, currency: string): string {
   if (kind === 'choice')
     return options.find(({ label }) => canonical(row.field, label, currency) === row.after)?.label ?? row.after;
   return kindOf(row.field) === 'money' && kind !== 'number' && /,\d{1,2}\D*$/.test(value)

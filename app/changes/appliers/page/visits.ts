@@ -6,7 +6,7 @@ const VISITS_KEPT = 8;
 const NO_ID = /^(_|p$|paged?$|tab|message|url|return|next|q$|s$|search)/i;
 const ID_IN_QUERY = /^(id|pk|(product|item|variant|listing|offer)_?id|id_product)$/i;
 
-export interface RowCheck extends Checked {
+interface RowCheck extends Checked {
   setId: string;
   n: number;
   /** What the item's other controls are called. */
@@ -14,7 +14,7 @@ export interface RowCheck extends Checked {
 }
 
 /** Something that the task has entered and the page has not sent. `rows` has those whose new value it is, by key. */
-export interface Entry {
+export interface Entered {
   value: string;
   rows: Map<string, NonNullable<Candidate['entered']>>;
 }
@@ -52,7 +52,7 @@ export function idInAddress(address: string): string | undefined {
 export class Visit {
   readonly checks = new Map<string, RowCheck>();
   /** By field. */
-  readonly entries = new Map<string, Entry>();
+  readonly entries = new Map<string, Entered>();
   /** The row that was last looked for by itself, which is the one about to be entered. */
   next: string | undefined;
   /** Whether something that was entered, and was no row's value, has been sent. */

@@ -1,7 +1,7 @@
 // Which of a task's steps a request belongs to, and what a person is shown of it.
 import type { Deed, Field, SiteRequest } from '../../contract/actions.ts';
 import { carries } from '../requests.ts';
-import type { Row } from './controls.ts';
+import type { ListRow } from './controls.ts';
 import { termsOf } from './request-terms.ts';
 import { anyItemAt, steadyFields } from './sameness.ts';
 
@@ -13,8 +13,8 @@ export interface Shown extends Field {
 /** What the page showed around a control as it was used. */
 export interface Scene {
   /** The control's row; in a menu or a dialog, that of the control which opened it. */
-  row: Row | null;
-  ticked: Row[];
+  row: ListRow | null;
+  ticked: ListRow[];
   heading: string;
   /** The fields of a small form, which say what is done even if the task left them as they were. */
   given: Shown[];
@@ -35,7 +35,7 @@ export interface Step {
 
 /** A field that the task has changed, and whose value has not been sent. */
 export interface Edit {
-  row: Row | null;
+  row: ListRow | null;
   name: string;
   before: string;
   /** Whether `before` was only what an empty field shows, and not the item's own value. */
@@ -48,12 +48,12 @@ export interface Edit {
   isShown: boolean;
 }
 
-export interface Account {
+export interface Attribution {
   step: Step | undefined;
   summary: string;
   deed: Deed;
   edits: Edit[];
-  /** The words by which a request may name the deed's items. */
+  /** The words by which a request may name the action's items. */
   marks: string[];
   /** What the person's approval is bound to, besides the request. */
   identity: unknown;
@@ -93,7 +93,7 @@ function distinct<T>(all: T[], keyOf: (each: T) => string): T[] {
   return [...new Map(all.map((each) => [keyOf(each), each])).values()];
 }
 
-export function accountOf(request: SiteRequest, steps: Step[], edits: Edit[]): Account {
+export function attribute(request: SiteRequest, steps: Step[], edits: Edit[]): Attribution {
   const step = stepBehind(request, steps);
   const { row, ticked, given, heading, confirmation, nearby } = step?.scene ?? NO_SCENE;
   const isAtHand = (edit: Edit): boolean => edit.isData && edit.isShown && (!edit.row || edit.row.name === row?.name);
@@ -146,12 +146,12 @@ export function accountOf(request: SiteRequest, steps: Step[], edits: Edit[]): A
 }
 
 /** What has been allowed for one step. */
-export interface Allowed extends Pick<Account, 'marks' | 'deed'> {
+export interface Allowed extends Pick<Attribution, 'marks' | 'deed'> {
   requests: SiteRequest[];
 }
 
 /**
- * Whether a further request of an allowed step is part of the same deed. `others` are earlier steps that have sent
+ * Whether a further request of an allowed step is part of the same action. `others` are earlier steps that have sent
  * nothing yet, and may be sending it only now.
  */
 export function completes(request: SiteRequest, allowed: Allowed, others: Step[], edits: Edit[]): boolean {
