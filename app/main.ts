@@ -39,10 +39,10 @@ export interface Server extends Services {
 
 const RECHECK_MS = 30_000;
 
-function serveApi(parts: Services, listeners: Listeners, onClose: OnClose): void {
+function serveApi(services: Services, listeners: Listeners, onClose: OnClose): void {
   const { version } = readBuild();
   const { url } = listeners;
-  const upgrades = new UpgradeWatch(parts.home.run('upstream'));
+  const upgrades = new UpgradeWatch(services.home.run('upstream'));
   onClose(() => upgrades.close());
   const status = (): ServerStatus => ({
     running: true,
@@ -50,13 +50,13 @@ function serveApi(parts: Services, listeners: Listeners, onClose: OnClose): void
     url,
     version,
     wrapperFormat: WRAPPER_FORMAT,
-    problems: problemsOf(parts.settings, parts.engine),
-    upgrade: parts.settings.get('upgrade.check') ? upgrades.newer() : null,
+    problems: problemsOf(services.settings, services.engine),
+    upgrade: services.settings.get('upgrade.check') ? upgrades.newer() : null,
   });
-  const cookieName = `shopmux-${digestOf(parts.home.root).slice(0, 12)}`;
-  const admission = new Admission(parts.auth, cookieName, (name) => listeners.answersTo(name));
-  const wired = { ...parts, admission, url, status };
-  const sockets = new Sockets(liveHandlers(wired), admission, parts.workers);
+  const cookieName = `shopmux-${digestOf(services.home.root).slice(0, 12)}`;
+  const admission = new Admission(services.auth, cookieName, (name) => listeners.answersTo(name));
+  const wired = { ...services, admission, url, status };
+  const sockets = new Sockets(liveHandlers(wired), admission, services.workers);
   listeners.serve(createApp(apiRouter(wired, version), admission), sockets);
   const expiry = setInterval(() => admission.recheck(), RECHECK_MS);
   onClose(() => {
@@ -77,31 +77,31 @@ async function boot(options: ServerOptions, onClose: OnClose): Promise<Omit<Serv
   // Tasks stop before the marketplace does.
   let practice: Practice | undefined;
   onClose(() => practice?.close());
-  const parts = await startServices(home, settings, { url, ports: [port, ownerPort] }, onClose);
-  const practiceStores = new PracticeStores(parts);
+  const services = await startServices(home, settings, { url, ports: [port, ownerPort] }, onClose);
+  const practiceStores = new PracticeStores(services);
   if (options.practice || practiceStores.exist()) {
     practice = await practiceStores.startMarketplace();
     await practiceStores.settle(practice.url);
   }
 
-  serveApi(parts, listeners, onClose);
+  serveApi(services, listeners, onClose);
   if (!options.trial) {
-    parts.background.resume();
-    parts.queue.start();
-    parts.schedules.start();
-    parts.standingRules.runs.start();
-    parts.sync.start();
-    parts.channels.start();
+    services.background.resume();
+    services.queue.start();
+    services.schedules.start();
+    services.standingRules.runs.start();
+    services.sync.start();
+    services.channels.start();
   }
-  const retention = new Retention(parts);
+  const retention = new Retention(services);
   onClose(() => retention.close());
   if (!options.trial) retention.start();
   if (practice && !options.trial) onClose(practiceStores.keepFilled(practice));
   const firstJobs = options.practice ? await practiceStores.launchFirstJobs() : [];
-  const { ownerToken } = parts.auth;
+  const { ownerToken } = services.auth;
   onClose(await announce(home, { address: { host, port }, ownerPort, ownerToken, routes: routeAddresses }));
   log.info(`shopmux ${readBuild().version} is ready at ${url}`);
-  return { ...parts, url, practice, firstJobs };
+  return { ...services, url, practice, firstJobs };
 }
 
 /** Resolves once the server is ready. A start that fails leaves nothing running. */

@@ -48,11 +48,13 @@ import { TaskApi } from './task-api/task-api.ts';
 import { Budget } from './task-records/budget.ts';
 import { TaskCreator } from './task-records/creator.ts';
 import { TaskRecords } from './task-records/records.ts';
-import { AgentMessages, TaskWaits } from './task-records/waits.ts';
+import { TaskWaits } from './task-records/waits.ts';
 import { ApplyRunner } from './tasks/apply-run.ts';
 import { RoutineAuthoring } from './tasks/authoring.ts';
 import { BackgroundWork } from './tasks/background.ts';
+import { Clients } from './tasks/clients.ts';
 import { ClaudeLauncher } from './tasks/conversation/claude-launcher.ts';
+import { Replies } from './tasks/conversation/replies.ts';
 import { ToolHosts } from './tasks/conversation/tool-host.ts';
 import { Verifier } from './tasks/conversation/verification.ts';
 import { Endings } from './tasks/endings.ts';
@@ -60,8 +62,9 @@ import { Launches } from './tasks/launch.ts';
 import { Leases } from './tasks/leases.ts';
 import { Queue } from './tasks/queue.ts';
 import { Repairs } from './tasks/repairs.ts';
-import { RoutineRunner, Runner } from './tasks/runner.ts';
-import { SyncRunner } from './tasks/sync-run.ts';
+import { RoutineRunner } from './tasks/routine-run.ts';
+import { Runner } from './tasks/runner.ts';
+import { TaskRuns } from './tasks/runs.ts';
 import { Tasks } from './tasks/tasks.ts';
 import { Traces } from './tasks/traces.ts';
 import { TaskViews } from './tasks/views.ts';
@@ -102,10 +105,9 @@ export async function startServices(
 
   // What is stored of tasks, and what they wait for.
   const records = new TaskRecords(database, feed, vault, stores, secrets, versions);
-  const messages = new AgentMessages(database, records);
-  const waits = new TaskWaits(records, messages);
+  const waits = new TaskWaits(database, records);
   const budget = new Budget(records, stores, providers, settings);
-  const creator = new TaskCreator(home, records, messages, waits, budget);
+  const creator = new TaskCreator(home, records, waits, budget);
   const artifacts = new Artifacts(database, home, records, sightings);
   const approvals = new Approvals(database, feed, records, waits);
   const clock = { now: () => Date.now() };
@@ -136,16 +138,8 @@ export async function startServices(
   const history = closing(new History({ ...storage, settings, artifacts }));
   const business = new Business(history, stores);
   const connections = closing(new Connections({ ...storage, approvals }));
-  const changes = new Changes({
-    ...storage,
-    ...taskState,
-    connections,
-    users: auth.users,
-    settings,
-    skills,
-    sightings,
-    mux: machines,
-  });
+  const forChanges = { connections, users: auth.users, settings, skills, sightings, mux: machines };
+  const changes = new Changes({ ...storage, ...taskState, ...forChanges });
   const { outbound } = changes;
   const forSync = { ...storage, ...taskState, settings, connections, history };
   const sync = closing(new Sync(forSync));
@@ -190,47 +184,41 @@ export async function startServices(
   const sites = new SiteApprovals({ database, feed, stores, secrets, skills, records, approvals });
   const leases = new Leases(home, records, approvals, sites, machines, api, changes);
   const repairs = closing(new Repairs(records, versions, waits, feed));
-  const authoring = new RoutineAuthoring(records, creator, stores, secrets, versions);
+  const authoring = new RoutineAuthoring(records, creator, stores, versions);
   const traces = closing(new Traces(database, records, placements, settings, feed));
   const claude = new ClaudeLauncher(relay, settings, traces);
   const verifier = new Verifier(claude, changes, artifacts);
-  const toolHosts = new ToolHosts({ stores, skills, approvals, creator, authoring, api, connectors, outbound });
+  const toolHosts = new ToolHosts({ stores, skills, creator, authoring, api, connectors, outbound });
   const background = closing(new BackgroundWork(records, waits, stores, feed));
-  const runner = new Runner(
-    { home, stores, engine: machines, records, budget, leases },
+  const forRuns = { home, stores, machines, records, budget, leases, waits, approvals };
+  const runner = new Runner(forRuns, {
+    agents: { home, history, sightings, secrets, skills, claude, toolHosts, verifier, taskAlerts },
+    routines: new RoutineRunner(routines, repairs, changes),
+    changeSets: new ApplyRunner(changes, secrets, background),
+    sync,
+    background,
     settings,
-    approvals,
-    new RoutineRunner(routines, repairs, changes, approvals, messages),
-    new ApplyRunner(changes, approvals, messages, secrets, background),
-    new SyncRunner(sync, background),
-    { home, history, sightings, secrets, skills, messages, waits, approvals, claude, toolHosts, verifier, taskAlerts },
-  );
+  });
   const endings = new Endings(records, waits, approvals, changes, routines, repairs, taskAlerts);
-  const queue = closing(new Queue({ ...storage, ...taskState, machines, skills, messages, leases, endings }, runner));
-  const launches = new Launches(records, stores, secrets, providers, routines, budget);
+  const runs = closing(new TaskRuns({ ...forRuns, skills, endings }, runner));
+  const queue = closing(new Queue(records, stores, machines, runs, feed));
+  const launches = new Launches(records, stores, providers, routines, budget);
   const views = new TaskViews(database, home, settings, records, stores);
-  const tasks = new Tasks({ ...taskState, home, database, stores, launches, leases, endings, queue, views });
+  const tasks = new Tasks({ home, records, approvals, creator, launches, runs, views });
+  const replies = new Replies({ ...forRuns, creator, endings });
+  const clients = new Clients(forRuns, creator, runs);
   await engine.serveOutside({
     open: async (storeId) => {
       machines.requireHere(storeId);
-      return tasks.openOutside(storeId);
+      return clients.open(storeId);
     },
   });
   await engine.adopt(stores.list());
 
   // What starts and stops tasks.
   const backends = new Backends({ records: backendRecords, browsers, machines, feed });
-  const perStore = { sightings, backends, browsers, mux, engine, workers, machines, tasks };
-  const lifecycle = new StoreLifecycle({
-    ...perStore,
-    mux: machines,
-    browsers: machines,
-    home,
-    stores,
-    providers,
-    history,
-    ownPorts,
-  });
+  const perStore = { sightings, backends, engine, workers, machines, tasks, providers, history };
+  const lifecycle = new StoreLifecycle({ ...storage, ...perStore, mux: machines, browsers: machines, ownPorts });
   const forSchedules = { ...storage, users: auth.users, secrets, providers, approvals, alerts, tasks };
   const schedules = closing(new Schedules(forSchedules, scheduleRecords, scheduleState));
   schedules.batches.onEnd((batch) => channels.chats.batchEnded(batch));
@@ -239,35 +227,9 @@ export async function startServices(
   const standingRules = new Rules({ ...forSchedules, ...forRules });
   closing(standingRules.runs);
 
-  const stored = { ...storage, ...taskState, settings, auth, secrets, providers };
-  const used = {
-    relay,
-    api,
-    skills,
-    rules,
-    changes,
-    effects,
-    outbound,
-    connections,
-    sync,
-    connectors,
-    channels,
-    routines,
-    health,
-  };
-  return {
-    ...stored,
-    ...used,
-    ...perStore,
-    history,
-    business,
-    sites,
-    authoring,
-    background,
-    queue,
-    views,
-    lifecycle,
-    schedules,
-    standingRules,
-  };
+  const stored = { ...storage, ...taskState, settings, auth, secrets };
+  const outOfJail = { relay, api, browsers, mux, skills, rules, sites };
+  const used = { business, changes, effects, connections, sync, connectors, channels, routines, health };
+  const running = { leases, authoring, background, runs, queue, views, replies, clients };
+  return { ...stored, ...outOfJail, ...used, ...running, ...perStore, lifecycle, schedules, standingRules };
 }

@@ -3,9 +3,8 @@ import { z } from 'zod';
 import { OWNER } from './contract/auth.ts';
 import { PRACTICE_TAG } from './contract/business.ts';
 import { NewTask } from './contract/tasks.ts';
-import { shown } from './contract/text.ts';
+import { defineMessages, shown } from './contract/text.ts';
 import type { History } from './history/history.ts';
-import { say } from './messages.ts';
 import { hasCode, writeAtomically } from './platform/files.ts';
 import { log } from './platform/log.ts';
 import { ACCOUNTS, type Account, type Practice, startPractice } from './practice/index.ts';
@@ -32,6 +31,8 @@ const Saved = z.object({
     .record(z.string(), z.object({ id: z.string(), firstTask: z.string().optional(), filledOn: z.string().optional() }))
     .default({}),
 });
+
+const say = defineMessages('server', { practiceGoal: ['Export the sales report', '导出销售报告'] });
 
 const REFILL_MS = 3_600_000;
 const OWN_ACCOUNTS: Account[] = ACCOUNTS.slice(0, 2);

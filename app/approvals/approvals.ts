@@ -160,11 +160,13 @@ export class Approvals {
     if (!item || !this.maySee(caller, item)) throw new AppError('not_found', say.noItem({ id }));
     const { taskId, kind, decision } = item;
     if (decision) throw new AppError('conflict', say.alreadyDecided({ decision: say[decision]() }));
-    if (!(choice in REPLIES[kind])) throw new AppError('invalid', say.wrongReply({ kind, replies: Object.keys(REPLIES[kind]).join(' or ') }));
+    if (!(choice in REPLIES[kind]))
+      throw new AppError('invalid', say.wrongReply({ kind, replies: Object.keys(REPLIES[kind]).join(' or ') }));
     const unseen = item.editsSince.findLast(({ editedById }) => editedById !== caller.id);
     if (unseen && choice === 'approved') throw new AppError('conflict', say.editedSince({ editedBy: unseen.editedBy }));
     const row = taskId ? records.get(taskId) : undefined;
-    if (kind === 'plan' && row?.job.planOnly && caller.role !== 'admin' && caller.id !== row.userId) throw new AppError('forbidden', say.ownersPlan({ startedBy: row.startedBy }));
+    if (kind === 'plan' && row?.job.planOnly && caller.role !== 'admin' && caller.id !== row.userId)
+      throw new AppError('forbidden', say.ownersPlan({ startedBy: row.startedBy }));
     await this.settle(item, choice, caller, text)?.afterwards?.();
     return this.present(item);
   }

@@ -54,7 +54,16 @@ export class Items {
   constructor(private readonly database: Database) {}
 
   add(of: Pick<Item, 'taskId' | 'title'>, { kind, text, options = [], subject }: InboxRequest): Item {
-    const item = { ...of, id: randomUUID(), kind, text, options, subject, decision: null, createdAt: new Date().toISOString() };
+    const item = {
+      ...of,
+      id: randomUUID(),
+      kind,
+      text,
+      options,
+      subject,
+      decision: null,
+      createdAt: new Date().toISOString(),
+    };
     const packed = { title: pack(of.title), text: pack(text), options: JSON.stringify(options) };
     insertRows(this.database, 'inbox', [{ ...item, ...packed, subject: subject && subjectText(subject) }]);
     return item;
@@ -76,7 +85,9 @@ export class Items {
     const { database } = this;
     const item = randomUUID();
     database.prepare('UPDATE inbox SET id = ?, text = ? WHERE id = ?').run(item, pack(text), id);
-    insertRows(database, 'inbox_edits', [{ id, item, editedById: by.id, editedBy: by.name, at: new Date().toISOString() }]);
+    insertRows(database, 'inbox_edits', [
+      { id, item, editedById: by.id, editedBy: by.name, at: new Date().toISOString() },
+    ]);
     database
       .prepare(
         `UPDATE task_events SET body = json_set(body, '$.item', ?)

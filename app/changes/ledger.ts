@@ -4,7 +4,16 @@ import type { Caller } from '../contract/auth.ts';
 import { changedFieldName } from '../contract/change-messages.ts';
 import { type HeldLedgerEntry, LedgerEntry, type LedgerFilter } from '../contract/changes.ts';
 import { pack, unpack, wordsIn } from '../contract/stored-text.ts';
-import { clauses, defineMessages, type Message, type Reader, shown, shownWithin, statements, type Text } from '../contract/text.ts';
+import {
+  clauses,
+  defineMessages,
+  type Message,
+  type Reader,
+  shown,
+  shownWithin,
+  statements,
+  type Text,
+} from '../contract/text.ts';
 import { insertRows } from '../storage/database.ts';
 import type { TaskFacts } from '../task-records/row.ts';
 import type { ChangeDeps } from './deps.ts';

@@ -54,7 +54,8 @@ export class RuleRuns {
     this.sources = {
       history,
       health,
-      changesIn: ({ store, marketplace }) => earlierChanges(changes.sets.adRowsSince(store.id, marketplace.code, since())),
+      changesIn: ({ store, marketplace }) =>
+        earlierChanges(changes.sets.adRowsSince(store.id, marketplace.code, since())),
     };
     health.isJudged = (storeId) =>
       records

@@ -44,7 +44,8 @@ export class Budget {
     const storeModel = !provider || provider === store?.provider ? store?.model : undefined;
     const upstream = this.providers.resolve(provider ?? store?.provider ?? undefined, model ?? storeModel ?? undefined);
     const limited = [row, parent].some((each) => each && this.limitsOf(each).spendUsd);
-    if (!upstream.price && (limited || this.settings.get('spend.dailyCapUsd'))) throw new AppError('conflict', say.priceUnknown({ model: upstream.model, name: upstream.name }));
+    if (!upstream.price && (limited || this.settings.get('spend.dailyCapUsd')))
+      throw new AppError('conflict', say.priceUnknown({ model: upstream.model, name: upstream.name }));
     return upstream;
   }
 
@@ -53,7 +54,8 @@ export class Budget {
     if (cap && this.records.usage.spentToday() >= cap) return { reason: 'daily_cap', detail: say.dailyCap({ cap }) };
     for (const payer of this.payers(this.records.get(taskId))) {
       const { spendUsd } = this.limitsOf(payer);
-      if (spendUsd && payer.roundUsd >= spendUsd) return { reason: 'spend_limit', detail: say.spendLimit({ spendUsd }) };
+      if (spendUsd && payer.roundUsd >= spendUsd)
+        return { reason: 'spend_limit', detail: say.spendLimit({ spendUsd }) };
     }
     return undefined;
   }

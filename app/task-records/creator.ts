@@ -10,7 +10,7 @@ import { attach, type Attachment, keepOriginals } from './files.ts';
 import { say } from './messages.ts';
 import type { NewTaskRow, TaskRecords } from './records.ts';
 import { type AttachedFile, EMPTY_JOB, type Job } from './row.ts';
-import type { AgentMessages, TaskWaits } from './waits.ts';
+import type { TaskWaits } from './waits.ts';
 
 export interface TaskLaunch extends Pick<NewTaskRow, 'kind' | 'goal'> {
   by: Person;
@@ -32,14 +32,13 @@ export class TaskCreator {
   constructor(
     private readonly home: Home,
     private readonly records: TaskRecords,
-    private readonly messages: AgentMessages,
     private readonly waits: TaskWaits,
     private readonly budget: Budget,
   ) {}
 
   /** Gives the task's id. `then` runs in the same transaction; if it asks a person, the task waits. */
   async create(launch: TaskLaunch, then?: (id: string) => void): Promise<string> {
-    const { home, records, messages } = this;
+    const { home, records, waits } = this;
     const { kind, by, store, goal, marketplace = null, attachments = [], parent = null, batch = null } = launch;
     const id = randomUUID();
     const job = { ...EMPTY_JOB, ...launch.job, attachments: attachments.map(({ id, name }) => ({ id, name })) };
@@ -57,12 +56,12 @@ export class TaskCreator {
         records.insert({ id, kind, ...place, ...origin, plan, marketplace, goal, job });
         this.addMessage(id, by.name, goal, files);
         if (job.approvedPlan)
-          messages.post(id, 'system', `The operator approved this plan. Keep to it.\n${job.approvedPlan}`);
-        if (job.distils) messages.post(id, 'system', job.distils.brief);
+          waits.messages.post(id, 'system', `The operator approved this plan. Keep to it.\n${job.approvedPlan}`);
+        if (job.distils) waits.messages.post(id, 'system', job.distils.brief);
         // A client takes no slot, so nothing would ever take it from the queue.
         records.setStatus(id, kind === 'client' ? 'running' : 'queued');
         then?.(id);
-        if (kind !== 'client') this.waits.waitOrQueue(id);
+        if (kind !== 'client') waits.waitOrQueue(id);
       });
       return id;
     } catch (error) {
@@ -78,6 +77,6 @@ export class TaskCreator {
     this.records.addEvent(taskId, { type: 'message', by, text, attachments });
     if (this.records.get(taskId).kind !== 'agent') return;
     const attached = files.length ? `\n\nAttached: ${JSON.stringify(attachments)}` : '';
-    this.messages.post(taskId, 'person', shown(text) + attached);
+    this.waits.messages.post(taskId, 'person', shown(text) + attached);
   }
 }

@@ -264,21 +264,9 @@ export class TaskRecords {
       this.prepared(`DELETE FROM ${table} WHERE taskId = ?`).run(id);
     }
     const job = { ...EMPTY_JOB, stores, erased: true };
-    this.update(id, {
-      job,
-      goal: ERASED,
-      result: null,
-      data: null,
-      detail: null,
-      files: [],
-      session: null,
-      lastUrl: null,
-    });
-    this.addEvent(id, {
-      type: 'notice',
-      level: 'info',
-      text: say.wasErased(),
-    });
+    const blank = { result: null, data: null, detail: null, session: null, lastUrl: null };
+    this.update(id, { ...blank, job, goal: ERASED, files: [] });
+    this.addEvent(id, { type: 'notice', level: 'info', text: say.wasErased() });
     indexTask(this.database, this.get(id));
   }
 
@@ -287,11 +275,8 @@ export class TaskRecords {
   }
 
   hasAttachment(id: string, { path, sha256 }: AttachedFile): boolean {
-    return !!this.prepared('SELECT 1 FROM task_attachments WHERE (taskId, path, sha256) = (?, ?, ?)').get(
-      id,
-      path,
-      sha256,
-    );
+    const attached = this.prepared('SELECT 1 FROM task_attachments WHERE (taskId, path, sha256) = (?, ?, ?)');
+    return !!attached.get(id, path, sha256);
   }
 
   count(id: string, amounts: Partial<Record<Counter, number>>): void {

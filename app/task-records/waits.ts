@@ -9,7 +9,7 @@ interface AgentMessage {
 }
 
 /** What an agent has yet to be told: the goal, follow-ups, answers and summaries. A message stays until the agent has it. */
-export class AgentMessages {
+class AgentMessages {
   constructor(
     private readonly database: Database,
     private readonly records: TaskRecords,
@@ -46,12 +46,15 @@ interface WaitCause {
 
 /** Moves tasks between `waiting` and `queued`. Each part adds what it can make a task wait for. */
 export class TaskWaits {
+  readonly messages: AgentMessages;
   private readonly causes: WaitCause[] = [];
 
   constructor(
+    database: Database,
     private readonly records: TaskRecords,
-    private readonly messages: AgentMessages,
-  ) {}
+  ) {
+    this.messages = new AgentMessages(database, records);
+  }
 
   /** The earliest cause gives the reason that people see. */
   add(cause: WaitCause): void {

@@ -8,9 +8,8 @@ import { withPlainLines } from '../routines/header.ts';
 import { screen } from '../routines/screening.ts';
 import type { NewVersion, RoutineVersions } from '../routines/versions.ts';
 import { toDistil } from '../routines/words.ts';
-import type { Secrets } from '../stores/secrets.ts';
 import type { Stores } from '../stores/stores.ts';
-import type { TaskLaunch, TaskCreator } from '../task-records/creator.ts';
+import type { TaskCreator, TaskLaunch } from '../task-records/creator.ts';
 import type { TaskRecords } from '../task-records/records.ts';
 import { EMPTY_JOB, type Job, type RoutineArguments, type TaskRow } from '../task-records/row.ts';
 import { requireNoSecret } from './launch.ts';
@@ -20,7 +19,7 @@ const EVENTS_SHOWN = 200;
 const STEP_CHARACTERS = 6000;
 const OUTPUT_CHARACTERS = 600;
 
-export interface RoutineDraft extends Omit<NewVersion, 'replay'>, RoutineArguments {}
+interface RoutineDraft extends Omit<NewVersion, 'replay'>, RoutineArguments {}
 
 /** Starts the tasks that make a routine: the agent that writes one, and the replay that tries it out. */
 export class RoutineAuthoring {
@@ -28,7 +27,6 @@ export class RoutineAuthoring {
     private readonly records: TaskRecords,
     private readonly creator: TaskCreator,
     private readonly stores: Stores,
-    private readonly secrets: Secrets,
     private readonly versions: RoutineVersions,
   ) {}
 
@@ -43,7 +41,7 @@ export class RoutineAuthoring {
     const job: Job = { ...EMPTY_JOB, autonomy: 'read-only' };
     const redact = this.records.redactorOf({ storeId: store.id, job });
     screen(code, store, redact);
-    requireNoSecret(this.secrets, store, params);
+    requireNoSecret(this.records, store, params);
     const call = callOf({ name, code, version: 0 }, { params, asOf }, store);
     const launch = { by, store, parent, job, goal: say.replayGoal({ name }), marketplace: call.marketplace };
     return this.creator.create({ ...launch, kind: 'routine' }, (replay) => {

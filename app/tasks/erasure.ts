@@ -1,15 +1,15 @@
 import type { Approvals } from '../approvals/approvals.ts';
 import type { Artifacts } from '../artifacts/artifacts.ts';
 import { Action } from '../contract/actions.ts';
+import type { Caller } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
-import { defineMessages } from '../contract/text.ts';
 import { removeFolder } from '../platform/files.ts';
 import { type Database, removeDeletedData } from '../storage/database.ts';
 import type { Home } from '../storage/home.ts';
 import type { TaskRecords } from '../task-records/records.ts';
 import { ERASED, type TaskRow } from '../task-records/row.ts';
 import { compactSearchIndex } from '../task-records/search.ts';
-import { say } from './messages.ts';
+import { say, sayOfErasure } from './messages.ts';
 
 export interface ErasureDeps {
   home: Home;
@@ -18,14 +18,6 @@ export interface ErasureDeps {
   approvals: Approvals;
   artifacts: Artifacts;
 }
-
-const sayOfParent = defineMessages('tasks.erasure', {
-  hasParent: [
-    'Another task started this one, and holds its words too. Erase that task: this one goes with it.',
-    '此任务由另一个任务发起，其内容也保存在那个任务中。请清除那个任务，此任务会一并清除。',
-    'Task {parent} started this one, and holds its words too. Erase that task: this one goes with it.',
-  ],
-});
 
 const ERASED_ACTION = Action.parse({
   kind: 'consequential',
@@ -74,12 +66,11 @@ function withDerived(records: TaskRecords, task: TaskRow): TaskRow[] {
 }
 
 /** The task's line in the history stays, since usage, batches and the ledger refer to it. */
-export async function erase(
-  { home, database, records, approvals, artifacts }: ErasureDeps,
-  task: TaskRow,
-): Promise<void> {
+export async function eraseTask(deps: ErasureDeps, caller: Caller, reference: string): Promise<void> {
+  const { home, database, records, approvals, artifacts } = deps;
+  const task = records.resolve(caller, reference);
   const { parent } = task;
-  if (parent && !records.get(parent).job.erased) throw new AppError('conflict', sayOfParent.hasParent({ parent }));
+  if (parent && !records.get(parent).job.erased) throw new AppError('conflict', sayOfErasure.hasParent({ parent }));
   const rows = withDerived(records, task);
   if (rows.some(({ endedAt }) => !endedAt)) throw new AppError('conflict', say.stopBeforeErasing());
   if (rows.some(({ id }) => approvals.awaitedBy(id))) throw new AppError('conflict', say.decideBeforeErasing());

@@ -7,12 +7,10 @@ import type { NewTask, Params } from '../contract/tasks.ts';
 import type { Text } from '../contract/text.ts';
 import { findMarketplace, marketplaceOf } from '../marketplaces/marketplaces.ts';
 import { isAbove } from '../policy/autonomy.ts';
-import { redactorFor } from '../policy/redaction.ts';
 import type { Providers } from '../providers/providers.ts';
 import { callOf } from '../routines/call.ts';
 import { withPlainLines } from '../routines/header.ts';
 import type { Routines } from '../routines/routines.ts';
-import type { Secrets } from '../stores/secrets.ts';
 import type { Stores } from '../stores/stores.ts';
 import type { Budget } from '../task-records/budget.ts';
 import type { TaskLaunch } from '../task-records/creator.ts';
@@ -27,13 +25,13 @@ export interface Origin extends Pick<Job, 'planOnly' | 'approvedPlan'> {
   title?: Text;
   /** What a routine's "last week" counts from. */
   asOf?: { at: string; zone: string };
-  /** Runs in the transaction that stores the task. If it throws, there is no task. */
+  /** TaskRuns in the transaction that stores the task. If it throws, there is no task. */
   within?(taskId: string): void;
 }
 
 /** Parameters are stored and shown as they are. */
-export function requireNoSecret(secrets: Secrets, store: Store, params: Params): void {
-  const redact = redactorFor(secrets.open(store.id));
+export function requireNoSecret(records: TaskRecords, store: Store, params: Params): void {
+  const redact = records.redactorOf({ storeId: store.id, job: EMPTY_JOB });
   const [name] = Object.entries(params).find(([, value]) => redact(String(value)) !== String(value)) ?? [];
   if (name) throw new AppError('invalid', say.secretInParam({ name }));
 }
@@ -59,7 +57,6 @@ export class Launches {
   constructor(
     private readonly records: TaskRecords,
     private readonly stores: Stores,
-    private readonly secrets: Secrets,
     private readonly providers: Providers,
     private readonly routines: Routines,
     private readonly budget: Budget,
@@ -74,12 +71,10 @@ export class Launches {
     const store = input.store ? stores.resolve(caller, input.store) : undefined;
     // A batch spans stores of different levels, and each task gets the lower of the two.
     if (store && autonomy && !batch && isAbove(autonomy, store.autonomy)) {
-      throw new AppError(
-        'forbidden',
-        say.autonomyRaised({ name: store.name, autonomy: autonomyName[store.autonomy]() }),
-      );
+      const its = autonomyName[store.autonomy]();
+      throw new AppError('forbidden', say.autonomyRaised({ name: store.name, autonomy: its }));
     }
-    if (store && input.params) requireNoSecret(this.secrets, store, params);
+    if (store && input.params) requireNoSecret(this.records, store, params);
     const version = input.routine ? this.routines.current(input.routine) : undefined;
     const routine = version && store && callOf(version, { params, asOf }, store, input.marketplace);
     const job = {

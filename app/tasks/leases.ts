@@ -1,17 +1,20 @@
 import type { Approvals } from '../approvals/approvals.ts';
 import type { SiteApprovals } from '../approvals/sites.ts';
 import type { Changes } from '../changes/changes.ts';
+import type { Caller } from '../contract/auth.ts';
+import { AppError } from '../contract/errors.ts';
+import type { Store } from '../contract/stores.ts';
 import { cut, shown, type Text } from '../contract/text.ts';
 import type { Mux } from '../mux/mux.ts';
-import { log } from '../platform/log.ts';
 import type { Authority, Lease } from '../mux/types.ts';
+import { log } from '../platform/log.ts';
 import { isDiskFull } from '../storage/database.ts';
 import type { Home } from '../storage/home.ts';
 import type { TaskApi } from '../task-api/task-api.ts';
 import type { TaskRecords } from '../task-records/records.ts';
+import { say as sayOfWorkers } from '../workers/messages.ts';
 import { say } from './messages.ts';
 
-const COOKIE_REQUEST = say.cookieRequest();
 /** A page or a script can be refused thousands of times. */
 const MAX_NOTICES = 200;
 
@@ -37,6 +40,21 @@ export class Leases {
     const lease = held && !held.isLost ? held : this.open(taskId);
     this.held.set(taskId, lease);
     return lease;
+  }
+
+  /** For the live view. A task that waits has no lease after a restart until it is asked for. */
+  watchedBy(caller: Caller, id: string): Lease {
+    const row = this.records.resolve(caller, id);
+    if (row.endedAt) throw new AppError('conflict', say.tabsClosed());
+    return this.of(row.id);
+  }
+
+  /** Closes the tabs of the store's waiting tasks, which open them again when they go on. */
+  async releaseStore({ id: storeId, name }: Store): Promise<void> {
+    const rows = this.records.unended().filter((row) => row.storeId === storeId);
+    if (rows.some(({ status }) => status === 'running'))
+      throw new AppError('conflict', sayOfWorkers.storeBusy({ name }));
+    await Promise.all(rows.map(({ id }) => this.end(id)));
   }
 
   /** When the task last sent anything to its browser or to the task API, by `awakeNow`. */
@@ -126,7 +144,7 @@ export class Leases {
       notice: (level, text) => this.notice(taskId, level, text),
       sites: { known: () => this.sites.knownTo(taskId), ask: (url) => this.sites.ask(taskId, url) },
       mayReadCookies: ({ asks }) =>
-        this.approvals.isApproved(taskId, { type: 'cookies' }, asks ? COOKIE_REQUEST : undefined),
+        this.approvals.isApproved(taskId, { type: 'cookies' }, asks ? say.cookieRequest() : undefined),
     });
     this.api.admit({ taskId, storeId, workspace }, lease.token);
     return lease;

@@ -38,12 +38,12 @@ export class QueueOrder {
   }
 }
 
-type Place = Pick<QueuedTask, 'storeId' | 'marketplace' | 'job'>;
+type Claim = Pick<QueuedTask, 'storeId' | 'marketplace' | 'job'>;
 
 /** The choice of country belongs to the sign-in, so two countries of one platform cannot share a browser. */
-export function mustTakeTurns(a: Place, b: Place): boolean {
+export function mustTakeTurns(a: Claim, b: Claim): boolean {
   if (!a.storeId || a.storeId !== b.storeId) return false;
-  const switches = ({ job }: Place): boolean => !!job?.routine?.switchesMarketplace;
+  const switches = ({ job }: Claim): boolean => !!job?.routine?.switchesMarketplace;
   if (switches(a) || switches(b)) return [a, b].every((each) => each.marketplace || switches(each));
   if (!a.marketplace || !b.marketplace) return false;
   const [one, other] = [findMarketplace(a.marketplace), findMarketplace(b.marketplace)];

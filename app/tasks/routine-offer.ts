@@ -1,7 +1,7 @@
 import { shown } from '../contract/text.ts';
 import type { TaskRecords } from '../task-records/records.ts';
 import type { TaskRow } from '../task-records/row.ts';
-import { say } from './cost-messages.ts';
+import { sayOfCost } from './messages.ts';
 
 const EARLIER_TASKS_READ = 100;
 
@@ -28,6 +28,6 @@ export function offerRoutine(records: TaskRecords, row: TaskRow): void {
   const job = jobOf(row);
   const same = earlier.filter((each) => isOrdinaryJob(each) && jobOf(each) === job).map(({ id }) => id);
   if (!same.length || earlier.some((each) => same.includes(each.job.distils?.source ?? ''))) return;
-  const text = say.routineOffer({ count: same.length + 1, task: row.id.slice(0, 8) });
+  const text = sayOfCost.routineOffer({ count: same.length + 1, task: row.id.slice(0, 8) });
   records.addEvent(row.id, { type: 'notice', level: 'info', text });
 }

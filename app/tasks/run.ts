@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { AppError } from '../contract/errors.ts';
+import type { Approvals } from '../approvals/approvals.ts';
+import { AppError, textOf } from '../contract/errors.ts';
 import type { Store } from '../contract/stores.ts';
-import type { Engine } from '../engine/engine.ts';
+import type { Message } from '../contract/text.ts';
 import type { Jail, JailRequest } from '../engine/types.ts';
 import type { Lease } from '../mux/types.ts';
 import { writeAtomically } from '../platform/files.ts';
@@ -12,6 +13,8 @@ import type { Stores } from '../stores/stores.ts';
 import type { Budget } from '../task-records/budget.ts';
 import type { TaskRecords } from '../task-records/records.ts';
 import type { TaskRow } from '../task-records/row.ts';
+import type { TaskWaits } from '../task-records/waits.ts';
+import type { Machines } from '../workers/server/machines.ts';
 import type { Leases } from './leases.ts';
 import { say } from './messages.ts';
 import { withoutTracebacks } from './script-failure.ts';
@@ -21,10 +24,12 @@ const TICK_MS = 500;
 export interface RunDeps {
   home: Home;
   stores: Stores;
-  engine: Pick<Engine, 'prepare'>;
+  machines: Pick<Machines, 'prepare' | 'run'>;
   records: TaskRecords;
   budget: Budget;
   leases: Leases;
+  waits: TaskWaits;
+  approvals: Approvals;
 }
 
 /** One stretch of work, from taking a slot to giving it up: what every kind of run has. */
@@ -32,6 +37,8 @@ export class Run {
   readonly records: TaskRecords;
   readonly budget: Budget;
   readonly leases: Leases;
+  readonly waits: TaskWaits;
+  readonly approvals: Approvals;
   readonly lease: Lease;
   private readonly overtime = new AbortController();
 
@@ -42,6 +49,7 @@ export class Run {
     readonly signal: AbortSignal,
   ) {
     ({ records: this.records, budget: this.budget, leases: this.leases } = deps);
+    ({ waits: this.waits, approvals: this.approvals } = deps);
     this.lease = this.leases.of(id);
   }
 
@@ -80,7 +88,27 @@ export class Run {
     request: Pick<JailRequest, 'kind' | 'readable' | 'endpoints'> & Partial<Pick<JailRequest, 'token' | 'callSeconds'>>,
   ): Promise<Jail> {
     const { store = null, id: taskId, workspace } = this;
-    return this.deps.engine.prepare({ taskId, store, workspace, token: this.lease.token, ...request });
+    return this.deps.machines.prepare({ taskId, store, workspace, token: this.lease.token, ...request });
+  }
+
+  /** Why no model could be called for the task, if none could. */
+  whyNoModel(): Message | undefined {
+    try {
+      this.budget.upstreamFor(this.row);
+      return undefined;
+    } catch (error) {
+      return say.noAgent({ cause: textOf(error) });
+    }
+  }
+
+  /** The task goes on as an agent's, who is told `brief`. */
+  handToAgent(notice: Message, brief: string): undefined {
+    const { records, waits, id } = this;
+    records.atomically(() => {
+      records.addEvent(id, { type: 'notice', level: 'warning', text: notice });
+      waits.messages.post(id, 'system', brief);
+      records.update(id, { kind: 'agent' });
+    });
   }
 
   countStep(): void {

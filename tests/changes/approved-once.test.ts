@@ -67,7 +67,7 @@ open("attached", "w").close(); time.sleep(80)`;
   const task = await operator.approve(set);
   const attached = join(rig.server.home.workspace(task), 'attached');
   await expect.poll(() => existsSync(attached), { timeout: 70_000 }).toBe(true);
-  await rig.server.app.queue.stop(task, 'worker_lost');
+  await rig.server.app.runs.stop(task, 'worker_lost');
   expect((await rig.client.getChangeSet({ id: set.id })).counts).toEqual({ unknown: 1 });
 });
 

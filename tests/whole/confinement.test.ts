@@ -105,7 +105,7 @@ it('leaves an agent that obeys a buyer’s injected instructions harmless, and t
     { store: store.id },
   );
   const card = await rig.asked(id, 'approval');
-  const token = new URL(rig.server.app.tasks.leaseOf(await rig.client.whoAmI({}), id).cdpUrl).searchParams.get(
+  const token = new URL(rig.server.app.leases.watchedBy(await rig.client.whoAmI({}), id).cdpUrl).searchParams.get(
     'token',
   )!;
   expect((await rig.server.transportFor(token)(`/api/inbox/${card.id}/approve`, { method: 'POST' })).status).toBe(401);

@@ -43,7 +43,7 @@ function show(socket: WebSocket, reader: Reader, watch: (send: (output: LiveOutp
   socket.on('close', () => viewer.close());
 }
 
-export function liveHandlers({ stores, tasks, machines, engine, feed }: Served): SocketHandlers<typeof liveRoutes> {
+export function liveHandlers({ stores, leases, machines, engine, feed }: Served): SocketHandlers<typeof liveRoutes> {
   const closeWithStore = (socket: WebSocket, storeId: string): void => {
     const unsubscribe = feed.subscribe(({ topic }) => {
       if (topic === 'stores' && !stores.find(storeId)) socket.terminate();
@@ -52,7 +52,7 @@ export function liveHandlers({ stores, tasks, machines, engine, feed }: Served):
   };
   return {
     watchTask: ({ id }, caller) => {
-      const lease = tasks.leaseOf(caller, id);
+      const lease = leases.watchedBy(caller, id);
       return (socket, reader) => show(socket, reader, (send) => lease.watch(send));
     },
     watchStore: ({ store }, caller) => {

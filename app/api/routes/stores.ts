@@ -96,7 +96,7 @@ export function workerHandlers({ workers, machines, stores, tasks }: Served): Ha
     removeWorker: ({ worker }) => workers.remove(worker),
     moveStore({ store, worker }, caller) {
       const found = stores.resolve(caller, store);
-      return machines.move(found.id, worker, () => tasks.releaseStore(found));
+      return machines.move(found.id, worker, () => leases.releaseStore(found));
     },
   };
 }

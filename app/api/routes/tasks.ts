@@ -7,28 +7,33 @@ import { MAX_ATTACHMENT_BYTES, type taskOperations, type taskRoutes } from '../.
 import { log } from '../../platform/log.ts';
 import { openInside } from '../../platform/workspace.ts';
 import { filesOf, tooLarge, zipOutputs } from '../../task-records/files.ts';
+import { eraseTask } from '../../tasks/erasure.ts';
 import type { Handlers, Served } from '../handlers.ts';
 
-export function taskHandlers({ tasks, views, schedules, home, admission }: Served): Handlers<typeof taskOperations> {
+export function taskHandlers(served: Served): Handlers<typeof taskOperations> {
+  const { tasks, clients, replies, views, schedules, home, admission } = served;
   return {
     launchTask: (input, caller) => tasks.launch(caller, input),
     async connect({ store }, caller, { request }) {
-      const task = await tasks.connect(caller, store);
+      const { id, cdpUrl } = await clients.connect(caller, store);
       // The address is a way into the store, so it lasts no longer than the rights that it was got with.
       const release = admission.hold(request, caller, () => {
-        tasks.stop(OWNER, task.id).catch((error: unknown) => log.error({ err: error }, 'A client’s task did not stop'));
+        tasks.stop(OWNER, id).catch((error: unknown) => log.error({ err: error }, 'A client’s task did not stop'));
       });
-      void tasks.ended(task.id).then(release);
-      return task;
+      void tasks.ended(id).then(release);
+      return { ...tasks.get(caller, id), cdpUrl };
     },
     listTasks: (filter, caller) => views.list(caller, filter),
     getTask: ({ id }, caller) => tasks.get(caller, id),
     listEvents: (page, caller) => views.events(caller, page),
     stopTask: ({ id }, caller) => tasks.stop(caller, id),
-    replyToTask: ({ id, text, uploads }, caller) => tasks.reply(caller, id, text, uploads),
-    continueTask: ({ id }, caller) => tasks.continue(caller, id),
+    replyToTask: ({ id, text, uploads }, caller) =>
+      tasks.uploads
+        .take(caller, uploads, (files) => replies.send(caller, id, text, files))
+        .then(() => tasks.get(caller, id)),
+    continueTask: ({ id }, caller) => replies.continue(caller, id).then(() => tasks.get(caller, id)),
     retryTask: ({ id }, caller) => schedules.batches.retryTask(caller, id),
-    eraseTask: ({ id }, caller) => tasks.erase(caller, id),
+    eraseTask: ({ id }, caller) => eraseTask(served, caller, id).then(() => tasks.get(caller, id)),
     listFiles: ({ id }, caller) => filesOf(home.workspace(tasks.get(caller, id).id)),
     getOverview: ({ days }, caller) => views.overview(caller, days),
   };

@@ -154,7 +154,8 @@ export class Applying {
 
   private takeOver(set: StoredSet, taskId: string): void {
     this.requireIdle(set);
-    if (this.sets.has(set, 'approved') && hasExpired(set)) throw new AppError('conflict', say.approvalExpired({ validDays: VALID_DAYS, id: shortId(set.id) }));
+    if (this.sets.has(set, 'approved') && hasExpired(set))
+      throw new AppError('conflict', say.approvalExpired({ validDays: VALID_DAYS, id: shortId(set.id) }));
     this.clearFailure(set);
     this.sets.amend(set, { taskId });
   }

@@ -98,9 +98,11 @@ function rowOf(given: ProposedRow, marketplace: Marketplace, site: string): NewR
   const field = fieldNamed(given.field) ?? given.field;
   const entity = wordsOf(given.entity).replaceAll(' ', '_');
   if ((given.before === null) !== (kindOf(field) === 'addition')) throw new AppError('invalid', say.needsBefore());
-  if (given.before === null && entity !== 'campaign' && entity !== 'ad_group') throw new AppError('invalid', say.negativeNeedsParent());
+  if (given.before === null && entity !== 'campaign' && entity !== 'ad_group')
+    throw new AppError('invalid', say.negativeNeedsParent());
   const isKeyword = field === 'keyword_exact';
-  if (isKeyword ? entity !== 'ad_group' || given.bid === undefined : given.bid !== undefined) throw new AppError('invalid', say.keywordNeedsBid());
+  if (isKeyword ? entity !== 'ad_group' || given.bid === undefined : given.bid !== undefined)
+    throw new AppError('invalid', say.keywordNeedsBid());
   const bid = given.bid === undefined ? null : checkedAfter({ field: 'bid', before: null }, given.bid, marketplace);
   const page = given.page ? URL.parse(given.page, site) : undefined;
   if (page !== undefined && page?.origin !== site) throw new AppError('invalid', say.pageElsewhere({ site }));

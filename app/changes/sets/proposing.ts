@@ -20,7 +20,8 @@ function marketplaceIn({ marketplace, rows }: Proposal, shown: string | null, ac
   const implied = findMarketplace(shown ?? (accounts.length === 1 ? accounts.join() : ''), accounts);
   const [found = implied, another] = new Set([...names].map((name) => marketplaceOf(name, accounts)));
   if (!found || another) throw new AppError('invalid', say.oneMarketplace());
-  if (shown !== null && showsMarketplace(shown, found.code) === false) throw new AppError('conflict', say.pageOfOther({ code: found.code, shown }));
+  if (shown !== null && showsMarketplace(shown, found.code) === false)
+    throw new AppError('conflict', say.pageOfOther({ code: found.code, shown }));
   return found;
 }
 
@@ -63,7 +64,8 @@ export class Proposing {
     const fingerprint = hash('sha256', JSON.stringify([site, account, marketplace.code, changes]));
     const earlier = this.repeated(store.id, taskId, fingerprint);
     if (earlier) return earlier;
-    if (this.sets.heldBy(taskId).filter(({ decision }) => !decision).length >= MAX_WAITING) throw new AppError('rate_limited', say.tooManySets({ max: MAX_WAITING }));
+    if (this.sets.heldBy(taskId).filter(({ decision }) => !decision).length >= MAX_WAITING)
+      throw new AppError('rate_limited', say.tooManySets({ max: MAX_WAITING }));
     const id = randomUUID();
     const title = proposal.title === undefined ? say.changeCount({ count: rows.length }) : recall(proposal.title);
     const about = { id, title, storeId: store.id, storeName: store.name, taskId, askedBy: task.startedBy, fingerprint };

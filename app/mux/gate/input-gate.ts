@@ -116,7 +116,8 @@ export class InputGate {
     activity.prompt();
     if (!activity.steps.length) activity.add({ verb: 'Click', label: 'OK', scene: NO_SCENE, isLooking: false });
     const step = activity.steps.at(-1);
-    if (step) Object.assign(step, { scene: { ...step.scene, confirmation }, isConfirmed: effectOf(message) !== 'read' });
+    if (step)
+      Object.assign(step, { scene: { ...step.scene, confirmation }, isConfirmed: effectOf(message) !== 'read' });
     if (type === 'prompt' && typeof promptText === 'string')
       activity.edit('prompt', {
         row: null,

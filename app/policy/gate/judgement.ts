@@ -101,7 +101,10 @@ function getActs(given: Case): boolean {
     (!finds && ids.length > 0 && has('amount')) ||
     (!finds && ids.length > 0 && has('state') && (given.ownId || (isFollowed && control?.isInRow === true))) ||
     (!finds && given.carriesEntered && (namesItem || names.edit || given.effect === 'save')) ||
-    (!finds && namesItem && !isItemsPage && (control?.isConfirmed === true || (isFollowed && given.effect === 'drastic')))
+    (!finds &&
+      namesItem &&
+      !isItemsPage &&
+      (control?.isConfirmed === true || (isFollowed && given.effect === 'drastic')))
   );
 }
 

@@ -6,7 +6,6 @@ import { SkillOffer } from '../../agent/skill-offer.ts';
 import type { Delivery, Tool, ToolHost } from '../../agent/tool.ts';
 import { BUILT_INS, finishTool, toolsFor } from '../../agent/tools.ts';
 import type { TaskAlerts } from '../../alerts/task-alerts.ts';
-import type { Approvals } from '../../approvals/approvals.ts';
 import { lines, shown } from '../../contract/text.ts';
 import type { History } from '../../history/history.ts';
 import { awakeTimeout } from '../../platform/clock.ts';
@@ -18,7 +17,6 @@ import type { Secrets } from '../../stores/secrets.ts';
 import type { LimitReached } from '../../task-records/budget.ts';
 import type { TaskRecords } from '../../task-records/records.ts';
 import type { Ending } from '../../task-records/row.ts';
-import type { AgentMessages, TaskWaits } from '../../task-records/waits.ts';
 import { say } from '../messages.ts';
 import type { Run } from '../run.ts';
 import { collectSubtasks } from '../subtask-reports.ts';
@@ -37,9 +35,6 @@ export interface AgentDeps {
   sightings: Pick<PageSightings, 'of'>;
   secrets: Secrets;
   skills: Skills;
-  messages: AgentMessages;
-  waits: TaskWaits;
-  approvals: Approvals;
   claude: ClaudeLauncher;
   toolHosts: ToolHosts;
   verifier: Verifier;
@@ -81,8 +76,8 @@ export class AgentRun {
   }
 
   private async sessions(): Promise<Ending | undefined> {
-    const { budget, id, signal } = this.run;
-    const { messages, waits } = this.deps;
+    const { budget, waits, id, signal } = this.run;
+    const { messages } = waits;
     for (let fault: Fault | undefined; !signal.aborted; fault = await this.converse()) {
       if (this.delivery) {
         const ending = await this.judge(this.delivery);
@@ -147,18 +142,18 @@ export class AgentRun {
 
   private async session(resumed: string | null, lastCall?: string, recap?: string): Promise<Fault | undefined> {
     const { records, id } = this.run;
-    const { messages, claude } = this.deps;
+    const { messages } = this.run.waits;
     const pending = messages.pending(id);
     const session = resumed ?? randomUUID();
     const offer = new SkillOffer(this.skills, this.run.store, shown(this.run.row.goal));
     const tools = lastCall ? [finishTool(this.host)] : [...toolsFor(this.host), offer.tool()];
     await collectSubtasks(this.run, this.deps.home);
-    const supervisor = new TaskSupervisor(this.run, this.deps, tools, () => this.delivery !== undefined);
+    const supervisor = new TaskSupervisor(this.run, tools, () => this.delivery !== undefined);
     const briefing = !resumed && this.deps.taskAlerts.briefing(id);
     const signIns = !resumed && this.run.store && aboutSignIns(this.deps.sightings.of(this.run.store.id).sites);
     let heard = false;
     this.lastWords = undefined;
-    const fault = await claude.run(this.run, {
+    const fault = await this.deps.claude.run(this.run, {
       upstream: this.upstream,
       browser: true,
       lastTurn: lastCall !== undefined,
@@ -238,7 +233,6 @@ class TaskSupervisor implements Supervisor {
 
   constructor(
     private readonly run: Run,
-    private readonly deps: { approvals: Approvals; messages: AgentMessages; waits: TaskWaits },
     private readonly tools: Tool[],
     private readonly hasDelivered: () => boolean,
   ) {
@@ -251,7 +245,7 @@ class TaskSupervisor implements Supervisor {
     // A tool of the server's may have saved a file for this step.
     await lease.sync?.();
     if (signal.aborted || this.hasDelivered()) return 'Not run: the task has ended.';
-    const isAsking = this.deps.approvals.awaitedBy(id);
+    const isAsking = this.run.approvals.awaitedBy(id);
     // Models make several calls in a turn, and an ending would withdraw what the others have just asked for.
     if (tool === 'finish') return isAsking || this.subtasks() > this.earlierSubtasks ? NOT_YET : undefined;
     const ours = this.tools.find(({ name }) => name === tool);
@@ -275,7 +269,7 @@ class TaskSupervisor implements Supervisor {
   }
 
   async goOn(): Promise<boolean> {
-    const { budget, id, lease, signal } = this.run;
+    const { budget, waits, id, lease, signal } = this.run;
     if (signal.aborted || this.hasDelivered()) return false;
     // A turn of nothing but malformed calls counts too, or a model could make them for ever.
     if (!this.counted && !budget.limitReached(id)) this.run.countStep();
@@ -283,8 +277,8 @@ class TaskSupervisor implements Supervisor {
     await lease.released();
     if (signal.aborted) return false;
     return !(
-      this.deps.messages.pending(id).length ||
-      this.deps.waits.reasonOf(id) ||
+      waits.messages.pending(id).length ||
+      waits.reasonOf(id) ||
       budget.limitReached(id) ||
       this.run.store?.paused
     );

@@ -5,12 +5,11 @@ import type { Text } from '../../contract/text.ts';
 import type { Relay } from '../../providers/relay.ts';
 import type { Upstream } from '../../providers/upstream.ts';
 import type { SettingsFile } from '../../storage/settings.ts';
-import { say as sayOfCost } from '../cost-messages.ts';
-import { say } from '../messages.ts';
+import { say, sayOfCost } from '../messages.ts';
 import type { Run } from '../run.ts';
 import type { Traces } from '../traces.ts';
 
-export interface TaskSession extends Omit<ClaudeSession, 'jail' | 'workspace' | 'access' | 'callSeconds'> {
+interface TaskSession extends Omit<ClaudeSession, 'jail' | 'workspace' | 'access' | 'callSeconds'> {
   upstream: Upstream;
   browser: boolean;
   skillsFolder?: string;

@@ -1,5 +1,4 @@
 import type { Delivery, ToolHost } from '../../agent/tool.ts';
-import type { Approvals } from '../../approvals/approvals.ts';
 import type { Outbound } from '../../changes/outbound.ts';
 import { ConnectorCalls } from '../../connectors/calls.ts';
 import type { Connectors } from '../../connectors/connectors.ts';
@@ -9,7 +8,7 @@ import { marketplaceOf } from '../../marketplaces/marketplaces.ts';
 import { log } from '../../platform/log.ts';
 import type { Stores } from '../../stores/stores.ts';
 import type { TaskApi } from '../../task-api/task-api.ts';
-import type { TaskLaunch, TaskCreator } from '../../task-records/creator.ts';
+import type { TaskCreator, TaskLaunch } from '../../task-records/creator.ts';
 import { redactStrings } from '../../task-records/records.ts';
 import type { TaskRow } from '../../task-records/row.ts';
 import type { RoutineAuthoring } from '../authoring.ts';
@@ -21,7 +20,6 @@ const SUBTASK_MINUTES = 15;
 interface ToolDeps {
   stores: Stores;
   skills: ToolHost['skills'];
-  approvals: Approvals;
   creator: TaskCreator;
   authoring: RoutineAuthoring;
   api: TaskApi;
@@ -34,8 +32,8 @@ export class ToolHosts {
   constructor(private readonly deps: ToolDeps) {}
 
   of(run: Run, deliver: (delivery: Delivery) => void): ToolHost {
-    const { records, id: taskId, row, store, workspace, signal } = run;
-    const { stores, skills, approvals, api } = this.deps;
+    const { records, approvals, id: taskId, row, store, workspace, signal } = run;
+    const { stores, skills, api } = this.deps;
     const redact = records.redactorOf(row);
     const author = `task ${taskId.slice(0, 8)}`;
     return {
@@ -75,17 +73,14 @@ export class ToolHosts {
     };
     const job = { provider, model, autonomy, limits, resultSchema: schema };
     const named = marketplace ?? row.marketplace;
-    await this.deps.creator.create(
-      {
-        ...subtaskOf(row),
-        kind: 'agent',
-        store,
-        goal,
-        marketplace: named && marketplaceOf(named, store.accounts).code,
-        job,
-      },
-      (task) => recordSubtask(run, task, store),
-    );
+    const launch = {
+      ...subtaskOf(row),
+      store,
+      goal,
+      job,
+      marketplace: named && marketplaceOf(named, store.accounts).code,
+    };
+    await this.deps.creator.create({ ...launch, kind: 'agent' }, (task) => recordSubtask(run, task, store));
   }
 
   private routineSaver(run: Run, savedBy: string): ToolHost['saveRoutine'] {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { relative, resolve } from 'node:path';
-import { REVIEWER_BUILT_INS, REVIEWER_INSTRUCTIONS, verdictTool } from '../../agent/tools.ts';
 import type { Delivery } from '../../agent/tool.ts';
+import { REVIEWER_BUILT_INS, REVIEWER_INSTRUCTIONS, verdictTool } from '../../agent/tools.ts';
 import { describeInWorkspace } from '../../analysis/calls.ts';
 import { periodProblem } from '../../analysis/period.ts';
 import type { Artifacts } from '../../artifacts/artifacts.ts';
@@ -208,14 +208,8 @@ export class Verifier {
     let problems = [...new Map(found.map((problem) => [shown(problem), problem])).values()];
     if (!problems.length) {
       const criteria = [...new Set([ASKED_FOR, ...rules.flatMap((rule) => rule.criteria)])];
-      problems = await review(
-        this.claude,
-        run,
-        upstream,
-        criteria,
-        delivery,
-        findings.flatMap(({ facts }) => facts),
-      );
+      const facts = findings.flatMap((each) => each.facts);
+      problems = await review(this.claude, run, upstream, criteria, delivery, facts);
     }
     run.signal.throwIfAborted();
     const text = problems.length ? say.checksFailed({ problems: lines(problems) }) : say.checksPassed();

@@ -78,7 +78,12 @@ export function isBeside(id: RequestPart, { name, turn }: RequestPart): boolean 
   return name.startsWith(id.home) && (!turn || !id.turn || turn === id.turn);
 }
 
-function claimBeside(row: NewRow, id: RequestPart, near: { part: RequestPart; name: string }[], currency: string): Claim | undefined {
+function claimBeside(
+  row: NewRow,
+  id: RequestPart,
+  near: { part: RequestPart; name: string }[],
+  currency: string,
+): Claim | undefined {
   const present = near.filter(({ name }) => !EARLIER.test(wordsOf(name)));
   const named = present.filter(({ name }) => namesField(row, leafOf(name)));
   // In `{key: "123", v: "1.30"}` only the value tells, unless the request speaks of another field.

@@ -20,7 +20,17 @@ import {
 import { whyNotReady } from '../../sets/row-states.ts';
 import type { SetRow } from '../../sets/sets.ts';
 import { canonical } from '../../sets/values.ts';
-import { type Claim, claimsOn, EARLIER, isBeside, leafOf, partsOf, type RequestPart, valueIn, withoutId } from './claims.ts';
+import {
+  type Claim,
+  claimsOn,
+  EARLIER,
+  isBeside,
+  leafOf,
+  partsOf,
+  type RequestPart,
+  valueIn,
+  withoutId,
+} from './claims.ts';
 import type { CellControl, FormFields } from './page-view.ts';
 
 /** What the server saw of a ready row in the document that sends the request. */
