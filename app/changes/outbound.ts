@@ -55,7 +55,8 @@ export class Outbound {
     transmit: () => Promise<Receipt<T>>,
     describe = messageOf,
   ): Promise<T> {
-    const [{ database, records, stores }, { cards, ledger }] = [this.deps, this];
+    const { cards, ledger, deps } = this;
+    const { database, records, stores } = deps;
     const [task, action] = [records.facts(taskId), shownAs(write)];
     const notDone = say.notDone({ summary: actionText(write.summary) });
     if (task.ended) throw new AppError('conflict', say.taskEnded({ notDone }));

@@ -13,6 +13,9 @@ import type { Repairs } from './repairs.ts';
 import { offerRoutine } from './routine-offer.ts';
 import { SUMMARY_CHARACTERS, summaryOf } from './subtask-reports.ts';
 
+const RESTARTED = 'The server restarted while you worked. Carry on.';
+const CUT_OFF = 'This step was cut off, and its outcome is unknown. Look before you repeat it:';
+
 /** Records how tasks end, with all that follows from it in the same transaction. */
 export class Endings {
   constructor(
@@ -81,27 +84,16 @@ export class Endings {
         else if (kind === 'client')
           this.record(id, { status: 'stopped', reason: 'interrupted', detail: say.restarted() });
         else if (status !== 'running') continue;
-        else if (kind === 'agent') this.resumeAgent(id);
-        else if (job.applies || job.syncs) this.resume(id);
+        else if (kind === 'agent' || job.applies || job.syncs) this.resume(id, kind === 'agent');
         else this.record(id, { status: 'failed', reason: 'interrupted', detail: say.scriptCutOff() });
       }
     });
     this.repairs.wakeWaiting();
   }
 
-  private resumeAgent(id: string): void {
-    const cutOff = this.records
-      .abandonSteps(id)
-      .map(
-        (input) =>
-          `This step was cut off, and its outcome is unknown. Look before you repeat it:\n${input.slice(0, 2000)}`,
-      );
-    this.resume(id, ['The server restarted while you worked. Carry on.', ...cutOff].join('\n\n'));
-  }
-
-  private resume(id: string, news?: string): void {
-    this.records.abandonSteps(id);
+  private resume(id: string, hasAgent: boolean): void {
+    const cutOff = this.records.abandonSteps(id).map((input) => `${CUT_OFF}\n${input.slice(0, 2000)}`);
     this.records.addEvent(id, { type: 'notice', level: 'warning', text: say.goesOnAfterRestart() });
-    this.waits.waitOrQueue(id, news);
+    this.waits.waitOrQueue(id, hasAgent ? [RESTARTED, ...cutOff].join('\n\n') : undefined);
   }
 }

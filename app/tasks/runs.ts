@@ -77,13 +77,10 @@ export class TaskRuns {
     const { records, endings } = this.deps;
     const { id, job } = records.get(taskId!);
     let ended: string[] = [];
-    if (decision === 'denied')
-      ended = endings.record(id, {
-        status: 'stopped',
-        reason: 'plan_denied',
-        detail: say.planRefused({ name: by.name }),
-      });
-    else if (decision === 'approved') {
+    if (decision === 'denied') {
+      const detail = say.planRefused({ name: by.name });
+      ended = endings.record(id, { status: 'stopped', reason: 'plan_denied', detail });
+    } else if (decision === 'approved') {
       records.update(id, { plan: 'approved' });
       const result = comment ? say.planWithComment({ text, name: by.name, comment }) : text;
       if (job.planOnly) ended = endings.record(id, { status: 'done', result });

@@ -172,19 +172,10 @@ export class RowStates {
     const sentAt = row.sentAt ?? (event === 'conflict' ? null : Date.now());
     this.sets.update(item, { status: event, seen, sentAt, armed: 0 });
     if (event === 'verified') this.byTask.get(set.taskId)?.delete(`${set.id} ${row.n}`);
-    const ofSet = {
-      storeId,
-      storeName,
-      task,
-      askedBy,
-      approvedBy: set.decidedBy,
-      site,
-      account,
-      marketplace,
-      changeSet,
-    };
     const summary = say.ledgerRow({ item: describeItem(row), row: shown(describeRow(row)) });
-    this.ledger.append({ ...ofSet, event, summary, entity, entityId, field, before, after, editedBy, evidence });
+    const ofSet = { storeId, storeName, task, askedBy, site, account, marketplace, changeSet };
+    const ofRow = { summary, entity, entityId, field, before, after, editedBy };
+    this.ledger.append({ ...ofSet, ...ofRow, event, approvedBy: set.decidedBy, evidence });
   }
 }
 

@@ -73,14 +73,9 @@ export class ToolHosts {
     };
     const job = { provider, model, autonomy, limits, resultSchema: schema };
     const named = marketplace ?? row.marketplace;
-    const launch = {
-      ...subtaskOf(row),
-      store,
-      goal,
-      job,
-      marketplace: named && marketplaceOf(named, store.accounts).code,
-    };
-    await this.deps.creator.create({ ...launch, kind: 'agent' }, (task) => recordSubtask(run, task, store));
+    const code = named && marketplaceOf(named, store.accounts).code;
+    const launch = { ...subtaskOf(row), store, goal, job, marketplace: code };
+    await this.deps.creator.create({ ...launch, kind: 'agent' }, (id) => recordSubtask(run, id, store));
   }
 
   private routineSaver(run: Run, savedBy: string): ToolHost['saveRoutine'] {
