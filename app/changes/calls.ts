@@ -1,20 +1,14 @@
 import { z } from 'zod';
-import { changedFieldName } from '../contract/change-messages.ts';
-import { ApplyStop, MAX_CHANGE_ROWS, outcomeOf } from '../contract/changes.ts';
-import { AppError } from '../contract/errors.ts';
-import { SentText } from '../contract/operation.ts';
-import { packJson } from '../contract/stored-text.ts';
-import { mapParams } from '../contract/text.ts';
+import { outcomeOf } from '../contract/changes.ts';
 import { type CallingTask, type TaskOperation, taskOperation } from '../task-api/operation.ts';
 import type { ApiApplier } from './appliers/api/api-applier.ts';
 import type { FileApplier } from './appliers/file/file-applier.ts';
+import { pageOperations } from './appliers/page/calls.ts';
 import type { PageApplier } from './appliers/page/page-applier.ts';
 import type { ChangeDeps } from './deps.ts';
-import { say } from './messages.ts';
 import type { Applying } from './sets/applying.ts';
 import { howToApply } from './sets/approved.ts';
-import { fieldNamed, namesOtherAmount } from './sets/fields.ts';
-import { Proposal } from './sets/proposal.ts';
+import { OfSet, Proposal } from './sets/proposal.ts';
 import type { Proposing } from './sets/proposing.ts';
 import type { RowStates } from './sets/row-states.ts';
 import { OPEN, type Sets, type StoredRow, type StoredSet } from './sets/sets.ts';
@@ -31,9 +25,6 @@ interface CallDeps extends Pick<ChangeDeps, 'database' | 'records' | 'settings' 
   apis: ApiApplier;
 }
 
-const OfSet = z.object({ id: z.string().max(200).describe('The change set’s id') });
-const OfRows = OfSet.extend({ rows: z.array(z.int()).max(MAX_CHANGE_ROWS) });
-
 const CHECKED = {
   id: null,
   status: 'checked',
@@ -49,7 +40,7 @@ function nextStep({ decision, decidedBy }: StoredSet, rows: () => StoredRow[]): 
 
 /** What a task can do with change sets, from Python or through a tool. */
 export function changeSetOperations(deps: CallDeps): TaskOperation[] {
-  const { database, records, settings, stores, sets, states, views, proposing, applying, pages, files, apis } = deps;
+  const { database, settings, sets, states, views, proposing, applying, pages, files, apis } = deps;
   const find = (id: string, { taskId, storeId }: CallingTask): StoredSet =>
     sets.get(id, { id: taskId, name: '', role: 'member', stores: [storeId ?? ''] });
   const hold = (id: string, task: CallingTask): StoredSet => applying.hold(find(id, task), task.taskId);
@@ -59,11 +50,6 @@ export function changeSetOperations(deps: CallDeps): TaskOperation[] {
     const next = status === 'finished' ? 'Nothing is left to send.' : nextStep(set, () => sets.rows(set));
     return { id, status, counts, site, marketplace, stop, outcome: outcomeOf(shown), next };
   };
-  const progress = (set: StoredSet, numbers: number[]): object => ({
-    statuses: Object.fromEntries(sets.numbered(set, numbers).map(({ n, status }) => [n, status])),
-    isPaused: stores.find(set.storeId)?.paused,
-    ...pages.lastRequests(set.taskId),
-  });
 
   return [
     taskOperation({
@@ -139,76 +125,6 @@ export function changeSetOperations(deps: CallDeps): TaskOperation[] {
         return { ...summary(find(id, task)), ...outcome };
       },
     }),
-    taskOperation({
-      call: 'changes.begin',
-      input: OfSet.extend({ columns: z.record(z.string().max(40), z.string().min(1).max(200)).default({}) }),
-      run({ id, columns }, task) {
-        const set = hold(id, task);
-        for (const [name, column] of Object.entries(columns)) {
-          const field = fieldNamed(name) ?? name;
-          if ((fieldNamed(column) ?? field) !== field || namesOtherAmount(field, column))
-            throw new AppError('invalid', say.otherColumn({ column, field: changedFieldName(field) }));
-          const unnamed = sets.rows(set, ...OPEN).filter((row) => row.field === field && row.column === null);
-          database.transaction(() => unnamed.map((row) => sets.update({ set, row }, { foundAs: column })))();
-        }
-        sets.amend(set, { stop: null });
-        // An agent's shell call is cut off at the call limit, whatever progress it makes.
-        const seconds = records.get(task.taskId).kind === 'agent' ? settings.get('engine.callSeconds') / 2 : null;
-        return { steps: set.steps, script: set.script, seconds };
-      },
-    }),
-    taskOperation({
-      call: 'changes.look',
-      input: OfRows.extend({ withGuide: z.boolean().optional(), inDialog: z.boolean().optional() }),
-      run({ id, rows, ...options }, task) {
-        const set = hold(id, task);
-        const open = sets.stillOpen(set, rows);
-        return pages.look(set, open, { ...options, inDialog: options.inDialog && rows.length === 1 });
-      },
-    }),
-    taskOperation({
-      call: 'changes.progress',
-      input: OfRows,
-      run({ id, rows }, task) {
-        const set = hold(id, task);
-        // A task's limit of minutes counts from its last save, so that it cannot leave a set half applied.
-        if (pages.hasJustSaved(task.taskId)) records.update(task.taskId, { roundMs: 0 });
-        return progress(set, rows);
-      },
-    }),
-    taskOperation({
-      call: 'changes.conclude',
-      input: OfRows.extend({ turnedAway: z.string().max(300).nullish() }),
-      run({ id, rows, turnedAway }, task) {
-        const set = hold(id, task);
-        database.transaction(() => {
-          for (const row of turnedAway ? sets.numbered(set, rows) : [])
-            if (row.foundAt) states.allowResend({ set, row }, say.turnedAway({ said: turnedAway ?? '' }));
-          for (const row of sets.numbered(set, rows))
-            if (!(turnedAway && row.status === 'approved')) states.conclude({ set, row });
-        })();
-        return progress(set, rows);
-      },
-    }),
-    taskOperation({
-      call: 'changes.teach',
-      input: OfSet.extend({ steps: z.string().min(1).max(100_000) }),
-      run({ id, steps }, task) {
-        sets.amend(hold(id, task), { steps: records.redact(task.taskId, steps) });
-        return {};
-      },
-    }),
-    taskOperation({
-      call: 'changes.end',
-      input: OfSet.extend({ stop: ApplyStop.extend({ detail: SentText }).nullish() }),
-      run({ id, stop }, task) {
-        pages.stopWorking(task.taskId);
-        const clean = (words: string): string => records.redact(task.taskId, words).slice(0, 2000);
-        const detail = typeof stop?.detail === 'string' ? task.recall?.(stop.detail) : undefined;
-        const told = stop && { ...stop, detail: mapParams(detail ?? stop.detail, clean) };
-        sets.amend(hold(id, task), { stop: told ? packJson(told) : null });
-        return summary(find(id, task));
-      },
-    }),
+    ...pageOperations({ ...deps, hold, summary }),
   ];
 }

@@ -42,6 +42,7 @@ export class Changes {
   private readonly proposing: Proposing;
   private readonly applying: Applying;
   private readonly appliers: { taskEnded(taskId: string): void }[];
+  private readonly files: FileApplier;
   private readonly apis: ApiApplier;
   private readonly coverage: SetCoverage;
 
@@ -55,7 +56,8 @@ export class Changes {
     const proposing = (this.proposing = new Proposing(deps, sets, views));
     const applying = (this.applying = new Applying(deps, sets, views, proposing));
     this.ruleSets = new RuleSets(deps, sets, views, applying, permissions);
-    const [files, pages] = [new FileApplier(deps, sets, states), new PageApplier(deps, sets, states, ledger)];
+    const files = (this.files = new FileApplier(deps, sets, states));
+    const pages = new PageApplier(deps, sets, states, ledger);
     const apis = (this.apis = new ApiApplier(deps, sets, states));
     this.appliers = [files, pages, apis];
     this.coverage = new SetCoverage(sets, [files, pages], deps.sightings);
@@ -63,7 +65,7 @@ export class Changes {
     this.outbound = new Outbound(deps, cards, ledger);
     this.operations = changeSetOperations({ ...deps, sets, states, views, proposing, applying, pages, files, apis });
     deps.approvals.onDecided('changes', ({ id }, decision) => ({ said: this.decided(id, decision) }));
-    deps.database.transaction(() => states.giveUpOnUploads(say.serverStopped()))();
+    deps.database.transaction(() => files.giveUpOnAttached(say.serverStopped()))();
   }
 
   /** With `asksAlways`, a write outside a change set gets a card even in a trusted store. */
@@ -97,7 +99,7 @@ export class Changes {
     const isCutOff = status === 'failed' && reason === 'interrupted';
     for (const applier of this.appliers) applier.taskEnded(taskId);
     deps.database.transaction(() => {
-      if (reason === 'worker_lost') this.states.giveUpOnUploads(say.workerLost(), taskId);
+      if (reason === 'worker_lost') this.files.giveUpOnAttached(say.workerLost(), taskId);
       else if (!isCutOff) this.states.disarm(taskId);
       this.states.taskEnded(taskId);
       const isScript = (kind === 'script' || kind === 'routine') && !job.applies && status !== 'stopped';

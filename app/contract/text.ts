@@ -124,9 +124,9 @@ const say = defineMessages('text', {
   worded: ['{en}', '{zh}', '{program}'],
 });
 
-type Parts = readonly (Text | false | null | undefined)[];
+type Pieces = readonly (Text | false | null | undefined)[];
 
-function joining(make: (params: { parts: Param }) => Message): (parts: Parts) => Message {
+function joining(make: (params: { parts: Param }) => Message): (parts: Pieces) => Message {
   return (parts) => make({ parts: parts.filter((part): part is Text => !!part) });
 }
 

@@ -26,7 +26,7 @@ export interface RuleRunDeps {
   history: EvidenceSources['history'];
   health: HealthReadings;
   alerts: Alerts;
-  changes: Pick<Changes, 'permissions' | 'ruleSets' | 'adRowsSince' | 'lastAdWay'>;
+  changes: Pick<Changes, 'permissions' | 'ruleSets' | 'sets' | 'lastAdWay'>;
 }
 
 const TICK_MS = 20_000;

@@ -89,7 +89,7 @@ export function backendHandlers(deps: ProfileImportDeps): Handlers<typeof backen
   };
 }
 
-export function workerHandlers({ workers, machines, stores, tasks }: Served): Handlers<typeof workerOperations> {
+export function workerHandlers({ workers, machines, stores, leases }: Served): Handlers<typeof workerOperations> {
   return {
     listWorkers: () => workers.list(),
     addWorker: ({ name }) => workers.add(name),

@@ -40,6 +40,8 @@ export const Proposal = z.strictObject({
 });
 export type Proposal = z.infer<typeof Proposal>;
 
+export const OfSet = z.object({ id: z.string().max(200).describe('The change set’s id') });
+
 export type NewRow = Omit<
   ChangeRow,
   'n' | 'status' | 'warnings' | 'passed' | 'seen' | 'editedBy' | 'proposedAfter' | 'undone' | 'reason'

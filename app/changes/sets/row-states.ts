@@ -112,14 +112,14 @@ export class RowStates {
     this.sets.update(item, { status: 'approved', sentAt: null });
   }
 
-  /** For a sent row that an API says it did not take, as when it throttles. It must be read again before it is sent. */
+  /** For a sent row that the site says it did not take, as when it throttles. It must be read again before it is sent. */
   putBack(item: SetRow, why: Text): void {
     this.of(item).observation = undefined;
     this.record(item, 'failed', say.readAgain({ why }));
     this.sets.update(item, { status: 'approved', sentAt: null });
   }
 
-  /** For a row that an API has refused, or that must not be sent to it. */
+  /** For a row that the site has refused, or that must not be sent to it. */
   refuse(item: SetRow, why: Text, seen: string | null): void {
     this.record(item, 'failed', why, seen ?? '');
   }
@@ -127,11 +127,6 @@ export class RowStates {
   /** For a row whose answer was lost. */
   giveUpOn(item: SetRow, why: Text): void {
     this.record(item, 'unknown', why);
-  }
-
-  /** For when a gate has died. A page shows at once whether an armed row has left, but an upload may take effect much later. */
-  giveUpOnUploads(why: Text, taskId?: string): void {
-    for (const item of this.sets.armed(taskId)) if (!item.row.foundAt) this.giveUpOn(item, why);
   }
 
   /** No row stays `sent` once its task has ended. */

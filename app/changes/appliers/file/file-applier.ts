@@ -4,6 +4,7 @@ import { Readable } from 'node:stream';
 import { linesInWorkspace } from '../../../analysis/calls.ts';
 import type { Action } from '../../../contract/actions.ts';
 import { AppError } from '../../../contract/errors.ts';
+import type { Text } from '../../../contract/text.ts';
 import { marketplaceOf } from '../../../marketplaces/marketplaces.ts';
 import { saveInside } from '../../../platform/workspace.ts';
 import type { TaskFacts } from '../../../task-records/row.ts';
@@ -16,8 +17,6 @@ import { describeRequest } from '../../text.ts';
 import type { Applier, ObservedRow, Sending } from '../applier.ts';
 import { finderIn } from './lines.ts';
 import { sheetOf } from './sheets.ts';
-
-const NOT_THE_FILE = say.notTheFile();
 
 /** Reads rows in an export that the task's browser downloaded, and sends them in an upload that the server wrote. */
 export class FileApplier implements Applier<string> {
@@ -33,7 +32,7 @@ export class FileApplier implements Applier<string> {
 
   async read(set: StoredSet, rows: StoredRow[], file: string): Promise<ObservedRow[]> {
     const workspace = this.deps.home.workspace(set.taskId);
-    const { sha256, lines: cellsOfLines } = await linesInWorkspace({
+    const { sha256, lines } = await linesInWorkspace({
       workspace,
       path: resolve(workspace, file),
       marketplace: set.marketplace,
@@ -42,19 +41,16 @@ export class FileApplier implements Applier<string> {
     const download = this.deps.artifacts
       .ofRound(set.taskId, sha256)
       .find(({ genuine, at }) => genuine && at >= this.startedAt);
-    if (!download) {
-      throw new AppError('conflict', say.notAsDownloaded({ file: basename(file) }));
-    }
+    if (!download) throw new AppError('conflict', say.notAsDownloaded({ file: basename(file) }));
     const shown = download.shown[set.site];
     const problem = shown && misplaced(set, { ...shown, url: set.site });
     if (problem) throw new AppError('conflict', problem);
     const origin = { at: download.firstAt, source: say.theExport({ file: basename(file), sha256 }) };
     requireAfterApproval(set, origin);
-    const lines = cellsOfLines.map((cells) => ({ cells }));
     const find = finderIn(lines, marketplaceOf(set.marketplace));
     return rows.flatMap((row) => {
       const found = find(row);
-      return found ? { row, ...origin, value: found.value, cells: found.line.cells } : [];
+      return found ? { row, ...origin, ...found } : [];
     });
   }
 
@@ -64,16 +60,11 @@ export class FileApplier implements Applier<string> {
       const observation = this.states.readiness({ set, row });
       return observation ? { row, cells: observation.cells } : [];
     });
-    if (!ready.length) {
-      throw new AppError('conflict', say.noRowReady());
-    }
+    if (!ready.length) throw new AppError('conflict', say.noRowReady());
     const { name, content, rows } = await sheetOf(set.marketplace, ready, partner);
     const file = await saveInside(this.deps.home.workspace(set.taskId), 'reports', name, Readable.from([content]));
-    const ofTask = this.written.get(set.taskId) ?? new Map();
-    this.written.set(
-      set.taskId,
-      ofTask.set(hash('sha256', content), { setId: set.id, numbers: rows.map(({ n }) => n) }),
-    );
+    const upload = { setId: set.id, numbers: rows.map(({ n }) => n) };
+    this.written.set(set.taskId, (this.written.get(set.taskId) ?? new Map()).set(hash('sha256', content), upload));
     return { file, rowCount: rows.length };
   }
 
@@ -83,7 +74,8 @@ export class FileApplier implements Applier<string> {
     if (!files.length || (request && !followsAllowed)) return undefined;
     const upload = this.written.get(task.id)?.get(files.map(({ sha256 }) => sha256).join());
     const set = sets.find(({ id }) => id === upload?.setId);
-    if (!upload || !set) return request ? undefined : { is: 'uncovered', note: NOT_THE_FILE, rows: [], record() {} };
+    if (!upload || !set)
+      return request ? undefined : { is: 'uncovered', note: say.notTheFile(), rows: [], record() {} };
     const all = this.sets.numbered(set, upload.numbers).map((row) => ({ set, row }));
     const revoked = all.find((item) => this.states.isRevoked(item));
     if (revoked) return { is: 'refused', why: whyNotReady(revoked) };
@@ -102,6 +94,11 @@ export class FileApplier implements Applier<string> {
       this.states.arm(all);
     };
     return { is: 'covered', approvedBy: set.decidedBy, rows: all, record };
+  }
+
+  /** For when a gate has died. A page shows at once whether an armed row has left, but an upload may take effect much later. */
+  giveUpOnAttached(why: Text, taskId?: string): void {
+    for (const item of this.sets.armed(taskId)) if (!item.row.foundAt) this.states.giveUpOn(item, why);
   }
 
   taskEnded(taskId: string): void {

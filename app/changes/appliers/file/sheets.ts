@@ -27,9 +27,8 @@ function bulkRow([{ row, cells }, ...others]: [Ready, ...Ready[]], { ads }: Plat
 function priceRow(ready: [Ready, ...Ready[]], platform: Platform): Cells {
   const { row, cells } = ready[0];
   const isHeld = platform.holdsStock?.((field) => namesOf(field).map(cellsIn(cells)).join(''));
-  if (isHeld && ready.some((each) => each.row.field === 'quantity')) {
+  if (isHeld && ready.some((each) => each.row.field === 'quantity'))
     throw new AppError('invalid', say.fbaOffer({ id: row.id }));
-  }
   return { sku: row.id, ...Object.fromEntries(ready.map((each) => [each.row.field, each.row.after])) };
 }
 

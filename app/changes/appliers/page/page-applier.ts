@@ -17,7 +17,7 @@ import { misplaced } from '../../sets/place.ts';
 import { type Comparison, requireAfterApproval, type RowStates } from '../../sets/row-states.ts';
 import type { Sets, StoredRow, StoredSet } from '../../sets/sets.ts';
 import type { Applier, ObservedRow, Sending } from '../applier.ts';
-import { PageSending, SAVE_MS } from './page-sending.ts';
+import { PageSending } from './page-sending.ts';
 import {
   type Cell,
   entryFor,
@@ -73,7 +73,7 @@ function fieldOrder(found: Found): number {
 
 /** Reads rows in the task's open page, and sends them by the page's own requests. `page_applier` works the controls. */
 export class PageApplier implements Applier<LookOptions> {
-  private readonly visits = new PageVisits();
+  readonly visits = new PageVisits();
   private readonly sending: PageSending;
 
   constructor(
@@ -137,21 +137,6 @@ export class PageApplier implements Applier<LookOptions> {
       errors: views.flatMap(({ errors }) => errors),
       confirm: dialog && saveButtonFor(dialog.path, null, inDialog)?.path,
     };
-  }
-
-  /** Where the task's last save went, and the last request that was dropped. */
-  lastRequests(taskId: string): { savedTo?: string; dropped?: string } {
-    const { lastSave, dropped } = this.visits.of(taskId);
-    return { savedTo: lastSave?.url, dropped };
-  }
-
-  hasJustSaved(taskId: string): boolean {
-    return Date.now() - (this.visits.of(taskId).lastSave?.at ?? 0) < SAVE_MS;
-  }
-
-  /** From here on, a request that no row covers is put to a person again. */
-  stopWorking(taskId: string): void {
-    this.visits.of(taskId).workedAt = 0;
   }
 
   private obstacleIn(set: StoredSet, reading: Reading<PageView>, found: Found[]): ApplyStop | undefined {
