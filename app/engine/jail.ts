@@ -112,6 +112,7 @@ export class TaskJail implements Jail {
     const isJailed = confinement === 'jailed';
     const bridged = isJailed && JAIL_HAS_OWN_NETWORK ? endpoints : [];
     for (const endpoint of bridged) this.bridge(endpoint.port, endpoint);
+    this.bridge('mux', mux);
     // The task API has no port, since a jail on macOS can reach only two.
     this.bridge('api', api);
     const ports = endpoints.map(({ port }) => port);

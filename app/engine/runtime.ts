@@ -40,7 +40,7 @@ async function probe(python: string, isOurs: boolean): Promise<Runtime> {
     BH_TELEMETRY: '0',
     BH_AGENT_WORKSPACE: PYTHON_FOLDER,
   };
-  const printed = await runProgram(python, ['-B', join(PYTHON_FOLDER, 'probe.py')], env).finally(() =>
+  const printed = await runProgram(python, [join(PYTHON_FOLDER, 'probe.py')], env).finally(() =>
     rmSync(scratch, { recursive: true, force: true }),
   );
   const { version, browserUse, problem, ...found } = Probe.parse(JSON.parse(printed.split('\n').at(-1) ?? ''));

@@ -84,15 +84,31 @@ PY
 
   it('starts one daemon for simultaneous cold calls, takes long texts and slow pages, and has a signed-out aux session', async () => {
     const { stdout, stderr } = await rig.task('shop').bash(`
-      for n in 1 2 3; do browser-use -c 'page_info()' & done; wait
+      for n in 1 2 3; do browser-use -c 'page_info(); import transport; print(transport._ask({"meta": "ping"})["pid"])' >>daemons & done; wait
       browser-use -c 'print(len(list_tabs()), js("\\"" + "价" * 200000 + "\\".length"))'
-      grep -al 'daemon[.]py' /proc/[0-9]*/cmdline | wc -l
+      sort -u daemons | wc -l
       browser-use -c 'new_tab("${site.url('/slow')}"); js("document.cookie = \\"a=1\\""); print(page_info()["title"])'
       browser-use --session shop-aux -c 'goto_url("${site.url('/aux')}"); print(repr(js("document.cookie")))'
       BU_NAME=shop-aux browser-use -c 'print(page_info()["title"])'
       browser-use --reload; browser-use -c 'print(page_info()["title"], js("document.cookie"))'`);
     expect([stdout, stderr]).toEqual(["1 200000\n1\nslow\n''\n/aux\nslow a=1\n", '']);
     expect(site.got('/slow').length).toBe(1);
+  });
+
+  it('gives each thread and fork of a script its own answers, and says when its daemon went between two commands', async () => {
+    const { stdout, stderr } = await rig.task('shop').python(`
+import concurrent.futures, multiprocessing, subprocess
+js("0")
+with multiprocessing.get_context("fork").Pool(2) as pool: print(pool.map(js, "1234"))
+with concurrent.futures.ThreadPoolExecutor(4) as pool: print(list(pool.map(js, "5678")))
+subprocess.run([sys.executable, os.environ["SHOPMUX_ENGINE"] + "/call.py", "reload", ""])
+try: js("0")
+except RuntimeError as error: print(error)
+print(js("9"))`);
+    expect([stdout, stderr]).toEqual([
+      '[1, 2, 3, 4]\n[5, 6, 7, 8]\nThe connection to the browser was lost, and this command was not sent.\n9\n',
+      '',
+    ]);
   });
 
   it('never sends a command to another tab when its own has closed, and prints what was blocked', async () => {

@@ -37,6 +37,8 @@ const DISABLED_FEATURES = [
   // Each task tab is a window, and each window would start renderers for these.
   'WebUIOmniboxPopup',
   'WebUIOmniboxAimPopup',
+  // A renderer that waits for the next site, in each store's browser.
+  'SpareRendererForSitePerProcess',
   'Translate',
   'MediaRouter',
   'OptimizationHints',
@@ -59,7 +61,8 @@ const FIRST_PREFERENCES = {
   net: { network_prediction_options: 2 },
 };
 
-export function argumentsFor({ profile, closedPorts, proxyPort, offline }: ChromeLaunch): string[] {
+export function argumentsFor(launch: ChromeLaunch, features: string[] = []): string[] {
+  const { profile, closedPorts, proxyPort, offline } = launch;
   const unreachable = offline ? ['*'] : closedPorts.map((port) => `*:${port}`);
   return [
     '--remote-debugging-pipe',
@@ -88,7 +91,7 @@ export function argumentsFor({ profile, closedPorts, proxyPort, offline }: Chrom
     '--disable-backgrounding-occluded-windows',
     '--disable-renderer-backgrounding',
     `--disable-features=${DISABLED_FEATURES.join(',')}`,
-    '--enable-features=CDPScreenshotNewSurface',
+    `--enable-features=${['CDPScreenshotNewSurface', ...features].join(',')}`,
     `--host-resolver-rules=${unreachable.map((at) => `MAP ${at} ~NOTFOUND`).join(',')}`,
     ...(proxyPort ? [`--proxy-server=http://127.0.0.1:${proxyPort}`, ...NOTHING_PAST_THE_PROXY] : []),
   ];
@@ -144,7 +147,8 @@ export function launchChrome(launch: ChromeLaunch): Child {
   prepareProfile(launch.profile);
   emptyFolder(launch.scratch);
   const words = [
-    ...argumentsFor(launch),
+    // On Linux the network's own process has no sandbox by default, so it only costs time and memory.
+    ...argumentsFor(launch, process.platform === 'linux' ? ['NetworkServiceInProcess2'] : []),
     ...(headed ? [] : ['--headless', '--screen-info={1920x1080}']),
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
   ];

@@ -3,15 +3,18 @@
 import ast
 import asyncio
 import contextlib
-import functools
+import json
 import os
+from types import SimpleNamespace
 from typing import Any
 
 from browser_harness import daemon as engine
+from websockets.asyncio.client import unix_connect
 
 Message = dict[str, Any]
 
 MAX_REQUEST_BYTES = 64 * 1024 * 1024
+MAX_REPLY_BYTES = 100 * 1024 * 1024
 # The engine keeps 500, which one page's load can exceed, and then the helpers would miss that it had begun.
 MAX_EVENTS = 5000
 NO_SESSION = -32001
@@ -25,7 +28,23 @@ def plain(reply: Message) -> Message:
     return reply
 
 
+async def ignore(*_: object) -> None:
+    pass
+
+
 class Connection(engine.CDPClient):
+    def __init__(self, url: str) -> None:
+        """The client's own would import a typed copy of the whole protocol, which the daemon never uses."""
+        self.url, self.msg_id = url, 0
+        self.pending_requests: dict[int, asyncio.Future[Any]] = {}
+        self._event_registry = SimpleNamespace(handle_event=ignore)
+
+    async def start(self) -> None:
+        """By the task's own socket, which spares each message the jail's bridge."""
+        path = f"{os.environ['BH_RUNTIME_DIR']}/mux.sock"
+        self.ws = await unix_connect(path, self.url, max_size=MAX_REPLY_BYTES, compression=None, ping_interval=None)
+        self._message_handler_task = asyncio.create_task(self._handle_messages())
+
     async def send_raw(self, method: str, params: Message | None = None, session_id: str | None = None) -> Any:
         """Some releases cannot be told not to put a horse in each title, which the site would see."""
         expression = (params or {}).get("expression", "")
@@ -35,6 +54,8 @@ class Connection(engine.CDPClient):
 
 
 class Daemon(engine.Daemon):
+    is_gone = False
+
     async def attach_first_page(self, *_: object, **__: object) -> Message:
         tab: Message = await self.cdp.send_raw("Shopmux.currentTab")
         session = (await self.cdp.send_raw("Target.attachToTarget", tab | {"flatten": True}))["sessionId"]
@@ -68,15 +89,19 @@ class Daemon(engine.Daemon):
         # With the session named, the engine does not send a failed command again to some other tab.
         return plain(await super().handle(request | {"session_id": request.get("session_id") or self.session}))
 
-
-def remove_socket() -> None:
-    with contextlib.suppress(FileNotFoundError):
-        os.unlink(engine.SOCK)
+    async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        """The engine's own takes one request on each connection."""
+        with contextlib.closing(writer), contextlib.suppress(OSError):
+            while line := await reader.readline():
+                try:
+                    reply = {"gone": True} if self.is_gone else await self.handle(json.loads(line))
+                except Exception as error:
+                    reply = {"error": str(error)}
+                writer.write(json.dumps(reply).encode() + b"\n")
+                await writer.drain()
 
 
 async def main() -> None:
-    asyncio.start_unix_server = functools.partial(asyncio.start_unix_server, limit=MAX_REQUEST_BYTES)
-    remove_socket()
     engine.CDPClient = Connection
     engine.BUF = MAX_EVENTS
     daemon = Daemon()
@@ -91,16 +116,21 @@ async def main() -> None:
         )
         print(" ".join(why.split()), flush=True)
         return
-    serving = asyncio.create_task(engine.serve(daemon))
-    while not os.path.exists(engine.SOCK) and not serving.done():
-        await asyncio.sleep(0.001)
+    server = await asyncio.start_unix_server(daemon.serve, engine.SOCK, limit=MAX_REQUEST_BYTES)
     print("ready", flush=True)
     await daemon.cdp.ws.wait_closed()
     # The next call starts a new daemon; this one stays a moment, to deliver the errors of the calls in flight.
-    remove_socket()
+    os.unlink(engine.SOCK)
+    daemon.is_gone = True
+    server.close()
     await asyncio.sleep(0.2)
-    os._exit(0)
 
 
-if __name__ == "__main__":
-    asyncio.run(main())
+def detach() -> None:
+    """Call in a fork of the host, which has most of what the daemon imports."""
+    if os.fork() == 0:
+        try:
+            os.setsid()
+            asyncio.run(main())
+        finally:
+            os._exit(0)

@@ -18,6 +18,10 @@ def find_problem() -> str | None:
     try:
         from browser_harness import daemon, helpers
 
+        # With these imported here, outside any jail, Python can keep their compiled form for the tasks.
+        import bridge  # noqa: F401
+        import daemon as _  # noqa: F401
+        import fork_server  # noqa: F401
         import transport
 
         source = inspect.getsource(daemon.Daemon)
@@ -26,7 +30,7 @@ def find_problem() -> str | None:
             "cdp() by way of _send": "_send(" in inspect.getsource(helpers.cdp),
             "a socket for each name": os.path.basename(daemon.SOCK) == "bu-default.sock",
             "an endpoint from BU_CDP_WS": "BU_CDP_WS" in inspect.getsource(daemon.get_ws_url),
-            "serve()": inspect.iscoroutinefunction(daemon.serve),
+            "its CDP client": "pending_requests" in inspect.getsource(daemon.CDPClient._handle_messages),
             **{
                 name: name in source
                 for name in ("attach_first_page", "set_session", "pending_dialog", "cdp_disconnected")

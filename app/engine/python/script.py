@@ -75,6 +75,10 @@ def run(request: bytes) -> int:
         adopt_environment(environment)
         if mode == "reload":
             transport.stop_daemon()
+        elif mode == "daemon":
+            import daemon
+
+            daemon.detach()
         else:
             execute(code.encode("utf-8", "surrogateescape") if mode == "code" else read_script())
     except SystemExit as stop:

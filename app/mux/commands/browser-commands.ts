@@ -8,7 +8,7 @@ import type { TabOwner } from '../tabs/owner.ts';
 
 export type Handler = (params: Params, session: ClientSession) => Outcome;
 
-export interface BrowserParts {
+export interface BrowserCommandsSetup {
   cdp: BrowserCdp;
   tabs: Tabs;
   view: TargetView;
@@ -27,8 +27,8 @@ export class BrowserCommands {
   private readonly windows = new WeakMap<TabOwner, Set<unknown>>();
   private readonly handlers: Map<string, Handler>;
 
-  constructor(private readonly parts: BrowserParts) {
-    const { cdp, tabs, view } = parts;
+  constructor(private readonly setup: BrowserCommandsSetup) {
+    const { cdp, tabs, view } = setup;
     const inOwnContext: Handler = (params, session) => void this.ownContext(session, params.browserContextId);
     const inSharedOrOwnContext: Handler = (params, session) =>
       params.browserContextId === undefined ? undefined : inOwnContext(params, session);
@@ -38,7 +38,7 @@ export class BrowserCommands {
     const handlers: Record<string, Handler> = {
       'Browser.getVersion': forward,
       'Browser.close': (_, session) => {
-        queueMicrotask(() => parts.disconnect(session));
+        queueMicrotask(() => setup.disconnect(session));
         return {};
       },
       'Browser.getWindowForTarget': (params, session) => this.windowOf(session, params.targetId ?? session.targetId),
@@ -72,7 +72,7 @@ export class BrowserCommands {
       'Target.detachFromTarget': forward,
       'Target.createTarget': async ({ url, browserContextId }, session) => {
         const address = typeof url === 'string' && url ? url : 'about:blank';
-        parts.checkPage(address, session.peer.owner);
+        setup.checkPage(address, session.peer.owner);
         const context = browserContextId === undefined ? undefined : this.ownContext(session, browserContextId);
         const tab = await tabs.open(session.peer.owner, address, context);
         tabs.use(tab);
@@ -96,7 +96,7 @@ export class BrowserCommands {
         }
         const made = await cdp.call('Target.createBrowserContext', { disposeOnDetach: true }, session.id);
         this.contexts.set(made.browserContextId, session);
-        await parts.contextCreated(made.browserContextId);
+        await setup.contextCreated(made.browserContextId);
         return made;
       },
       'Target.disposeBrowserContext': ({ browserContextId }, session) =>
@@ -111,7 +111,7 @@ export class BrowserCommands {
 
   /** Whether the tab is in a context that a client made, apart from the store's sign-ins. */
   isApart(tab: Tab): boolean {
-    return this.contexts.has(this.parts.tabs.get(tab.id)?.info.browserContextId ?? '');
+    return this.contexts.has(this.setup.tabs.get(tab.id)?.info.browserContextId ?? '');
   }
 
   ended(session: ClientSession): void {
@@ -130,8 +130,8 @@ export class BrowserCommands {
   }
 
   private async windowOf(session: ClientSession, targetId: unknown): Promise<object> {
-    const { tab } = this.parts.view.owned(session, targetId);
-    const found = await this.parts.cdp.call('Browser.getWindowForTarget', { targetId: tab.id });
+    const { tab } = this.setup.view.owned(session, targetId);
+    const found = await this.setup.cdp.call('Browser.getWindowForTarget', { targetId: tab.id });
     const { owner } = session.peer;
     this.windows.set(owner, (this.windows.get(owner) ?? new Set()).add(found.windowId));
     return found;

@@ -20,7 +20,7 @@ country_zh = {"US": "美国", "DE": "德国"}[marketplace["country"]]
 
 goto_url(f"{site}/reportcentral")
 if "/ap/signin" in page_info()["url"]:
-    fill_input("Email", param("email"))
+    fill_input("Email", param("email"), watch=0)
     click("Continue")
     type_secret("password", "Password")
 if "/ap/mfa" in page_info()["url"]:
@@ -36,8 +36,9 @@ check(country in page_text("#practice-marketplace"), worded(f"the site shows {co
 start, end = param("period")["start"], param("period")["end"]
 select_option("Report type", "All Orders")
 select_option("Date range", "Exact dates")
-fill_input("Start date (MM/DD/YYYY)", f"{date.fromisoformat(start):%m/%d/%Y}")
-fill_input("End date (MM/DD/YYYY)", f"{date.fromisoformat(end):%m/%d/%Y}")
+# The finished report is checked for these dates, so the fields need no watching.
+fill_input("Start date (MM/DD/YYYY)", f"{date.fromisoformat(start):%m/%d/%Y}", watch=0)
+fill_input("End date (MM/DD/YYYY)", f"{date.fromisoformat(end):%m/%d/%Y}", watch=0)
 click("Request report")
 report = wait_for_text("was requested").split()[1]
 wait_for_element(f"Download {report}", timeout=60)

@@ -1,14 +1,14 @@
 """Waiting on the page's own change events."""
 
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
 from functools import partial
-from typing import TypeVar
+from threading import Thread
+from typing import Any, TypeVar
 
 import awake_clock as clock
 
-from .commands import in_background
 from .errors import NotReady, PageChanged
 from .frames import Frame, all_frames
 
@@ -18,8 +18,22 @@ T = TypeVar("T")
 LOOK_AGAIN_SECONDS = 1.0
 
 
+def _in_background(work: Callable[[], Any]) -> Future[Any]:
+    """A daemon thread, so that a command stuck behind a dialog does not keep the script from ending."""
+    future: Future[Any] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return future
+
+
 def _await_change(frames: list[Frame], seconds: float) -> None:
-    waits = [in_background(partial(frame.call, "changed", frame.revision, seconds * 1000)) for frame in frames]
+    waits = [_in_background(partial(frame.call, "changed", frame.revision, seconds * 1000)) for frame in frames]
     wait(waits, return_when=FIRST_COMPLETED)
     for frame, pending in zip(frames, waits, strict=True):
         if not pending.done():

@@ -1,9 +1,6 @@
 """Browser commands that a JavaScript dialog cannot hang."""
 
 import re
-from collections.abc import Callable
-from concurrent.futures import Future, wait
-from threading import Thread
 from typing import Any
 
 from browser_harness import helpers as engine
@@ -12,26 +9,11 @@ import transport
 
 from .errors import DialogOpen, HelperError, PageChanged, Refused
 
-DIALOG_CHECK_SECONDS = 0.1
 PAGE_WENT = re.compile(
     "context was destroyed|Cannot find context|navigated or closed|No frame (for|with) given id|Promise was collected"
     "|No node (found|with given id)|Could not find (object|node)|does not belong to the document"
     "|Session with given id not found|Not attached to an active page"
 )
-
-
-def in_background(work: Callable[[], Any]) -> Future[Any]:
-    """A daemon thread, so that a command stuck behind a dialog does not keep the script from ending."""
-    future: Future[Any] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except Exception as error:
-            future.set_exception(error)
-
-    Thread(target=run, daemon=True).start()
-    return future
 
 
 def open_dialog() -> dict[str, Any] | None:
@@ -46,17 +28,21 @@ def describe_dialog(dialog: dict[str, Any]) -> str:
     )
 
 
+def _check_for_dialog() -> None:
+    # A slow call to the server must not start a browser only to look for a dialog.
+    if transport.is_running() and (dialog := open_dialog()):
+        raise DialogOpen(describe_dialog(dialog))
+
+
 def send(method: str, session: str | None = None, **params: Any) -> dict[str, Any]:
-    answer = in_background(lambda: engine.cdp(method, session_id=session, **params))
-    while not wait([answer], DIALOG_CHECK_SECONDS).done:
-        # A slow call to the server must not start a browser only to look for a dialog.
-        if (method != "Shopmux.call" or transport.is_running()) and (dialog := open_dialog()):
-            raise DialogOpen(describe_dialog(dialog))
-    error = answer.exception()
-    if error is None:
-        result: dict[str, Any] = answer.result()
+    request = {"method": method, "params": params, "session_id": session}
+    try:
+        result: dict[str, Any] = transport.send(request, while_slow=_check_for_dialog).get("result", {})
         return result
-    if PAGE_WENT.search(str(error)):
-        raise PageChanged("The page changed during this step. Look at it again with outline().") from None
-    message = re.sub(r"""^\{'code': -?\d+, 'message': ['"](.*)['"]\}$""", r"\1", str(error))
-    raise (Refused if " was not done" in message else HelperError)(message) from None
+    except DialogOpen:
+        raise
+    except Exception as error:
+        message = str(error)
+    if PAGE_WENT.search(message):
+        raise PageChanged("The page changed during this step. Look at it again with outline().")
+    raise (Refused if " was not done" in message else HelperError)(message)

@@ -12,7 +12,7 @@ import awake_clock as clock
 from .changes import until
 from .commands import open_dialog
 from .errors import DialogOpen, HelperError, NotReady, PageChanged, Refused, note
-from .frames import Frame, frame_sessions, top_frame
+from .frames import Frame, call_top_frame, frame_sessions
 from .load_errors import load_failure
 from .traffic import Event, is_requesting, take_events
 
@@ -67,7 +67,7 @@ class Effects:
         deadline = clock.now() + REQUEST_SECONDS
         for _ in range(CHAINED_REQUESTS + 1):
             with suppress(PageChanged):
-                top_frame().call("nextFrame")
+                call_top_frame("nextFrame")
             self.read()
             if not is_requesting(self._since) and not self._navigated:
                 return

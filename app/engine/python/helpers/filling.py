@@ -151,7 +151,7 @@ class Edit:
     def wait(self, seconds: float) -> None:
         """Pages tidy, limit or reject a value a moment after it is typed, or once the field is left."""
         with suppress(PageChanged):
-            if seconds and self._field.call("isConnected"):
+            if self._field.call("isConnected"):
                 time.sleep(seconds)
 
     def final_value(self, value: str, pressed: str | None) -> str:
@@ -195,9 +195,8 @@ def fill_input(
     with acting(effects):
         if press:
             keyboard.tap(press)
-    if open_dialog():
-        return value
-    # A page that waits for a pause in the typing asks its server only now.
-    with acting():
-        edit.wait(watch if edit.is_scripted else 0)
+    if watch and edit.is_scripted and not open_dialog():
+        # A page that waits for a pause in the typing asks its server only now.
+        with acting():
+            edit.wait(watch)
     return value if open_dialog() else edit.final_value(value, press)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .commands import send
-from .errors import DialogOpen, HelperError, Refused
+from .errors import DialogOpen, HelperError, PageChanged, Refused
 
 # In the order in which they are installed.
 PAGE_FILES = "call tree visibility roles loading find outline aim fields editors files cells grid turns pager watch"
@@ -22,6 +22,9 @@ LONGEST_NAME = 120
 _sessions: dict[str, str] = {}
 # Our execution context in each document, until a call fails.
 _worlds: dict[tuple[str | None, str, str], int] = {}
+# The top frame's id and document at the last look, and an object there. Another process may reuse a context's id, but
+# never an object's, so a call on the object reaches that document or none.
+_last_top: list[tuple[str, str, str]] = []
 
 
 @dataclass
@@ -51,6 +54,7 @@ class Frame:
     owner: Element | None = None
     revision: int = 0
     context: int = field(init=False)
+    _handles: dict[int, str] = field(default_factory=dict, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if (place := (self.session, self.id, self.document)) not in _worlds:
@@ -58,36 +62,43 @@ class Frame:
             _worlds[place] = world["executionContextId"]
         self.context = _worlds[place]
 
-    def call(self, action: str, *inputs: Any) -> Any:
+    def call(self, action: str, *inputs: Any, on_object: str | None = None) -> Any:
         try:
             arguments = [self._argument(value) for value in (action, *inputs)]
-            answer = self._run(CALL, arguments)
+            answer = self._run(CALL, arguments, on_object)
             if answer is None:
                 self._run(KIT, [])
                 answer = self._run(CALL, arguments)
         except HelperError:
             _worlds.clear()
+            _last_top.clear()
+            self._handles.clear()
             raise
         return self._with_elements(*answer)
 
     def _argument(self, value: Any) -> dict[str, Any]:
         if not isinstance(value, Element):
             return {"value": value}
-        found = send("DOM.resolveNode", self.session, backendNodeId=value.node, executionContextId=self.context)
-        return {"objectId": found["object"]["objectId"]}
+        if value.node not in self._handles:
+            found = send("DOM.resolveNode", self.session, backendNodeId=value.node, executionContextId=self.context)
+            self._handles[value.node] = found["object"]["objectId"]
+        return {"objectId": self._handles[value.node]}
 
-    def _run(self, source: str, arguments: list[dict[str, Any]]) -> Any:
+    def _run(self, source: str, arguments: list[dict[str, Any]], on_object: str | None = None) -> Any:
+        place: dict[str, Any] = {"objectId": on_object} if on_object else {"executionContextId": self.context}
         answer = send(
             "Runtime.callFunctionOn",
             self.session,
             functionDeclaration=source,
-            executionContextId=self.context,
+            **place,
             arguments=arguments,
             awaitPromise=True,
             serializationOptions={"serialization": "deep"},
         )
         if "exceptionDetails" in answer:
             raise HelperError(f"The page could not be read: {answer['result'].get('description')}")
+        if not self.owner and (handle := answer["result"].get("objectId")):
+            _last_top[:] = [(self.id, self.document, handle)]
         return _plain(answer["result"]["deepSerializedValue"])
 
     def _with_elements(self, value: Any, nodes: list[int]) -> Any:
@@ -124,6 +135,16 @@ def top_frame() -> Frame:
     return Frame(None, *next(iter(_documents(None).items())))
 
 
+def call_top_frame(action: str) -> tuple[Frame, Any]:
+    """Gives the frame too. It is looked up only if the last one has gone."""
+    for frame_id, document, handle in _last_top[:]:
+        with suppress(PageChanged):
+            frame = Frame(None, frame_id, document)
+            return frame, frame.call(action, on_object=handle)
+    frame = top_frame()
+    return frame, frame.call(action)
+
+
 def _frame_in(owner: Element) -> Frame:
     session = owner.frame.session
     frame_id = send("DOM.describeNode", session, backendNodeId=owner.node)["node"].get("frameId")
@@ -138,8 +159,7 @@ def _frame_in(owner: Element) -> Frame:
 
 def all_frames(frame: Frame | None = None, depth: int = 0) -> list[Frame]:
     """The top frame, then each visible frame that can be read just now."""
-    frame = frame or top_frame()
-    survey = frame.call("survey")
+    frame, survey = (frame, frame.call("survey")) if frame else call_top_frame("survey")
     frame.revision = survey["revision"]
     frames = [frame]
     for owner in survey["frames"] if depth < DEEPEST_FRAME else []:
