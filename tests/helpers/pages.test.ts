@@ -48,7 +48,9 @@ describe('navigation and waits', () => {
     session.site.pages['/private'] = (_, response) =>
       response.writeHead(401, { 'www-authenticate': 'Basic realm="supplier"' }).end('Sign in');
     expect(await error(`goto_url("${session.site.url('/private')}")`)).toContain('wants a user name and password');
-    expect((await run(`${open('<a href="/private">In</a>')}click("In")`)).stderr).toContain('wants a user name');
+    const refused = `try: goto_url("${session.site.url('/private')}")\nexcept HelperError: pass\n`;
+    const { stderr } = await run(`${refused}${open('<a href="/private">In</a>')}click("In")`);
+    expect(stderr).toContain('wants a user name');
   });
 
   it('does not count the time for which the script was suspended', async () => {

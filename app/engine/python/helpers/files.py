@@ -15,8 +15,8 @@ from .commands import describe_dialog, open_dialog, send
 from .effects import Effects, acting
 from .errors import DialogOpen, HelperError, NotReady, PageChanged, note
 from .frames import Element, Frame, frame_sessions, top_frame
-from .load_errors import load_failure
 from .mouse import press, ready_to_click
+from .navigation import navigate
 from .targets import FIND_SECONDS, Query, Row, locate, with_advice
 
 FilePath = str | os.PathLike[str]
@@ -74,10 +74,8 @@ def download(
         if spot:
             with acting(Effects(tells_of_tabs=False)):
                 press(spot)
-        elif not (result := send("Page.navigate", url=target)).get("errorText"):
+        elif not navigate(str(target)).get("isDownload"):
             raise HelperError(f"{target} opened as a page, not as a file. Look with outline().")
-        elif not result.get("isDownload"):
-            raise load_failure(str(target), result["errorText"])
         if dialog := open_dialog():
             raise DialogOpen(f"{describe_dialog(dialog)} The file will then be in list_downloads().")
         try:

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from typing import Any
 
 from browser_harness import helpers as engine
@@ -5,20 +6,29 @@ from browser_harness import helpers as engine
 from .changes import until
 from .commands import send
 from .effects import Effects
-from .errors import note
-from .frames import frame_sessions
+from .errors import HelperError, note
+from .frames import call_top_frame, frame_sessions
 from .load_errors import load_failure
+
+
+def navigate(url: str) -> dict[str, Any]:
+    """Raises unless a page opens or a file is downloaded."""
+    result = send("Page.navigate", url=url)
+    if result.get("errorText") and not result.get("isDownload"):
+        # If a tab moves on before its error page is shown, Chrome's prompt for a password stays and takes all input.
+        with suppress(HelperError):
+            call_top_frame("nextFrame")
+        raise load_failure(url, result["errorText"])
+    return result
 
 
 @frame_sessions()
 def goto_url(url: str) -> dict[str, Any]:
     """Opens the address once, and waits for the page and its first requests. Gives {url, title, status}."""
     effects = Effects()
-    result = send("Page.navigate", url=url)
+    result = navigate(url)
     if result.get("isDownload"):
         note("That address is a file, and it is being downloaded. download(url) also waits for it and gives its path.")
-    elif result.get("errorText"):
-        raise load_failure(url, result["errorText"])
     effects.settle()
     page = until(lambda frames: frames[0].call("status"), 5)
     if page["status"] == 401 and page["url"].startswith("chrome-error:"):
