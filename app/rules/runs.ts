@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { Alerts } from '../alerts/alerts.ts';
 import type { Users } from '../auth/users.ts';
 import type { Changes } from '../changes/changes.ts';
@@ -40,7 +41,7 @@ export class RuleRuns {
   readonly sources: EvidenceSources;
   /** By store. After a restart it is read from what is stored. */
   private readonly changedAt = new Map<string, number>();
-  private sweeping: Promise<unknown> = Promise.resolve();
+  private readonly oneAtATime = pLimit(1);
   private isClosed = false;
   private timer: NodeJS.Timeout | undefined;
 
@@ -79,7 +80,7 @@ export class RuleRuns {
   async close(): Promise<void> {
     this.isClosed = true;
     clearTimeout(this.timer);
-    await this.sweeping;
+    await this.inTurn(() => {});
   }
 
   /** Resolves once all that was due has run. */
@@ -93,9 +94,7 @@ export class RuleRuns {
 
   /** After any sweep that is under way, which may still act on the rule as it was. */
   inTurn<Result>(work: () => Result | Promise<Result>): Promise<Result> {
-    const done = this.sweeping.then(work);
-    this.sweeping = done.catch(() => {});
-    return done;
+    return this.oneAtATime(work);
   }
 
   /** With its owner's rights of this moment. A named store that the owner has lost is kept, so that it fails in plain sight. */

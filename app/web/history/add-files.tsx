@@ -13,11 +13,11 @@ import { Note } from '../ui/note.tsx';
 import type { Values } from '../ui/values.ts';
 import { ReadFields, readOptionsOf, SHEET_TYPES } from './file-fields.tsx';
 
-type Source = OutputOf<'listHistorySources'>[number];
+type HeldFile = OutputOf<'listHistorySources'>[number];
 type Outcome = { name: string } & ({ added: OutputOf<'addToHistory'> } | { error: Error });
 
 export function sourceFacts(
-  { kind, rows, period, marketplaces }: Source,
+  { kind, rows, period, marketplaces }: HeldFile,
   marketplaceName: (code: string) => string,
 ): string {
   const count = t('history.rows', { count: rows, rows: formatNumber(rows) });

@@ -15,13 +15,13 @@ import { useParam } from '../ui/url.ts';
 import { AddFiles, sourceFacts } from './add-files.tsx';
 import { CoverageStrips } from './coverage.tsx';
 
-type Source = OutputOf<'listHistorySources'>[number];
+type HeldFile = OutputOf<'listHistorySources'>[number];
 
 function scrollTo(row: HTMLElement | null): void {
   row?.scrollIntoView({ block: 'center' });
 }
 
-function SourceRow({ source }: { source: Source }): ReactNode {
+function SourceRow({ source }: { source: HeldFile }): ReactNode {
   const { id, name, origin, task, problem, addedAt } = source;
   const marketplaceName = useMarketplaceName();
   const isSought = useParam('file')[0] === id;
@@ -78,7 +78,7 @@ export function StoreHistory({ store }: { store: Store }): ReactNode {
       <Section title={t('history.coverage')} hint={t('history.coverage.hint')} actions={actions}>
         <CoverageStrips store={store.id} />
       </Section>
-      <Paged<Source>
+      <Paged<HeldFile>
         queryKey={['listHistorySources', { store: store.id }]}
         load={(last, limit) => api.listHistorySources({ store: store.id, before: last?.id, limit })}
         empty={null}
