@@ -88,12 +88,12 @@ export class Audit {
   }
 
   /** Those that run in the home or name it. */
-  async processes(): Promise<{ pid: number; command: string }[]> {
+  async processes(): Promise<{ pid: number; command: string; folder: string }[]> {
     const found = [];
     for (const { pid } of await psList()) {
       const command = (await describeProcess(pid))?.words.join(' ');
       const folder = await readlink(`/proc/${pid}/cwd`).catch(() => '');
-      if (command && `${folder} ${command}`.includes(this.home.root)) found.push({ pid, command });
+      if (command && `${folder} ${command}`.includes(this.home.root)) found.push({ pid, command, folder });
     }
     return found;
   }

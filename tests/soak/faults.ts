@@ -1,5 +1,7 @@
-import { appendFile, rm } from 'node:fs/promises';
+import { execFile } from 'node:child_process';
+import { appendFile, rm, statfs } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import pLimit from 'p-limit';
 import { hasCode } from '../../app/platform/files.ts';
 import { descendantsOf, describeProcess, signalIfSame } from '../../app/platform/processes.ts';
@@ -73,6 +75,9 @@ export class Faults {
   /** Takes whatever is freed meanwhile too. */
   private async fill(): Promise<void> {
     const [ballast, block] = [this.server.home.path('ballast'), Buffer.alloc(16 * 1024 * 1024)];
+    const { bavail, bsize } = await statfs(this.server.home.root);
+    // Far quicker than writing. It fails if more than a block was taken meanwhile.
+    await promisify(execFile)('fallocate', ['-l', String(bavail * bsize - block.length), ballast]).catch(() => {});
     for (let until = Number.POSITIVE_INFINITY; Date.now() < until; ) {
       await appendFile(ballast, block).catch((error: unknown) => {
         if (!hasCode(error, 'ENOSPC')) throw error;

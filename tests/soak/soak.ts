@@ -208,7 +208,9 @@ export class Soak {
     const left = await lasting(LINGER_MS, async () =>
       (await Promise.all(this.audits().map((audit) => audit.processes())))
         .flat()
-        .flatMap(({ pid, command }) => (belongs(pid, command) ? [] : `${pid} ${command.slice(0, 200)}`)),
+        .flatMap(({ pid, command, folder }) =>
+          belongs(pid, command) ? [] : `${pid} in ${folder}: ${command.slice(0, 200)}`,
+        ),
     );
     this.findings.add('processes left', ...left);
   }
