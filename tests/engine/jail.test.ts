@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { afterAll, beforeAll, expect, it, vi } from 'vitest';
+import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { ensureRuntime, PYTHON_FOLDER } from '../../app/engine/runtime.ts';
 import { descendantsOf, isAlive } from '../../app/platform/processes.ts';
 import { finished, type Rig, startRig } from '../support/rig.ts';
@@ -150,3 +150,20 @@ it('ends a jail that is closed while it is still being built', async () => {
     expect(await closed).toEqual([null, 'SIGKILL']);
   }
 });
+
+it.runIf(process.platform === 'linux')(
+  'starts no command for a server that died while the jail was being built',
+  async () => {
+    const folder = mkdtempSync(join(tmpdir(), 'shopmux-test-'));
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    const { python } = await ensureRuntime('', () => {});
+    const withNoReader = `import os, socket, sys
+ours, theirs = socket.socketpair()
+theirs.close()
+os.dup2(ours.fileno(), 1)
+os.execv(sys.executable, [sys.executable, "-B", *sys.argv[1:]])`;
+    const host = [join(PYTHON_FOLDER, 'host.py'), JSON.stringify({ bridge: [], direct: null }), '/bin/mkdir', 'ran'];
+    const child = spawn(python, ['-c', withNoReader, ...host], { cwd: folder, env: { SHOPMUX_TASK_DIR: folder } });
+    expect([await finished(child), readdirSync(folder)]).toMatchObject([{ status: 1, stderr: '' }, []]);
+  },
+);

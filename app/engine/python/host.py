@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import socket
 import sys
 
@@ -30,7 +31,18 @@ def start(command: list[str]) -> int:
     return os.posix_spawnp(command[0], command, os.environ, setsigdef=restored)
 
 
+def is_server_gone() -> bool:
+    """Bubblewrap ties a jail's life to the server's only once it has built it, so it misses a death before that."""
+    if sys.platform != "linux":
+        return False
+    output = select.poll()
+    output.register(sys.stdout, select.POLLHUP)
+    return bool(output.poll(0))
+
+
 def main() -> None:
+    if is_server_gone():
+        sys.exit(1)
     options, command = json.loads(sys.argv[1]), sys.argv[2:]
     bridge_pid = bridge.start(FOLDER, options["bridge"]) if options["bridge"] else None
     listener = socket.socket(socket.AF_UNIX)
