@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import { program } from 'commander';
 
@@ -43,6 +42,7 @@ export function columns(heading: string[], rows: string[][], empty: string): str
 
 /** Ctrl-C and Ctrl-D give an empty answer. */
 async function ask(prompt: string, hidden: boolean): Promise<string> {
+  const { createInterface } = await import('node:readline/promises');
   const output = hidden ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;
   const lines = createInterface({ input: process.stdin, output, terminal: true });
   const closed = once(lines, 'close').then(() => '');

@@ -29,6 +29,13 @@ it('reaches a server that lists no routes, as an older one does', async () => {
   expect(stdout).toContain('North');
 });
 
+it('attaches a file whole, and names the thresholds when one is misspelt', async () => {
+  const job = server.home.path('job.py');
+  const { id } = JSON.parse((await server.cli(['run', 'north', '--script', job, '--attach', job, '--json'])).stdout);
+  expect(await server.client.listFiles({ id })).toMatchObject([{ bytes: 8, attached: true }]);
+  expect((await server.cli(['store', 'edit', 'north', '--threshold', 'acos=1'])).stderr).toContain('targetAcos');
+});
+
 it('says what is wrong with a file that it is to read or write, and overwrites none', async () => {
   const [taken, missing] = [server.home.path('job.py'), server.home.path('stores.csv')];
   expect((await server.cli(['changes', 'ledger', '--csv', taken])).stderr).toContain('exists already');
