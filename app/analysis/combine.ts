@@ -8,13 +8,14 @@ import { groupBy } from '../platform/group-by.ts';
 import { SpilledList, SpillFile } from '../platform/spill.ts';
 import { openInside } from '../platform/workspace.ts';
 import { fileBytesOf } from '../tables/bytes.ts';
+import { columnNames } from '../tables/columns.ts';
 import type { GridStream } from '../tables/grid.ts';
 import { tooLarge } from '../tables/limits.ts';
 import { openStreams } from '../marketplaces/files.ts';
 import { scanTable } from '../tables/table.ts';
 import { type Sheet, sheetsOfAnyLength, workbookStream } from '../tables/write.ts';
 import { say } from './messages.ts';
-import { type StoreTable, withoutOlderCopies } from './older-copies.ts';
+import { layoutKey, type StoreTable, withoutOlderCopies } from './older-copies.ts';
 
 export interface StoreFiles {
   name: string;
@@ -116,10 +117,10 @@ function stacksOf(readings: StoreReading[], reader: Reader): Sheet[] {
   const all = readings.flatMap(({ store, tables }) =>
     tables.map((table) => ({ store, table, columns: columnsOf(table, reader) })),
   );
-  const stacks = groupBy(all, ({ columns }) => JSON.stringify(columns.map(({ name }) => name).sort()));
+  const stacks = groupBy(all, layoutKey);
   if (stacks.size > MAX_SHEETS) throw tooLarge(say.tooManyTables({ max: MAX_SHEETS }));
   return [...stacks.values()].flatMap((members, at) => {
-    const names = members[0].columns.map(({ name }) => name);
+    const names = columnNames(members[0]);
     function* rows(): Generator<Cell[]> {
       for (const { store, table, columns } of members) {
         const ordered = names.map((each) => columns.find(({ name }) => name === each)!);

@@ -45,7 +45,7 @@ const KINDS: [string, Field[]][] = [
 export function idsIn(source: Source, noun: string): Named[] | null {
   const { records } = source;
   if (/campaign|plan/i.test(noun)) {
-    if (!records.has('campaign') && !records.has('campaignId')) return null;
+    if (!records.hasAny('campaign', 'campaignId')) return null;
     return readCampaigns(source).map(({ id, name }) => ({ id, name: name || null }));
   }
   const field = LISTING_FIELDS.find(([words]) => words.test(noun))?.[1].find((each) => records.has(each));

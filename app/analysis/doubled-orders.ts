@@ -3,7 +3,7 @@ import { defineMessages } from '../contract/text.ts';
 
 const say = defineMessages('analysis.doubled', {
   sortedAfterJoining: [
-    '{count} orders list a line twice, the first in row {row}. That looks like overlapping exports that were joined and then sorted, and the copies cannot be told from real lines. Join the exports again without sorting, or export the period as one file.',
+    '{count} {count|order lists|orders list} a line twice, the first in row {row}. That looks like overlapping exports that were joined and then sorted, and the copies cannot be told from real lines. Join the exports again without sorting, or export the period as one file.',
     '有 {count} 个订单的同一行出现了两次，第一处在第 {row} 行。这像是把有重叠的导出文件合并后又排了序，无法区分重复行和真实的行。请重新合并且不要排序，或把整个时间段导出为一个文件。',
   ],
 });
@@ -31,13 +31,16 @@ export class DoubledOrders {
     this.count++;
   }
 
-  /** Sorted by time, the copies are in a streak. Sorted by anything else they are scattered, and only their share shows them. */
-  check(orderCount: number, mayBeCommon: boolean): void {
+  /**
+   * Sorted by time, the copies are in a streak. Sorted by anything else they are scattered, and only their share shows them.
+   * One copy is enough where the file `isSorted`: a second export's header has been moved to its top or its end.
+   */
+  check(orderCount: number, mayBeCommon: boolean, isSorted: boolean): void {
     const { count, longestStreak } = this;
-    if (count < LEAST_ORDERS) return;
     const shareElsewhere = (count - longestStreak + 1) / (orderCount - longestStreak + 1 / USUAL_SHARE);
     const isStreak = longestStreak >= LEAST_ORDERS && orderCount * shareElsewhere ** longestStreak < MOST_BY_CHANCE;
-    if (isStreak || (!mayBeCommon && count > Math.max(IMPLAUSIBLE.orders, IMPLAUSIBLE.share * orderCount)))
+    const isImplausible = !mayBeCommon && count > Math.max(IMPLAUSIBLE.orders, IMPLAUSIBLE.share * orderCount);
+    if (isStreak || isImplausible || (isSorted && count > 0))
       throw new AppError('invalid', say.sortedAfterJoining({ count, row: this.firstRow }));
   }
 }

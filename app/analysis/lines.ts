@@ -1,27 +1,18 @@
 import { hash } from 'node:crypto';
 import type { Field } from '../contract/actions.ts';
-import type { Context } from './context.ts';
 import { marketplaceOf } from '../marketplaces/marketplaces.ts';
 import { exact } from '../marketplaces/money.ts';
 import { say } from './messages.ts';
 import { Source } from './source.ts';
 
-export interface WantedLines {
-  path: string;
-  marketplace: string;
-  ids: string[];
-}
-
-export interface Lines {
-  /** Of the very bytes that were read. */
-  sha256: string;
-  lines: Field[][];
-}
-
-/** The marketplace's rows that hold one of the ids. */
-export async function linesWith({ path, marketplace, ids }: WantedLines, context: Context): Promise<Lines> {
-  const bytes = await context.read(path);
-  const source = await Source.open({ ...context, read: async () => bytes }, path, {});
+/** The marketplace's rows that hold one of the ids, and the SHA-256 of the very bytes that they were read from. */
+export async function linesWith(
+  path: string,
+  bytes: Buffer,
+  marketplace: string,
+  ids: string[],
+): Promise<{ sha256: string; lines: Field[][] }> {
+  const source = await Source.of(path, bytes, {});
   // A campaign's update must repeat its portfolio, and a line does not tell a blank cell from a missing column.
   if (source.records.has('entity')) source.records.require(say.checkingAgainstBulk(), 'portfolioId');
   const { columns, rows } = source.records.table;

@@ -6,7 +6,7 @@ export const MOST_IN_ANSWER = 1000;
 const FIRST_IN_ANSWER = 20;
 
 /** For each list that an answer has only the start of: its length, and the JSON file that has it all. */
-export type LongLists = Record<string, { count: number; file: string }>;
+type LongLists = Record<string, { count: number; file: string }>;
 
 function* jsonOf(list: SpilledList<unknown>): Generator<Buffer | string> {
   let before = '[';

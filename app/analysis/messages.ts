@@ -43,6 +43,7 @@ export const say = defineMessages('analysis', {
     '{what} was left out, as a newer file of this store has the same rows{difference}.',
     '{what}未汇总，因为此店铺较新的文件中已有相同的内容{difference}。',
   ],
+  stopping: ['shopmux is stopping. Try again once it has started.', 'shopmux 正在停止。请在它启动后重试。'],
   unreadable: ['The file could not be read.', '无法读取该文件。', '{said}'],
   tooDemanding: [
     'The file needed more than {minutes} minutes or {megabytes} MB of memory. Export a shorter period.',
@@ -337,6 +338,8 @@ export const say = defineMessages('analysis', {
     'No stock and no sales, so demand is unknown: {empty}.',
     '以下商品既无库存也无销量，无法估算需求：{empty}。',
   ],
+  restock: ['Restock', '补货'],
+  reconciling: ['Reconciling', '对账'],
   restockTitle: ['Restock plan', '补货计划'],
   restockScope: [
     '{count} of {count2} SKUs are short, and {count3} of them are at or below their reorder point (due).',

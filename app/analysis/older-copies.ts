@@ -2,7 +2,7 @@ import type { Cell } from '../contract/tables.ts';
 import { sentences, type Text } from '../contract/text.ts';
 import { groupBy } from '../platform/group-by.ts';
 import { SpilledList, type SpillFile } from '../platform/spill.ts';
-import type { Column } from '../tables/columns.ts';
+import { type Column, columnNames } from '../tables/columns.ts';
 import { Fingerprint } from './fingerprints.ts';
 import { say } from './messages.ts';
 import { FieldColumns } from './records.ts';
@@ -15,6 +15,11 @@ export interface StoreTable {
   sheet: string;
   columns: Column[];
   rows: SpilledList<Cell[]>;
+}
+
+/** The same for tables that have the same columns, in whatever order. */
+export function layoutKey(table: { columns: { name: string }[] }): string {
+  return JSON.stringify(columnNames(table).sort());
 }
 
 /** What a row is known by in another file: its order and day, or, with no order, all its cells. */
@@ -47,9 +52,7 @@ export function withoutOlderCopies(
   tell: (path: string, text: Text, isDoubtful: boolean) => void,
 ): StoreTable[] {
   const kept = new Map<StoreTable, StoreTable>();
-  for (const alike of groupBy(tables, ({ columns }) =>
-    JSON.stringify(columns.map(({ name }) => name).sort()),
-  ).values()) {
+  for (const alike of groupBy(tables, layoutKey).values()) {
     const files = [
       ...groupBy(
         alike.toReversed().sort((a, b) => b.savedAt - a.savedAt),

@@ -1,5 +1,4 @@
 import { AppError } from '../contract/errors.ts';
-import type { Message } from '../contract/text.ts';
 import { product } from '../marketplaces/money.ts';
 import { groupBy } from '../platform/group-by.ts';
 import { remembering } from '../tables/remembering.ts';
@@ -33,10 +32,6 @@ export function isOrderTotal(records: Records, row: number): boolean {
 /** What the platform shipped, but did not sell. */
 export function isOtherChannel(records: Records, row: number): boolean {
   return records.report?.orders?.otherChannel?.test(records.text(row, 'marketplace')) ?? false;
-}
-
-export function otherChannelWarning(rowCount: number): Message {
-  return say.removalsLeftOut({ rowCount });
 }
 
 /** Copies, in place, the fields that only an order's first row has to its other rows. */

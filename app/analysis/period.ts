@@ -1,4 +1,5 @@
 import { AppError } from '../contract/errors.ts';
+import type { Span } from '../contract/history.ts';
 import type { Message } from '../contract/text.ts';
 import { DAY_MS } from '../platform/time.ts';
 import { readDate } from '../tables/dates.ts';
@@ -6,11 +7,6 @@ import { detached } from '../tables/grid.ts';
 import type { Field } from '../marketplaces/fields.ts';
 import { say } from './messages.ts';
 import type { Records } from './records.ts';
-
-export interface Span {
-  start: string;
-  end: string;
-}
 
 export interface Period extends Span {
   /** `rows` runs from the first dated row to the last, so quiet days at either end make it shorter than was asked for. */
@@ -21,8 +17,13 @@ export function daysIn({ start, end }: Span): number {
   return (Date.parse(end) - Date.parse(start)) / DAY_MS + 1;
 }
 
-export function describeSpan(span: Span): Message {
-  return say.span({ start: span.start, end: span.end, days: daysIn(span) });
+/** It ends before it starts if they have none. */
+export function commonDays(a: Span, b: Span): Span {
+  return { start: a.start > b.start ? a.start : b.start, end: a.end < b.end ? a.end : b.end };
+}
+
+export function describeSpan(span: Span | null): Message {
+  return span ? say.span({ start: span.start, end: span.end, days: daysIn(span) }) : say.periodNotStated();
 }
 
 /** Why a file of this period does not answer for the wanted one. */

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { AppError } from '../contract/errors.ts';
-import { joined, type Message, type Text } from '../contract/text.ts';
+import { joined, type Message } from '../contract/text.ts';
 import { PLATFORMS } from '../marketplaces/marketplaces.ts';
 import type { TransactionWords } from '../marketplaces/platform.ts';
 import { groupBy } from '../platform/group-by.ts';
@@ -186,8 +186,8 @@ function summarize(
 export async function reconcile(input: z.output<typeof Reconcile>, context: Context): Promise<object> {
   const source = await Source.open(context, input.file, input);
   const { records, warnings } = source;
-  const isSettlement = records.require('Reconciling', 'total', 'statedTotal') === 'statedTotal';
-  records.require('Reconciling', isSettlement ? 'amount' : 'type');
+  const isSettlement = records.require(say.reconciling(), 'total', 'statedTotal') === 'statedTotal';
+  records.require(say.reconciling(), isSettlement ? 'amount' : 'type');
   if (isSettlement && !records.rows.length) {
     throw new AppError('invalid', say.emptySettlement());
   }
@@ -201,70 +201,45 @@ export async function reconcile(input: z.output<typeof Reconcile>, context: Cont
     (each) => summarize(source, each),
   );
   const period = source.period();
-  const label = ({ settlement, currency }: (typeof statements)[number]): Text =>
-    joined([settlement && `${settlement} `, currency ?? say.currencyNotStated()]);
-  for (const each of statements.filter(({ balanced }) => !balanced)) {
-    const where = each.unbalancedRows.length
-      ? say.seeRows({ unbalancedRows: listed(each.unbalancedRows) })
-      : say.rowsAltered();
-    warnings.push(say.unbalanced({ each: label(each), computed: each.computed, stated: each.stated, where }));
-  }
   const named = (groups: { name: string; amount: string }[]): Message =>
     listed(
       groups.map(({ name, amount }) => `${quoted(name)} (${amount})`),
       20,
     );
-  for (const each of statements) {
-    if (each.unknownTypes.length)
-      warnings.push(
-        say.unknownTypes({
-          each: label(each),
-          unknownTypes: named(each.unknownTypes),
-          example: '{"its name": "payout"}',
-        }),
-      );
-    if (each.otherStatuses.length)
-      warnings.push(say.unknownStatuses({ each: label(each), otherStatuses: named(each.otherStatuses) }));
-  }
+  const reports = statements.map((statement) => {
+    const { settlement, currency, stated, computed, withSku, withoutSku, payouts, net, released, deferred } = statement;
+    const { balanced, unbalancedRows, unknownTypes, otherStatuses, byType, byPart, bySku, noSku } = statement;
+    const each = joined([settlement && `${settlement} `, currency ?? say.currencyNotStated()]);
+    const where = unbalancedRows.length ? say.seeRows({ unbalancedRows: listed(unbalancedRows) }) : say.rowsAltered();
+    if (!balanced) warnings.push(say.unbalanced({ each, computed, stated, where }));
+    if (unknownTypes.length)
+      warnings.push(say.unknownTypes({ each, unknownTypes: named(unknownTypes), example: '{"its name": "payout"}' }));
+    if (otherStatuses.length) warnings.push(say.unknownStatuses({ each, otherStatuses: named(otherStatuses) }));
+    return {
+      facts: [
+        say.balance({ each, stated, computed, withSku, withoutSku, payouts }),
+        ...(released && deferred ? [say.releasedAndDeferred({ each, net, released, deferred })] : []),
+      ],
+      chart: {
+        type: 'bar' as const,
+        title: say.byType({ each }),
+        labels: byType.map(({ name }) => name),
+        values: byType.map(({ amount }) => Number(amount)),
+      },
+      sections: [
+        section(say.byCharge({ each }), byPart, ['name'], ['amount']),
+        section(say.bySku({ each }), bySku, ['name', 'rows'], ['amount']),
+        section(say.noSku({ each }), noSku, ['name', 'rows'], ['amount']),
+      ],
+    };
+  });
+  const scope = say.inFile({ path: source.name, text: describeSpan(period) });
   const files = await publish(context, input, {
     title: say.reconciliationTitle(),
-    facts: [
-      say.sentence({
-        words: say.inFile({ path: source.name, text: period ? describeSpan(period) : say.periodNotStated() }),
-      }),
-      ...statements.map((each) =>
-        say.balance({
-          each: label(each),
-          stated: each.stated,
-          computed: each.computed,
-          withSku: each.withSku,
-          withoutSku: each.withoutSku,
-          payouts: each.payouts,
-        }),
-      ),
-      ...statements.flatMap((each) =>
-        each.deferred === null
-          ? []
-          : say.releasedAndDeferred({
-              each: label(each),
-              net: each.net,
-              released: each.released!,
-              deferred: each.deferred,
-            }),
-      ),
-    ],
+    facts: [say.sentence({ words: scope }), ...reports.flatMap(({ facts }) => facts)],
     warnings,
-    charts: statements.map((each) => ({
-      type: 'bar',
-      title: say.byType({ each: label(each) }),
-      labels: each.byType.map(({ name }) => name),
-      values: each.byType.map(({ amount }) => Number(amount)),
-    })),
-    sections: statements.flatMap((each) => [
-      section(say.byCharge({ each: label(each) }), each.byPart, ['name'], ['amount']),
-      section(say.bySku({ each: label(each) }), each.bySku, ['name', 'rows'], ['amount']),
-      section(say.noSku({ each: label(each) }), each.noSku, ['name', 'rows'], ['amount']),
-    ]),
+    charts: reports.map(({ chart }) => chart),
+    sections: reports.flatMap(({ sections }) => sections),
   });
   return {
     balanced: statements.every(({ balanced }) => balanced),

@@ -1,6 +1,7 @@
 import { AppError } from '../contract/errors.ts';
 import type { Cell } from '../contract/tables.ts';
-import type { Message, Text } from '../contract/text.ts';
+import type { Text } from '../contract/text.ts';
+import { columnNames } from '../tables/columns.ts';
 import { listed, quoted, textOf } from '../tables/grid.ts';
 import { isPlaceholder } from '../tables/headers.ts';
 import type { TableBatch } from '../tables/table.ts';
@@ -18,7 +19,7 @@ function isUnitPrice(key: string, report: KnownReport | undefined): boolean {
 }
 
 export function usualDates(names: string[]): KnownReport['dates'] {
-  return reportWith(names.map(nameKey))?.dates;
+  return reportWith(names)?.dates;
 }
 
 /** Which columns of a table hold which fields. */
@@ -59,7 +60,7 @@ export class Records {
 
   constructor(
     readonly table: TableBatch,
-    private readonly fieldColumns = new FieldColumns(table.columns.map(({ name }) => name)),
+    private readonly fieldColumns = new FieldColumns(columnNames(table)),
   ) {
     this.cells = table.rows;
     this.rows = [];
@@ -79,15 +80,6 @@ export class Records {
     );
   }
 
-  private columnList(): Message {
-    return say.columnsAre({
-      columns: listed(
-        this.table.columns.map(({ name }) => name),
-        30,
-      ),
-    });
-  }
-
   position(field: Field): number | undefined {
     return this.positions.get(field)?.[0];
   }
@@ -102,15 +94,20 @@ export class Records {
     return true;
   }
 
+  hasAny(...fields: Field[]): boolean {
+    return fields.some((field) => this.has(field));
+  }
+
   /** The first of these fields that the table has. */
   require(purpose: Text, ...fields: [Field, ...Field[]]): Field {
     const found = fields.find((field) => this.has(field));
     if (found) return found;
     const wanted = say.needsColumn({ purpose, fields: namesOf(fields[0])[0]! });
+    const columns = say.columnsAre({ columns: listed(columnNames(this.table), 30) });
     const perUnit = fields[0] === 'revenue' ? `, or "unitPrice" for a price that is per unit` : '';
     throw new AppError(
       'invalid',
-      say.columnMissing({ wanted, columns: this.columnList(), example: `{"${fields[0]}": "its name"}`, perUnit }),
+      say.columnMissing({ wanted, columns, example: `{"${fields[0]}": "its name"}`, perUnit }),
     );
   }
 

@@ -34,6 +34,8 @@ interface Copy {
 class Runs {
   run = 0;
   part = 0;
+  private firstPart: number | undefined;
+  private headers: number[] = [];
   private high = 0;
   private low = 0;
 
@@ -45,7 +47,14 @@ class Runs {
     this.high = key.high;
     this.low = key.low;
     this.run++;
+    this.firstPart ??= this.part;
+    this.headers = repeatedHeaders;
     return true;
+  }
+
+  /** Whether the header is repeated, but never between two rows. */
+  hasStrayHeader(): boolean {
+    return this.headers.length > 0 && this.firstPart === this.part;
   }
 }
 
@@ -70,8 +79,8 @@ export class Repeats {
   note(records: Records): void {
     const identify = identifier(records);
     if (!identify) return;
-    const hasOrders = records.has('order') || records.has('item');
-    const hasLineIds = (records.has('lineId') || records.has('item')) && !records.has('type');
+    const hasOrders = records.hasAny('order', 'item');
+    const hasLineIds = records.hasAny('lineId', 'item') && !records.has('type');
     this.kind = {
       hasOrders,
       hasLineIds,
@@ -128,7 +137,7 @@ export class Repeats {
   /** The numbers of the rows to leave out. */
   settle(): { rowNumbers: Set<number>; warnings: Text[] } {
     // Transactions list each unit of an order on a line of its own.
-    this.doubled.check(this.runs.run, this.kind.isTransactions);
+    this.doubled.check(this.runs.run, this.kind.isTransactions, this.runs.hasStrayHeader());
     const rowNumbers = new Set<number>();
     for (const copies of this.copies.values()) {
       const kept: Copy[] = [];
@@ -183,9 +192,9 @@ export class Repeats {
 /** Adds to the fingerprint of a row's run what else identifies it, and says whether enough does. */
 function identifier(records: Records): ((row: number, into: Fingerprint) => boolean) | undefined {
   // A bulk sheet's rows have no dates, and a settlement is checked against its own total.
-  if (records.has('entity') || records.has('statedTotal')) return undefined;
-  const hasOrders = records.has('order') || records.has('item');
-  if (!hasOrders && !(['date', 'dateRange', 'end'] as const).some((field) => records.has(field))) return undefined;
+  if (records.hasAny('entity', 'statedTotal')) return undefined;
+  const hasOrders = records.hasAny('order', 'item');
+  if (!hasOrders && !records.hasAny('date', 'dateRange', 'end')) return undefined;
   const fields = LINE_FIELDS.filter((field) => records.has(field));
   const products = PRODUCT_FIELDS.filter((field) => records.has(field));
   const [isTransactions, isRunOfOrder] = [records.has('type'), runFieldOf(records) === 'order'];

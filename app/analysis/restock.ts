@@ -11,7 +11,7 @@ import { type Amount, exact, sum, ZERO } from '../marketplaces/money.ts';
 import { say } from './messages.ts';
 import { daysIn, describeSpan } from './period.ts';
 import { publish, section } from './reports/publish.ts';
-import { isOrderTotal, isOtherChannel, isSold, otherChannelWarning, unitsOf } from './order-lines.ts';
+import { isOrderTotal, isOtherChannel, isSold, unitsOf } from './order-lines.ts';
 import type { Records } from './records.ts';
 import { Source } from './source.ts';
 
@@ -62,7 +62,7 @@ async function demandFrom(path: string, input: Input, context: Context, warnings
     throw new AppError('invalid', say.otherDays({ name: source.name, period: describeSpan(period), days }));
   warnings.push(...source.warnings);
   const shippedOnly = records.rows.filter((row) => isOtherChannel(records, row)).length;
-  if (shippedOnly) warnings.push(otherChannelWarning(shippedOnly));
+  if (shippedOnly) warnings.push(say.removalsLeftOut({ rowCount: shippedOnly }));
   if (period?.source === 'rows' && daysIn(period) * 2 < days)
     warnings.push(say.salesTooShort({ period: describeSpan(period), days }));
   if (period?.source === 'rows' && !input.days) warnings.push(say.salesAveraged({ period: describeSpan(period) }));
@@ -108,7 +108,7 @@ export function planFor(
 export async function planRestock(input: Input, context: Context): Promise<object> {
   const stock = await Source.open(context, input.file, input);
   const { records, warnings } = stock;
-  records.require('Restock', 'available');
+  records.require(say.restock(), 'available');
   const skus = rowsBySku(stock, input.marketplace);
   const total = (rows: number[], ...fields: Field[]): Amount =>
     sum(rows, (row) => sum(fields, (field) => stockFigureOf(records, row, field)));
@@ -125,7 +125,7 @@ export async function planRestock(input: Input, context: Context): Promise<objec
   const inboundFields = inboundFieldsOf(records);
   if (unstocked.length) warnings.push(say.unstocked({ unstocked: listed(unstocked, 20) }));
   if (repeated.length) warnings.push(say.stockRowsAdded({ repeated: listed(repeated) }));
-  if (!inboundFields.some((field) => records.has(field))) warnings.push(say.noInbound());
+  if (!records.hasAny(...inboundFields)) warnings.push(say.noInbound());
   const reserved = total([...skus.values()].flat(), 'reserved');
   if (reserved.gt(0) && !records.has('transfer')) warnings.push(say.reservedUnits({ reserved: reserved.toString() }));
 
@@ -165,7 +165,7 @@ export async function planRestock(input: Input, context: Context): Promise<objec
     ],
     sections: [
       section(
-        'Restock',
+        say.restock(),
         plans,
         ['sku', 'quantity', 'due', 'daysOfStock', 'available', 'inbound', 'reorderPoint', 'leadTimeDays'],
         ['dailySales'],

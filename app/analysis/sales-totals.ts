@@ -1,4 +1,5 @@
 import { AppError } from '../contract/errors.ts';
+import type { Span } from '../contract/history.ts';
 import type { Marketplace } from '../marketplaces/marketplaces.ts';
 import { money, Sums } from '../marketplaces/money.ts';
 import { detached } from '../tables/grid.ts';
@@ -14,7 +15,6 @@ import {
   salesOf,
   unitsOf,
 } from './order-lines.ts';
-import type { Span } from './period.ts';
 import type { Records } from './records.ts';
 import type { Source } from './source.ts';
 
@@ -81,8 +81,8 @@ export class SalesTotals {
     if (records.has('spend')) throw new AppError('invalid', say.adReportNotSales({ name: source.name }));
     const revenue = salesFieldOf(records);
     this.counted = {
-      units: records.has('units') || records.has('item'),
-      orders: records.has('order') || records.has('item'),
+      units: records.hasAny('units', 'item'),
+      orders: records.hasAny('order', 'item'),
     };
     const marketplace = this.marketplaceOf(source);
     for (const row of source.batchRowsOf(marketplace)) {

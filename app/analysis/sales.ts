@@ -4,8 +4,7 @@ import { list, type Text } from '../contract/text.ts';
 import type { Context } from './context.ts';
 import type { SummarizeSales } from './inputs.ts';
 import { say } from './messages.ts';
-import { otherChannelWarning } from './order-lines.ts';
-import { describeSpan, periodProblem, wantedSpan } from './period.ts';
+import { commonDays, describeSpan, periodProblem, wantedSpan } from './period.ts';
 import { publish, section } from './reports/publish.ts';
 import { SalesTotals } from './sales-totals.ts';
 import { SourceFile } from './source-file.ts';
@@ -23,13 +22,7 @@ export async function summarizeSales(input: z.output<typeof SummarizeSales>, con
   if (problem && !(dated && inPeriod) && source.rowCount) {
     throw new AppError('invalid', say.otherPeriodToSum({ problem }));
   }
-  const span =
-    wanted && period
-      ? {
-          start: period.start > wanted.start ? period.start : wanted.start,
-          end: period.end < wanted.end ? period.end : wanted.end,
-        }
-      : period;
+  const span = wanted && period ? commonDays(period, wanted) : period;
   if (wanted && span && (span.start !== wanted.start || span.end !== wanted.end)) {
     warnings.push(say.rowsFallShort({ wanted: describeSpan(wanted), span: describeSpan(span) }));
   }
@@ -37,7 +30,7 @@ export async function summarizeSales(input: z.output<typeof SummarizeSales>, con
     warnings.push(say.otherDaysLeftOut({ ours: ours - inPeriod }));
   }
   if (unpriced) warnings.push(say.unpricedRows({ unpriced }));
-  if (sums.otherChannelRows) warnings.push(otherChannelWarning(sums.otherChannelRows));
+  if (sums.otherChannelRows) warnings.push(say.removalsLeftOut({ rowCount: sums.otherChannelRows }));
   const { records } = source;
   if (input.columns?.revenue && records.has('unitPrice'))
     warnings.push(say.takenAsUnitPrice({ revenue: input.columns.revenue }));
@@ -60,11 +53,7 @@ export async function summarizeSales(input: z.output<typeof SummarizeSales>, con
   const files = await publish(context, input, {
     title: say.salesTitle(),
     facts: [
-      say.salesScope({
-        name: source.name,
-        value: span ? describeSpan(span) : say.periodNotStated(),
-        inPeriod: inPeriod - sold,
-      }),
+      say.salesScope({ name: source.name, value: describeSpan(span), inPeriod: inPeriod - sold }),
       ...(sums.returnedUnits ? [say.returnsCounted({ returnedUnits: sums.returnedUnits })] : []),
       say.salesBasis(),
       ...totals.map(({ currency, sales, units, orders }) =>

@@ -2,16 +2,18 @@ import { basename } from 'node:path';
 import { AppError } from '../contract/errors.ts';
 import type { ReadOptions } from '../contract/tables.ts';
 import type { Text } from '../contract/text.ts';
+import type { OnProgress } from '../tables/bytes.ts';
+import { columnNames } from '../tables/columns.ts';
 import { type Grid, listed, quoted } from '../tables/grid.ts';
 import { keyOf } from '../tables/headers.ts';
 import { inEnglish, openGrids, sheetOf } from '../marketplaces/files.ts';
-import { chooseSheet } from '../tables/read.ts';
+import { chooseSheet, otherSheetNames } from '../tables/read.ts';
 import { remembering } from '../tables/remembering.ts';
 import { tableOf } from '../tables/table.ts';
 import type { Context } from './context.ts';
 import { type Field, nameKey } from '../marketplaces/fields.ts';
 import { isSameRegion, type Marketplace, MARKETPLACES, marketplaceOf } from '../marketplaces/marketplaces.ts';
-import { currenciesOfSign } from '../marketplaces/money.ts';
+import { currenciesOfSigns } from '../marketplaces/money.ts';
 import type { Platform } from '../marketplaces/platform.ts';
 import { marketplaceInFile, namesOf } from '../marketplaces/reports.ts';
 import { say } from './messages.ts';
@@ -75,18 +77,13 @@ export class Source {
   private rowsLeftOut = 0;
 
   static async open(context: Context, path: string, options: SourceOptions): Promise<Source> {
-    const given = await openGrids(await context.read(path), options, (share) =>
-      context.progress?.(basename(path), share),
-    );
-    const { grids, main } = sheetsOf(given, options);
+    return Source.of(path, await context.read(path), options, (share) => context.progress?.(basename(path), share));
+  }
+
+  static async of(path: string, bytes: Buffer, options: SourceOptions, onProgress?: OnProgress): Promise<Source> {
+    const { grids, main } = sheetsOf(await openGrids(bytes, options, onProgress), options);
     const table = tableOf(main, { ...options, usualDates });
-    const all = new Records(
-      table,
-      new FieldColumns(
-        table.columns.map(({ name }) => name),
-        options.columns,
-      ),
-    );
+    const all = new Records(table, new FieldColumns(columnNames(table), options.columns));
     const repeats = new Repeats();
     repeats.note(fillOrderFields(all));
     if (repeats.hasSuspects()) repeats.collector().add(all);
@@ -133,22 +130,18 @@ export class Source {
         ? (KNOWN_CURRENCY.exec(note)?.[1] ?? [])
         : [],
     );
-    const readings = (signs.size ? [...signs] : noted.slice(0, 1)).map((sign) =>
-      currenciesOfSign(this.records.report?.signs?.[sign] ?? sign),
-    );
-    this.possible = (readings[0] ?? []).filter((currency) => readings.every((each) => each.includes(currency)));
+    const shown = signs.size ? [...signs] : noted.slice(0, 1);
+    this.possible = currenciesOfSigns(shown.map((sign) => this.records.report?.signs?.[sign] ?? sign));
     this.mixedSigns = signs.size && !this.possible.length ? [...signs] : [];
   }
 
   /** The reader's warnings, and one for the sheets that were not read. */
   addWarnings(ofReader: Text[]): void {
     const { sheet } = this.records.table;
-    const others = this.grids.filter((grid) => grid.name !== sheet && !grid.hidden && grid.rows.length > 1);
+    const others = otherSheetNames(this.grids, sheet);
     this.warnings.unshift(...ofReader);
     if (others.length && !this.options.sheet && !this.records.has('entity'))
-      this.warnings.push(
-        say.onlyOneSheet({ sheet: quoted(sheet), others: listed(others.map((grid) => quoted(grid.name))) }),
-      );
+      this.warnings.push(say.onlyOneSheet({ sheet: quoted(sheet), others: listed(others) }));
   }
 
   /** Another sheet of the workbook. */

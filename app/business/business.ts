@@ -10,7 +10,7 @@ import type { ProfitSplits } from '../history/profit.ts';
 import { dayOf, shifted } from '../platform/dates.ts';
 import { groupBy } from '../platform/group-by.ts';
 import type { Stores } from '../stores/stores.ts';
-import { cellsOf, comparisonsOf, daysIn, type Pair, periodBefore } from './comparison.ts';
+import { businessDays, cellsOf, comparisonsOf, type Pair, periodBefore } from './comparison.ts';
 import { type DueStock, lowStock, salesCovered } from './low-stock.ts';
 import { say } from './messages.ts';
 
@@ -126,11 +126,11 @@ export class Business {
       leftOut,
       practiceLeftOut,
       comparisons: comparisonsOf(all),
-      days: daysIn(
+      days: businessDays(
         now,
         all.map(([cells]) => cells),
       ),
-      previousDays: daysIn(
+      previousDays: businessDays(
         before,
         all.map(([, cells]) => cells),
       ),

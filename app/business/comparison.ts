@@ -1,3 +1,4 @@
+import { daysIn } from '../analysis/period.ts';
 import { type BusinessDay, type Comparison, type Comparisons, Headline } from '../contract/business.ts';
 import type { Gap, Span } from '../contract/history.ts';
 import { pastDays } from '../history/coverage.ts';
@@ -38,7 +39,7 @@ function monthsBack(day: string, months: number): string {
  * Any other period goes against as many days before it.
  */
 export function periodBefore({ start, end }: Span, today: string): Span {
-  const length = [...daysOf({ start, end })].length;
+  const length = daysIn({ start, end });
   const sameLength = (first: string): Span => ({
     start: first,
     end: [shifted(first, length - 1), shifted(start, -1)].sort()[0]!,
@@ -70,7 +71,7 @@ function has(cell: Cell | undefined, figure: Headline): boolean {
 }
 
 /** Every day of the period. `stores` has each store's cells. */
-export function daysIn({ period, rows }: ProfitSplits, stores: Cell[][]): BusinessDay[] {
+export function businessDays({ period, rows }: ProfitSplits, stores: Cell[][]): BusinessDay[] {
   const [days, figures] = [[...daysOf(period)], new Map(rows.day.map((row) => [row.day, row]))];
   const thinness = Headline.options.map((name) => {
     const counts = days.map((_, place) => stores.filter((cells) => has(cells[place], name)).length);

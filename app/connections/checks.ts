@@ -5,7 +5,7 @@ import type { Access } from '../marketplaces/apis/client.ts';
 import { required } from '../marketplaces/apis/credentials.ts';
 import type { Api, ApiService, Credentials } from '../marketplaces/apis/service.ts';
 import type { KnownService } from '../marketplaces/loaded.ts';
-import { isSameRegion, MARKETPLACES, marketplaceOf } from '../marketplaces/marketplaces.ts';
+import { isSameRegion, type Marketplace, marketplaceOf, MARKETPLACES } from '../marketplaces/marketplaces.ts';
 import { isLoopback } from '../platform/outbound.ts';
 import { say } from './messages.ts';
 import type { ConnectedPlace } from './records.ts';
@@ -40,13 +40,11 @@ export async function placesOpenedBy(
   const only = wanted ? marketplaceOf(wanted, [service.platform.id]) : undefined;
   if (only && !all.includes(only))
     throw new AppError('invalid', say.otherPlatform({ service: service.name, marketplace: only.code }));
-  const found = await service.identify(api, credentials, {
-    all,
-    only,
-    likely: all.filter(({ code }) => accounts.includes(code)),
-  });
+  const isOwn = ({ code }: Marketplace): number => Number(accounts.includes(code));
+  const regions = only ? [only] : all.toSorted((a, b) => isOwn(b) - isOwn(a));
+  const found = await service.identify(api, credentials, regions);
   const places = found.flatMap((place) => {
-    const marketplace = (only ? [only] : all).find((each) => isSameRegion(each, place));
+    const marketplace = regions.find((each) => isSameRegion(each, place));
     return marketplace ? { ...place, marketplace: marketplace.code } : [];
   });
   if (!places.length)

@@ -11,7 +11,7 @@ import { type Access, ApiClient } from '../marketplaces/apis/client.ts';
 import type { Api, ApiService, Change } from '../marketplaces/apis/service.ts';
 import { type KnownService, SERVICES } from '../marketplaces/loaded.ts';
 import { marketplaceOf } from '../marketplaces/marketplaces.ts';
-import { shifted } from '../platform/dates.ts';
+import { dayOf, shifted } from '../platform/dates.ts';
 import type { Feed } from '../platform/feed.ts';
 import { DAY_MS } from '../platform/time.ts';
 import { readBuild } from '../skills/build-record.ts';
@@ -47,12 +47,8 @@ export type NamedAccount = Pick<ConnectedPlace, 'account' | 'accountName'>;
 const WARNING_DAYS = 14;
 const WARN_AGAIN_MS = 4 * DAY_MS;
 
-function today(): string {
-  return new Date().toISOString().slice(0, 10);
-}
-
 function isExpiring({ expires }: Pick<StoredConnection, 'expires'>): boolean {
-  return expires !== null && expires <= shifted(today(), WARNING_DAYS);
+  return expires !== null && expires <= shifted(dayOf(Date.now()), WARNING_DAYS);
 }
 
 export function accountLabel({ account, accountName }: NamedAccount): string {
@@ -241,7 +237,7 @@ export class Connections {
   ): string | null {
     if (!expiring) return null;
     const isSame = earlier && this.records.holds(earlier, expiring.field, credentials[expiring.field]);
-    return isSame ? earlier.expires : shifted(today(), expiring.days);
+    return isSame ? earlier.expires : shifted(dayOf(Date.now()), expiring.days);
   }
 
   private serviceOf(id: string): KnownService {

@@ -5,11 +5,11 @@ import type { Holding, PartOfSource } from './sources.ts';
 import { countingSums, extentOf, united, within, without } from './spans.ts';
 import { isSnapshot } from './tables.ts';
 
-type Parts = Omit<Holding, 'cameAt'>[];
+type CoveringParts = Omit<Holding, 'cameAt'>[];
 
 /** What these parts cover in one marketplace and table: day by day, and as sums of many days. */
 export function coveringSpans(
-  parts: Parts,
+  parts: CoveringParts,
   marketplace: string,
   table: HistoryTable,
 ): Record<'byDay' | 'sums', Span[]> {
@@ -21,7 +21,7 @@ export function coveringSpans(
   return { byDay, sums: countingSums(sums, byDay) };
 }
 
-export function coveredDays(parts: Parts, marketplace: string, table: HistoryTable): Span[] {
+export function coveredDays(parts: CoveringParts, marketplace: string, table: HistoryTable): Span[] {
   const { byDay, sums } = coveringSpans(parts, marketplace, table);
   return united([...byDay, ...sums]);
 }

@@ -2,10 +2,10 @@ import type { TracedFile } from '../contract/business.ts';
 import type { Cost, Span } from '../contract/history.ts';
 import { shifted } from '../platform/dates.ts';
 import { coveredDays } from './coverage.ts';
-import type { Session } from './duckdb.ts';
+import type { SqlSession } from './duckdb.ts';
 import type { Rate } from './rates.ts';
 import type { Holding } from './sources.ts';
-import { literal, type Statement, tableOf } from './sql.ts';
+import { literal, type Statement, tempTable } from './sql.ts';
 import { PROFIT_COLUMNS, SQL_TYPES } from './tables.ts';
 
 export const PROFIT_INPUTS = ['orders', 'transactions', 'ads', 'ad_products'] as const;
@@ -13,7 +13,7 @@ export const FACTOR_TYPE = 'DECIMAL(28,18)';
 /** Ads are invoiced at least monthly, after they have run. */
 const INVOICE_LAG_DAYS = 31;
 
-export interface ProfitInputs {
+interface ProfitInputs {
   slug: string;
   parts: Holding[];
   costs: Cost[];
@@ -71,14 +71,14 @@ function coveredTables(parts: Holding[]): Statement[] {
     );
   const spanColumns = { marketplace: 'text', start: 'day', end: 'day' };
   return [
-    tableOf('settled', spanColumns, spansOf('transactions')),
-    tableOf('advertised', spanColumns, spansOf('ads').map(withInvoiceDays)),
+    tempTable('settled', spanColumns, spansOf('transactions')),
+    tempTable('advertised', spanColumns, spansOf('ads').map(withInvoiceDays)),
   ];
 }
 
 /** The same lines as a store's profit is made of, added up by their source. The session is as for `dailyProfit`. */
 export async function sumsBySource(
-  session: Session,
+  session: SqlSession,
   parts: Holding[],
   period: Span,
   sku: string | undefined,
@@ -94,13 +94,13 @@ export async function sumsBySource(
 }
 
 /** Gives the query for a store's `profit` table. The session has the store's `PROFIT_INPUTS` as views. */
-export async function dailyProfit(session: Session, inputs: ProfitInputs): Promise<string> {
+export async function dailyProfit(session: SqlSession, inputs: ProfitInputs): Promise<string> {
   const { slug, parts, costs } = inputs;
   const dated = costs.map((cost) => ({ ...cost, from: cost.from ?? '1000-01-01' }));
   const sums = SUMMED.split(' ').map((name) => `coalesce(sum("${name}"), 0) AS "${name}"`);
   await session.run(
     ...coveredTables(parts),
-    tableOf('costs', { sku: 'text', cost: 'fineMoney', currency: 'text', from: 'day' }, dated),
+    tempTable('costs', { sku: 'text', cost: 'fineMoney', currency: 'text', from: 'day' }, dated),
     `CREATE TEMP TABLE days AS SELECT sums.*, costs.cost AS unit_cost, costs.currency AS cost_currency FROM (
        SELECT marketplace, currency, first_day, day, sku, max(description) AS description, ${sums.join()}
        FROM (${LINES}) GROUP BY ALL
@@ -113,7 +113,7 @@ export async function dailyProfit(session: Session, inputs: ProfitInputs): Promi
     ...each,
     factor: inputs.rateOf(each.base, each.quote, each.day)?.factor.toFixed(18) ?? null,
   }));
-  await session.run(tableOf('factors', { base: 'text', quote: 'text', day: 'day', factor: FACTOR_TYPE }, factors));
+  await session.run(tempTable('factors', { base: 'text', quote: 'text', day: 'day', factor: FACTOR_TYPE }, factors));
   const computed: Record<string, string> = {
     store: literal(slug),
     title: 'coalesce(title, description)',

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import type { FileHandle } from 'node:fs/promises';
 import { basename } from 'node:path';
+import pLimit from 'p-limit';
 import type { Artifact, Artifacts } from '../artifacts/artifacts.ts';
 import { AppError } from '../contract/errors.ts';
 import { log } from '../platform/log.ts';
@@ -27,7 +28,7 @@ interface Deps {
 
 /** Offers each download to history, in order. It keeps its place in the database, so it also takes in older ones. */
 export class Downloads {
-  private work: Promise<void> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
   /** By `seq`. */
   private readonly opened = new Map<number, Promise<FileHandle | undefined>>();
   private isClosed = false;
@@ -42,15 +43,14 @@ export class Downloads {
 
   /** Resolves once all downloads so far have been looked at. One that failed for want of room is tried at the next call. */
   catchUp(): Promise<void> {
-    this.work = this.work
-      .then(() => this.takeAll())
-      .catch((error: unknown) => (this.isClosed ? undefined : log.error(error, 'A download did not go into history')));
-    return this.work;
+    return this.inTurn(() => this.takeAll()).catch((error: unknown) =>
+      this.isClosed ? undefined : log.error(error, 'A download did not go into history'),
+    );
   }
 
   async close(): Promise<void> {
     this.isClosed = true;
-    await this.work;
+    await this.catchUp();
     for (const file of this.opened.values()) await (await file)?.close();
   }
 

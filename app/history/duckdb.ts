@@ -7,7 +7,7 @@ const MEMORY_MB = 2048;
 const SESSIONS_AT_ONCE = 2;
 
 /** Has temporary tables and views of its own. */
-export class Session {
+export class SqlSession {
   constructor(private readonly connection: DuckDBConnection) {}
 
   async run(...statements: (string | Statement)[]): Promise<void> {
@@ -37,13 +37,13 @@ export class DuckDb {
 
   constructor(private readonly key: Buffer) {}
 
-  use<T>(work: (session: Session) => Promise<T>): Promise<T> {
+  use<T>(work: (session: SqlSession) => Promise<T>): Promise<T> {
     const session = this.limit(async () => {
       if (this.isClosed) throw new Error('History is closed.');
       const connection = await (await (this.instance ??= this.start())).connect();
       this.open.add(connection);
       try {
-        return await work(new Session(connection));
+        return await work(new SqlSession(connection));
       } finally {
         this.open.delete(connection);
         connection.closeSync();

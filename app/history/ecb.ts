@@ -1,5 +1,6 @@
 import { Readable } from 'node:stream';
 import { fetch } from 'undici';
+import type { FileReader } from '../analysis/reader.ts';
 import { AppError, messageOf } from '../contract/errors.ts';
 import { awakeTimeout } from '../platform/clock.ts';
 import { log } from '../platform/log.ts';
@@ -8,7 +9,7 @@ import type { SettingsFile } from '../storage/settings.ts';
 import { joined } from '../tables/bytes.ts';
 import { say } from './messages.ts';
 import type { Rates } from './rates.ts';
-import type { FileReader } from './reading/reader.ts';
+import type { Jobs } from './reading/child.ts';
 
 const HOUR_MS = 3600_000;
 const FRESH_HOURS = 12;
@@ -20,7 +21,7 @@ export class EcbUpdates {
 
   constructor(
     private readonly rates: Rates,
-    private readonly reader: FileReader,
+    private readonly reader: FileReader<Jobs>,
     private readonly settings: SettingsFile,
   ) {
     this.fetchIfDue();

@@ -1,3 +1,4 @@
+import { FileReader } from '../analysis/reader.ts';
 import type { Artifacts } from '../artifacts/artifacts.ts';
 import { type Caller, mayUse } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
@@ -35,14 +36,14 @@ import { say } from './messages.ts';
 import { type ProfitBy, ProfitReports, type ProfitSplits, type ProfitWanted } from './profit.ts';
 import { JailedQueries, QUERY_LIMITS, type QueryLimits } from './query.ts';
 import { Rates } from './rates.ts';
-import { FileReader } from './reading/reader.ts';
+import type { Jobs } from './reading/child.ts';
 import { shownSource, Sources } from './sources.ts';
 import { united, within } from './spans.ts';
 import { addKey, answerOf, type Params, type Statement, viewOf } from './sql.ts';
 import { StoreCache } from './store-cache.ts';
 import { StoreTables } from './store-tables.ts';
 
-export interface HistoryDeps {
+interface HistoryDeps {
   home: Home;
   database: Database;
   vault: Vault;
@@ -68,7 +69,7 @@ export class History {
   readonly cache = new StoreCache();
   private readonly key: Buffer;
   private readonly duckdb: DuckDb;
-  private readonly reader = new FileReader();
+  private readonly reader = new FileReader<Jobs>(new URL('./reading/child', import.meta.url));
   private readonly sources: Sources;
   private readonly tables: StoreTables;
   private readonly loader: Loader;
@@ -136,7 +137,7 @@ export class History {
     const source = this.sources.find(id);
     const store = source && mayUse(caller, source.storeId) && this.deps.stores.find(source.storeId);
     if (!store) throw new AppError('not_found', say.noSuchSource());
-    await this.tables.inTurn(store.id, async () => {
+    await this.tables.turns.take(store.id, async () => {
       await this.tables.discard(store, [...source.parts.map(({ table }) => table), 'profit']);
       this.sources.remove(source);
       this.changed(store.id);
@@ -146,7 +147,7 @@ export class History {
 
   /** Once its record has gone, and with it the records of its sources, costs and rates. */
   removeStore(storeId: string): Promise<void> {
-    return this.tables.inTurn(storeId, async () => {
+    return this.tables.turns.take(storeId, async () => {
       this.sources.forget(storeId);
       this.rates.forget();
       await removeFolder(this.deps.home.path('history', storeId));
@@ -240,7 +241,7 @@ export class History {
     const downloading = this.downloads.close();
     for (const part of [this.ecb, this.reader]) part.close();
     await Promise.all([downloading, this.queries.close(), this.duckdb.close()]);
-    await this.tables.idle();
+    await this.tables.turns.idle();
   }
 
   private storesOf(ids: string[]): Store[] {
@@ -271,8 +272,8 @@ export class History {
       if (this.isClosed || this.version !== version) return;
       this.stale.delete(id);
       for (const store of this.storesOf([id]))
-        await this.tables
-          .inTurn(id, () => this.tables.fileOf(store, 'profit'))
+        await this.tables.turns
+          .take(id, () => this.tables.fileOf(store, 'profit'))
           .catch((error: unknown) => this.isClosed || log.error(error, 'A store’s profit was not brought up to date'));
     }
   }

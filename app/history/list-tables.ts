@@ -2,10 +2,8 @@ import type { Costs } from './costs.ts';
 import { coverageOf } from './coverage.ts';
 import type { Store } from '../contract/stores.ts';
 import { shownSource, type Sources } from './sources.ts';
-import { type Statement, tableOf } from './sql.ts';
+import { type Statement, tempTable } from './sql.ts';
 import { STORED_TABLES, type StoredTable } from './tables.ts';
-
-const LISTS = ['sources', 'coverage', 'costs'] as const;
 
 /** Only the tables that a question names are prepared, unless it asks what tables there are. */
 function isWanted(table: string, sql: string): boolean {
@@ -19,9 +17,9 @@ export function storedTablesIn(sql: string): StoredTable[] {
 /** The small tables that a question names, which come from the server's database. */
 export function listTables(sql: string, stores: Store[], sources: Sources, costs: Costs): Statement[] {
   const days = { first_day: 'day', last_day: 'day' };
-  const make: Record<(typeof LISTS)[number], () => Statement> = {
+  const lists = {
     sources: () =>
-      tableOf(
+      tempTable(
         'sources',
         {
           id: 'text',
@@ -46,7 +44,7 @@ export function listTables(sql: string, stores: Store[], sources: Sources, costs
         ),
       ),
     coverage: () =>
-      tableOf(
+      tempTable(
         'coverage',
         { store: 'text', marketplace: 'text', kind: 'text', ...days },
         stores
@@ -56,7 +54,7 @@ export function listTables(sql: string, stores: Store[], sources: Sources, costs
           ),
       ),
     costs: () =>
-      tableOf(
+      tempTable(
         'costs',
         { store: 'text', sku: 'text', cost: 'fineMoney', currency: 'text', first_day: 'day' },
         stores.flatMap(({ id, slug }) =>
@@ -64,5 +62,5 @@ export function listTables(sql: string, stores: Store[], sources: Sources, costs
         ),
       ),
   };
-  return LISTS.filter((table) => isWanted(table, sql)).map((table) => make[table]());
+  return Object.entries(lists).flatMap(([table, make]) => (isWanted(table, sql) ? make() : []));
 }

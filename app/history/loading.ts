@@ -1,4 +1,6 @@
 import { hash } from 'node:crypto';
+import pLimit from 'p-limit';
+import type { FileReader } from '../analysis/reader.ts';
 import type { Artifact } from '../artifacts/artifacts.ts';
 import { AppError } from '../contract/errors.ts';
 import type { AddedSource, AddOptions, HistoryKind, Span } from '../contract/history.ts';
@@ -10,7 +12,7 @@ import { safeFileName } from '../platform/workspace.ts';
 import type { Stores } from '../stores/stores.ts';
 import { type EncodedPart, encodeTables } from './encoding.ts';
 import { say } from './messages.ts';
-import type { FileReader } from './reading/reader.ts';
+import type { Jobs } from './reading/child.ts';
 import type { ReadReport } from './reading/report.ts';
 import {
   type Holding,
@@ -22,7 +24,7 @@ import {
   type Sources,
 } from './sources.ts';
 import { overlap } from './spans.ts';
-import { tableOf } from './sql.ts';
+import { tempTable } from './sql.ts';
 import type { StoreTables } from './store-tables.ts';
 import { kindOf, type NewTables } from './tables.ts';
 
@@ -61,14 +63,14 @@ interface Deps {
   stores: Stores;
   sources: Sources;
   tables: StoreTables;
-  reader: FileReader;
+  reader: FileReader<Jobs>;
   changed(storeId: string): void;
 }
 
 /** Takes files and rows into a store's history, once each, if they are that store's. */
 export class Loader {
   /** Files are judged one at a time, so that two stores cannot both take the same one. */
-  private judging: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
 
   constructor(private readonly deps: Deps) {}
 
@@ -106,15 +108,13 @@ export class Loader {
     const parts = partsOf(source, report.parts, report.period, report.marketplace);
     // A connection has been checked against the store's account, and its later answer always replaces an earlier one.
     if (origin === 'api') return { ...(await this.keep(store, source, parts, report.parts)), warnings };
-    const added = this.judging.then(async () => {
+    return this.inTurn(async () => {
       const twin = this.twinOf(source, parts, Boolean(period));
       if (twin) return { ...shownSource(twin, store.slug), duplicate: true, warnings };
       await this.requireOwn(source, report);
       const doubts = this.outranking(storeId, parts[0]!);
       return { ...(await this.keep(store, source, parts, report.parts)), warnings: [...warnings, ...doubts] };
     });
-    this.judging = added.catch(() => {});
-    return added;
   }
 
   async addRows(storeId: string, { name, marketplace, period, tables }: NewRows): Promise<AddedSource> {
@@ -136,7 +136,7 @@ export class Loader {
   }
 
   private keep(store: Store, source: NewSource, parts: Part[], encoded: EncodedPart[]): Promise<AddedSource> {
-    return this.deps.tables.inTurn(store.id, async () => {
+    return this.deps.tables.turns.take(store.id, async () => {
       this.storeOf(store.id);
       const kept = await this.deps.sources.add(source, parts, encoded);
       for (const other of this.deps.sources.withContent(kept.sha256))
@@ -187,7 +187,7 @@ export class Loader {
     if (!others.length) return;
     // Shops number their orders from 1001, so a short number alone proves nothing: its day and SKU must agree too.
     const [found] = await tables.withViews(others, ['orders', 'transactions'], async (session) => {
-      await session.run(tableOf('offered', { order_id: 'text', day: 'day', sku: 'text' }, report.orders));
+      await session.run(tempTable('offered', { order_id: 'text', day: 'day', sku: 'text' }, report.orders));
       return session.rows(
         `WITH shared AS (
            SELECT DISTINCT store, offered.* FROM offered JOIN (

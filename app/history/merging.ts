@@ -1,9 +1,9 @@
 import type { HistoryTable, Span } from '../contract/history.ts';
 import { groupBy } from '../platform/group-by.ts';
-import type { Session } from './duckdb.ts';
+import type { SqlSession } from './duckdb.ts';
 import type { PartOfSource, Sources } from './sources.ts';
 import { countingSums, united } from './spans.ts';
-import { literal, namesOf, noRows, parquet, tableOf } from './sql.ts';
+import { literal, namesOf, noRows, parquet, tempTable } from './sql.ts';
 import { COLUMNS, type Columns, SQL_TYPES } from './tables.ts';
 
 const key = (...columns: string[]): string =>
@@ -13,6 +13,7 @@ const key = (...columns: string[]): string =>
 const CAMPAIGN_DAY = ['coalesce(campaign, campaign_id)', 'coalesce(campaign_id, campaign)'].map((campaign) =>
   key('marketplace', 'first_day', 'day', campaign),
 );
+const IMPRESSIONS_BEYOND_CHANCE = 1000;
 const FIDELITY = 'rank[1]';
 export const SETTLEMENT_FIDELITY = 4;
 
@@ -74,7 +75,7 @@ function keptColumns(table: HistoryTable): Columns {
 }
 
 async function loadParts(
-  session: Session,
+  session: SqlSession,
   sources: Sources,
   table: HistoryTable,
   parts: PartOfSource[],
@@ -95,7 +96,7 @@ async function loadParts(
 }
 
 /** Makes the table `counting_sums`, of the campaigns' sums over many days that overlap nothing better. */
-async function settleSums(session: Session): Promise<string> {
+async function settleSums(session: SqlSession): Promise<string> {
   const campaign = "concat(marketplace, ' ', coalesce(campaign, campaign_id))";
   const spans = await session.rows<Span & { campaign: string; rank: string }>(
     `SELECT DISTINCT ${campaign} AS campaign, first_day AS start, day AS "end", rank FROM survivors
@@ -107,11 +108,36 @@ async function settleSums(session: Session): Promise<string> {
       united(own.filter(({ start, end }) => start === end)),
     ),
   );
-  await session.run(tableOf('counting_sums', { campaign: 'text', start: 'day', end: 'day', rank: 'text' }, kept));
+  await session.run(tempTable('counting_sums', { campaign: 'text', start: 'day', end: 'day', rank: 'text' }, kept));
   return `first_day = day OR (${campaign}, first_day, day) IN (SELECT (campaign, start, "end") FROM counting_sums)`;
 }
 
-export interface Merge {
+/**
+ * A report without ids shows a renamed campaign as another. Two names are one campaign's if different reports give them
+ * the same figures on most of the days that both have, and on too many for chance. The later report then counts.
+ */
+async function settleRenames(session: SqlSession, survivors: string): Promise<string> {
+  await session.run(`CREATE TEMP TABLE former_names AS
+    WITH days AS MATERIALIZED (
+      SELECT marketplace, first_day, day, campaign, rank, bool_or(campaign_id IS NULL) AS lacks_id,
+        sum(impressions) AS impressions, sum(clicks) AS clicks, sum(spend) AS spend
+      FROM ${survivors} GROUP BY ALL
+    ), alike AS (
+      SELECT marketplace, earlier.campaign AS former, later.campaign AS present, count(*) AS equal_days
+      FROM days AS earlier JOIN days AS later USING (marketplace, first_day, day, impressions, clicks, spend)
+      WHERE earlier.rank < later.rank AND (earlier.lacks_id OR later.lacks_id) AND impressions > 0 AND spend > 0
+      GROUP BY ALL HAVING count(*) > 1 OR sum(impressions) >= ${IMPRESSIONS_BEYOND_CHANCE}
+    )
+    SELECT earlier.marketplace, former, earlier.first_day, earlier.day FROM alike
+    JOIN days AS earlier ON earlier.marketplace = alike.marketplace AND earlier.campaign = former
+    JOIN days AS later ON later.marketplace = alike.marketplace AND later.campaign = present
+      AND later.first_day = earlier.first_day AND later.day = earlier.day AND earlier.rank < later.rank
+    QUALIFY equal_days * 2 >= count(*) FILTER (earlier.spend > 0) OVER (PARTITION BY alike.marketplace, former, present)`);
+  return `NOT EXISTS (FROM former_names AS named WHERE named.marketplace = own.marketplace AND former = own.campaign
+    AND named.first_day = own.first_day AND named.day = own.day)`;
+}
+
+interface Merge {
   table: HistoryTable;
   slug: string;
   /** The file that holds the result for the earlier parts. */
@@ -124,7 +150,7 @@ export interface Merge {
  * Gives the query for a store's table with some more parts in it. Rows that others replaced are dropped. Those that
  * may count again, or that must go on outranking others as a cancelled order does, are kept with `counts` false.
  */
-export async function merged(session: Session, sources: Sources, merge: Merge): Promise<string> {
+export async function merged(session: SqlSession, sources: Sources, merge: Merge): Promise<string> {
   const { table, slug, base, added, all } = merge;
   await loadParts(session, sources, table, added);
   const columns = namesOf(keptColumns(table));
@@ -151,5 +177,8 @@ export async function merged(session: Session, sources: Sources, merge: Merge): 
     survivors = 'survivors';
     counts = hasSums ? await settleSums(session) : IN_NO_BETTER_REPORT;
   }
+  const mayBeRenamed = KEYS[table] === CAMPAIGN_DAY && all.length > 1;
+  if (mayBeRenamed && (await session.rows(`SELECT 1 FROM (${both}) WHERE campaign_id IS NULL LIMIT 1`)).length)
+    counts = `(${counts}) AND ${await settleRenames(session, survivors)}`;
   return `SELECT ${literal(slug)} AS store, *, (${counts}) AS counts FROM ${survivors} AS own`;
 }

@@ -43,10 +43,6 @@ export const say = defineMessages('history', {
     '{name} has no rows and names no days, so it adds nothing.',
     '{name} 没有数据行，也没有注明日期，因此没有添加任何内容。',
   ],
-  fileTooHard: [
-    'The file needed more than {minutes} minutes or {megabytes} MB of memory. Export a shorter period.',
-    '读取该文件需要超过 {minutes} 分钟或 {megabytes} MB 内存。请导出更短的时间段。',
-  ],
   badValue: [
     'Row {row} has {value} as its "{column}", which cannot be right. Mend that cell. Nothing was changed.',
     '第 {row} 行的“{column}”是 {value}，这个值无效。请修正该单元格。没有做任何更改。',

@@ -2,9 +2,9 @@ import type { Span } from '../contract/history.ts';
 import type { Store } from '../contract/stores.ts';
 import { groupBy } from '../platform/group-by.ts';
 import { FACTOR_TYPE } from './daily-profit.ts';
-import type { Session } from './duckdb.ts';
+import type { SqlSession } from './duckdb.ts';
 import type { Rate, Rates } from './rates.ts';
-import { literal, tableOf } from './sql.ts';
+import { literal, tempTable } from './sql.ts';
 
 /** Amounts have 6 decimals and exchange rates 18, so their products are exact in this many. */
 const SCALE = 24;
@@ -84,7 +84,7 @@ function sumsBy(key: 'sku' | 'day'): string {
 }
 
 /** Makes the table `factors`, for each store's days in other currencies. */
-async function addFactors(session: Session, stores: Store[], wanted: string, rates: Rates) {
+async function addFactors(session: SqlSession, stores: Store[], wanted: string, rates: Rates) {
   const ids = new Map(stores.map(({ slug, id }) => [slug, rates.hasOwn(id) ? id : undefined]));
   const needed = await session.rows<{ store: string; currency: string; day: string }>(
     'SELECT DISTINCT store, currency, day FROM lines WHERE is_within AND currency != $wanted',
@@ -99,13 +99,15 @@ async function addFactors(session: Session, stores: Store[], wanted: string, rat
     return rate ? own.map((each) => ({ ...each, rate, factor })) : [];
   });
   const factors = used.map(({ store, currency, day, factor }) => ({ store, currency, day, factor }));
-  await session.run(tableOf('factors', { store: 'text', currency: 'text', day: 'day', factor: FACTOR_TYPE }, factors));
+  await session.run(
+    tempTable('factors', { store: 'text', currency: 'text', day: 'day', factor: FACTOR_TYPE }, factors),
+  );
   return used;
 }
 
 /** Each store's profit for a period, each day at its own exchange rate. The session has their `profit` as a view. */
 export async function sumsOfStores(
-  session: Session,
+  session: SqlSession,
   stores: Store[],
   { start, end, currency, sku }: Span & { currency: string; sku: string | undefined },
   rates: Rates,

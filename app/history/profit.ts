@@ -3,7 +3,7 @@ import { AppError } from '../contract/errors.ts';
 import type { Gap, Profit, ProfitFigures, ProfitRow, Span } from '../contract/history.ts';
 import type { Store } from '../contract/stores.ts';
 import { isCurrency } from '../marketplaces/marketplaces.ts';
-import { decimalsOf, exact, money, sum } from '../marketplaces/money.ts';
+import { type Amount, decimalsOf, exact, money, sum } from '../marketplaces/money.ts';
 import { shifted } from '../platform/dates.ts';
 import { groupBy } from '../platform/group-by.ts';
 import { coveredDays, coveringSpans, marketplacesOf, pastDays } from './coverage.ts';
@@ -230,17 +230,10 @@ function reportOf(stores: StoreProfit[], period: Span, currency: string | null):
       .map(({ store, sku = null, unitsWithoutCost: units }) => ({ store: store!, sku, units })),
     gaps: all('gaps'),
     rates: ratesUsed(all('rates')),
-    leftOut: [...groupBy(all('leftOut'), (each) => each.currency)].map(([own, parts]) => ({
-      currency: own,
-      sales: money(
-        sum(parts, ({ sales }) => exact(sales)),
-        own,
-      ),
-      profit: money(
-        sum(parts, ({ profit }) => exact(profit)),
-        own,
-      ),
-    })),
+    leftOut: [...groupBy(all('leftOut'), (each) => each.currency)].map(([own, parts]) => {
+      const totalOf = (name: 'sales' | 'profit'): Amount => sum(parts, (part) => exact(part[name]));
+      return { currency: own, sales: money(totalOf('sales'), own), profit: money(totalOf('profit'), own) };
+    }),
   };
   if (straddling.length && !report.totals.missing.includes('ads')) report.totals.missing.push('ads');
   return { ...report, rows, storeDays: all('storeDays'), warnings: warningsOf(report, straddling) };

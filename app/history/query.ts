@@ -33,7 +33,7 @@ const CHILD = assetPath('history/query-child.mjs');
 
 type Reply = { result: RawResult } | { error: string } | { limit: 'memory' | 'rows' | 'statement' | 'time' | 'bytes' };
 
-export interface JailedQuery {
+interface JailedQuery {
   sql: string;
   /** Puts the files that it may read in the folder, and gives the statements that make its tables. */
   prepare: (folder: string) => Promise<Statement[]>;

@@ -6,7 +6,7 @@ import { shifted } from '../platform/dates.ts';
 import type { Database } from '../storage/database.ts';
 import { say } from './messages.ts';
 
-export type RateSource = 'ecb' | 'peg' | 'own';
+type RateSource = 'ecb' | 'peg' | 'own';
 /** By day, how much of each currency one euro bought. */
 export type EcbRates = Record<string, Record<string, number>>;
 

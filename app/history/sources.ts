@@ -24,7 +24,7 @@ export interface Part extends Omit<PartFacts, 'latest' | 'weight'> {
   rank: string;
 }
 
-export interface SourceRecord {
+interface SourceRecord {
   seq: number;
   id: string;
   storeId: string;

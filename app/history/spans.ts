@@ -1,3 +1,4 @@
+import { commonDays } from '../analysis/period.ts';
 import type { Span } from '../contract/history.ts';
 import { shifted } from '../platform/dates.ts';
 
@@ -29,10 +30,7 @@ export function united(spans: Span[]): Span[] {
 export function within(spans: Span[], period: Span): Span[] {
   return spans
     .filter((span) => overlap(span, period) && period.start <= period.end)
-    .map(({ start, end }) => ({
-      start: start > period.start ? start : period.start,
-      end: end < period.end ? end : period.end,
-    }));
+    .map((span) => commonDays(span, period));
 }
 
 /** The days of the period that no span has. */

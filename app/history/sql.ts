@@ -58,7 +58,7 @@ export function viewOf(table: StoredTable, files: string[]): Statement {
 }
 
 /** A small table from the server's own data. A column may also be given by its type in SQL. */
-export function tableOf(name: string, columns: Record<string, string>, rows: object[]): Statement {
+export function tempTable(name: string, columns: Record<string, string>, rows: object[]): Statement {
   const types = Object.entries(columns).map(([column, type]) => [column, SQL_TYPES[type as Columns[string]] ?? type]);
   const structure = literal(JSON.stringify([Object.fromEntries(types)]));
   return {

@@ -4,10 +4,11 @@ import { join } from 'node:path';
 import type { HistoryTable } from '../contract/history.ts';
 import type { Store } from '../contract/stores.ts';
 import { removeFolder } from '../platform/files.ts';
+import { Turns } from '../platform/turns.ts';
 import type { Home } from '../storage/home.ts';
 import type { Costs } from './costs.ts';
 import { dailyProfit, PROFIT_INPUTS } from './daily-profit.ts';
-import type { DuckDb, Session } from './duckdb.ts';
+import type { DuckDb, SqlSession } from './duckdb.ts';
 import { merged } from './merging.ts';
 import type { Rates } from './rates.ts';
 import type { PartOfSource, Sources } from './sources.ts';
@@ -15,13 +16,13 @@ import { ENCRYPTED, literal, type Statement, viewOf } from './sql.ts';
 import type { StoredTable } from './tables.ts';
 
 /** Raise it with any change to how a table is made. The tables are then made again from the sources. */
-const FORMAT = 3;
+const FORMAT = 4;
 const ROWS_PER_MERGE = 500_000;
 /** Small, so that a month of profit is read without the years before it. */
 const PROFIT_ROW_GROUP = 4096;
 
-export type StoreRef = Pick<Store, 'id' | 'slug'>;
-export type TableFiles = Map<StoredTable, string[]>;
+type StoreRef = Pick<Store, 'id' | 'slug'>;
+type TableFiles = Map<StoredTable, string[]>;
 
 /** A new folder for one question's links. It is beside the tables, since a link cannot cross to another disk. */
 export function readingFolder(home: Home): Promise<string> {
@@ -44,7 +45,8 @@ interface Deps {
 export class StoreTables {
   /** By store and table: the file that is up to date, or null if the table is empty. */
   private readonly current = new Map<string, Map<StoredTable, string | null>>();
-  private readonly turns = new Map<string, Promise<unknown>>();
+  /** One piece of work on a store's files at a time. */
+  readonly turns = new Turns();
 
   constructor(private readonly deps: Deps) {}
 
@@ -54,25 +56,11 @@ export class StoreTables {
     else this.current.clear();
   }
 
-  /** One piece of work on a store's files at a time. */
-  inTurn<T>(storeId: string, work: () => Promise<T>): Promise<T> {
-    const done = (this.turns.get(storeId) ?? Promise.resolve()).then(work);
-    this.turns.set(
-      storeId,
-      done.catch(() => {}),
-    );
-    return done;
-  }
-
-  async idle(): Promise<void> {
-    await Promise.all(this.turns.values());
-  }
-
   /** Links keep the files as they are during later loads, and let a jail be shown these and no others. */
   async linkInto(folder: string, stores: StoreRef[], tables: StoredTable[]): Promise<TableFiles> {
     const files: TableFiles = new Map(tables.map((table) => [table, []]));
     const linking = stores.map((store) =>
-      this.inTurn(store.id, async () => {
+      this.turns.take(store.id, async () => {
         for (const table of tables) {
           const [file, linked] = [await this.fileOf(store, table), join(folder, `${table}.${store.slug}.parquet`)];
           if (file) await link(file, linked).then(() => files.get(table)!.push(linked));
@@ -86,7 +74,7 @@ export class StoreTables {
   }
 
   /** For the server's own SQL: a session in which these tables hold these stores' rows. */
-  async withViews<T>(stores: StoreRef[], tables: StoredTable[], work: (session: Session) => Promise<T>): Promise<T> {
+  async withViews<T>(stores: StoreRef[], tables: StoredTable[], work: (session: SqlSession) => Promise<T>): Promise<T> {
     const folder = await readingFolder(this.deps.home);
     try {
       const files = await this.linkInto(folder, stores, tables);
@@ -182,7 +170,7 @@ export class StoreTables {
     store: StoreRef,
     table: StoredTable,
     name: string,
-    queryIn: (session: Session) => Promise<string>,
+    queryIn: (session: SqlSession) => Promise<string>,
   ): Promise<void> {
     const folder = this.folder(store.id);
     const draft = join(folder, `${table}.draft`);

@@ -102,3 +102,9 @@ export function currenciesOfSign(sign: string): string[] {
   const found = Object.keys(SIGNS).filter((currency) => SIGNS[currency]?.split(' ').includes(sign));
   return found.length ? found : [sign];
 }
+
+/** Those that all these signs can stand for. None if there is no sign. */
+export function currenciesOfSigns(signs: string[]): string[] {
+  const [first = [], ...others] = signs.map(currenciesOfSign);
+  return first.filter((currency) => others.every((each) => each.includes(currency)));
+}

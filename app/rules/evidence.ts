@@ -1,6 +1,6 @@
 import { ARRIVING_DAYS } from '../analysis/ads/latest-days.ts';
-import type { Span } from '../analysis/period.ts';
 import { salesCovered } from '../business/low-stock.ts';
+import type { Span } from '../contract/history.ts';
 import type { Store } from '../contract/stores.ts';
 import type { Text } from '../contract/text.ts';
 import type { History } from '../history/history.ts';

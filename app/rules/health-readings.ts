@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Span } from '../analysis/period.ts';
 import { AppError } from '../contract/errors.ts';
+import type { Span } from '../contract/history.ts';
 import { marketplaceOf } from '../marketplaces/marketplaces.ts';
 import { dayOf, shifted } from '../platform/dates.ts';
 import type { Feed } from '../platform/feed.ts';

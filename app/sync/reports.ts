@@ -3,6 +3,7 @@ import { AppError } from '../contract/errors.ts';
 import { failedAs, hasStatus } from '../marketplaces/apis/replies.ts';
 import type { Fetched, ReportOrder } from '../marketplaces/apis/service.ts';
 import { DAY_MS } from '../platform/time.ts';
+import { Turns } from '../platform/turns.ts';
 import type { Database } from '../storage/database.ts';
 import { say } from './messages.ts';
 
@@ -27,16 +28,13 @@ const KEPT_MS = 120 * DAY_MS;
 
 /** Sees reports through from asking to fetching. Each step is stored first, so that a restart asks for none twice. */
 export class Reports {
-  private readonly turns = new Map<string, Promise<unknown>>();
+  private readonly turns = new Turns();
 
   constructor(private readonly database: Database) {}
 
   /** Two syncs that want the same report take turns, so that the second finds it loaded. */
-  async inTurn<T>({ connection, key }: ReportKey, work: () => Promise<T>): Promise<T> {
-    const name = `${connection} ${key}`;
-    const turn = (this.turns.get(name) ?? Promise.resolve()).then(work, work);
-    this.turns.set(name, turn);
-    return turn.finally(() => this.turns.get(name) === turn && this.turns.delete(name));
+  inTurn<T>({ connection, key }: ReportKey, work: () => Promise<T>): Promise<T> {
+    return this.turns.take(`${connection} ${key}`, work);
   }
 
   loadedAt(report: ReportKey): number | null {

@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import { commonDays } from '../analysis/period.ts';
 import type { Link } from '../connections/connections.ts';
 import { AppError } from '../contract/errors.ts';
 import { HistoryKind, HistoryTable } from '../contract/history.ts';
@@ -7,7 +8,7 @@ import type { History } from '../history/history.ts';
 import { kindOf } from '../history/tables.ts';
 import { dayIn } from '../marketplaces/apis/days.ts';
 import { failedAs, hasStatus } from '../marketplaces/apis/replies.ts';
-import type { Api, Fetch, Fetched, Source } from '../marketplaces/apis/service.ts';
+import type { Api, Fetch, Fetched, ApiSource } from '../marketplaces/apis/service.ts';
 import { type Period, shifted } from '../platform/dates.ts';
 import type { SyncJob } from '../task-records/row.ts';
 import { say } from './messages.ts';
@@ -55,7 +56,7 @@ export class SyncRun {
   private async syncLink(link: Link): Promise<void> {
     const { job, signal } = this.context;
     const [api, limit, taken] = [link.api(signal), pLimit(FETCHES_AT_ONCE), new Set<string>()];
-    const syncKind = async (kind: HistoryKind, source: Source): Promise<void> => {
+    const syncKind = async (kind: HistoryKind, source: ApiSource): Promise<void> => {
       this.count(kind, 0);
       const period = await this.periodOf(link, api, kind, source);
       if (period.start > period.end) return;
@@ -74,15 +75,12 @@ export class SyncRun {
   }
 
   /** It is worked out once, since each load changes what is missing, and other days would be other reports. */
-  private async periodOf(link: Link, api: Api, kind: HistoryKind, source: Source): Promise<Period> {
+  private async periodOf(link: Link, api: Api, kind: HistoryKind, source: ApiSource): Promise<Period> {
     const { job, history } = this.context;
     const zones = source.zone ? [source.zone] : ['UTC', ...link.places.map(({ zone }) => zone)];
     const today = zones.map((zone) => dayIn(zone, job.askedAt)).sort()[0]!;
     const oldest = source.keptDays ? shifted(today, -(await source.keptDays(api, link.places[0]!))) : '';
-    const clamped = ({ start, end }: Period): Period => ({
-      start: start < oldest ? oldest : start,
-      end: end > today ? today : end,
-    });
+    const clamped = (period: Period): Period => commonDays(period, { start: oldest, end: today });
     if (job.period) {
       if (job.period.start < oldest)
         this.fail(say.tooOld({ kind: say[kind](), service: link.service.name, day: oldest }));

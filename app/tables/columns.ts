@@ -16,6 +16,10 @@ export interface Column {
   currencies: string[];
 }
 
+export function columnNames({ columns }: { columns: { name: string }[] }): string[] {
+  return columns.map(({ name }) => name);
+}
+
 /** What must be known of a whole column to type one of its cells. */
 export interface Typing {
   kind: Kind;

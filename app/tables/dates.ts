@@ -166,6 +166,12 @@ export function readDate(cell: string, expected: boolean): DateReading | undefin
   return { dmy, mdy: hour.mdy === hour.dmy ? dmy : exact(hour.mdy) };
 }
 
+/** The day that a text on its own names, unless its day and month could be either way round. */
+export function soleDayOf(text: string): string | undefined {
+  const { dmy, mdy } = readDate(text, true) ?? {};
+  return !dmy || !mdy || dmy === mdy ? (dmy ?? mdy)?.slice(0, 10) : undefined;
+}
+
 /** A spreadsheet's count of days, for the years 2000 to 2099. */
 export function dateOfSerial(serial: number): Date | undefined {
   return serial >= 36_526 && serial < 73_051 ? new Date(Math.round((serial - 25_569) * 86_400) * 1000) : undefined;

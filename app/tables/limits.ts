@@ -29,22 +29,22 @@ export function checkBytes(bytes: number, limits: Limits): void {
   if (bytes > limits.bytes) throw tooLarge(say.tooManyBytes({ bytes: (limits.bytes / MB).toLocaleString('en') }));
 }
 
-function checkCount(count: number, most: number, noun: Message): void {
-  if (count > most) throw tooLarge(say.tooMany({ most: most.toLocaleString('en'), noun }));
+function checkCount(count: number, most: number, noun: () => Message): void {
+  if (count > most) throw tooLarge(say.tooMany({ most: most.toLocaleString('en'), noun: noun() }));
 }
 
 export function checkRowCount(rows: number, limits: Limits): void {
-  checkCount(rows, limits.rows, say.rows());
+  checkCount(rows, limits.rows, say.rows);
 }
 
 export function checkColumnCount(columns: number): void {
-  checkCount(columns, MAX_COLUMNS, say.columns());
+  checkCount(columns, MAX_COLUMNS, say.columns);
 }
 
 export function checkRowLength(characters: number): void {
-  checkCount(characters, MAX_ROW_CHARACTERS, say.rowCharacters());
+  checkCount(characters, MAX_ROW_CHARACTERS, say.rowCharacters);
 }
 
 export function checkHeldCells(cells: number): void {
-  checkCount(cells, MAX_HELD_CELLS, say.cells());
+  checkCount(cells, MAX_HELD_CELLS, say.cells);
 }

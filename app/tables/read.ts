@@ -49,23 +49,9 @@ export function chooseSheet<G extends Grid>(grids: G[], name?: string): G {
   );
 }
 
-/** The one table that a file is about, with a warning if other sheets have rows too. */
-function mainTable(grids: Grid[], options: TableOptions): Table {
-  const grid = chooseSheet(grids, options.sheet);
-  const table = tableOf(grid, options);
-  const others = grids.filter((each) => each !== grid && !each.hidden && each.rows.length > 1);
-  if (others.length && !options.sheet) {
-    table.warnings.unshift(
-      say.otherSheets({
-        name: quoted(grid.name),
-        others: listed(
-          others.map(({ name }) => quoted(name)),
-          12,
-        ),
-      }),
-    );
-  }
-  return table;
+/** Of those that have rows too, quoted. */
+export function otherSheetNames(grids: Grid[], main: string): string[] {
+  return grids.flatMap(({ name, hidden, rows }) => (name !== main && !hidden && rows.length > 1 ? quoted(name) : []));
 }
 
 export function recordsOf(names: string[], rows: Cell[][]): Row[] {
@@ -77,8 +63,11 @@ export function recordsOf(names: string[], rows: Cell[][]): Row[] {
   });
 }
 
+/** The one table that a file is about, with a warning if other sheets have rows too. */
 export function readingOf(grids: Grid[], options: TableOptions): Reading {
-  const { sheet, columns, rows, totals, notes, tables, warnings } = mainTable(grids, options);
+  const { sheet, columns, rows, totals, notes, tables, warnings } = tableOf(chooseSheet(grids, options.sheet), options);
+  const others = options.sheet ? [] : otherSheetNames(grids, sheet);
+  if (others.length) warnings.unshift(say.otherSheets({ name: quoted(sheet), others: listed(others, 12) }));
   const names = columns.map(({ name }) => name);
   const sheets = grids.map(({ name }) => name).filter(Boolean);
   return {

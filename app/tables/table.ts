@@ -19,7 +19,7 @@ export interface TableBatch extends TypedRows {
 }
 
 /** All that is known of a table once it has been read, but for its rows. */
-export interface TableFacts extends Omit<TableBatch, 'rows' | 'rowNumbers' | 'isLast'> {
+interface TableFacts extends Omit<TableBatch, 'rows' | 'rowNumbers' | 'isLast'> {
   totals: Cell[][];
   /** Every table of the sheet, this one included. */
   tables: { table: number; headerRow: number; rowCount: number }[];
@@ -28,7 +28,7 @@ export interface TableFacts extends Omit<TableBatch, 'rows' | 'rowNumbers' | 'is
 
 export type Table = TableBatch & TableFacts;
 
-export interface BatchConsumer {
+interface BatchConsumer {
   /** Called at least once, though a batch may have no rows. */
   add(batch: TableBatch): void;
 }

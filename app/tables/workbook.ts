@@ -13,7 +13,7 @@ import {
   type XmlListener,
 } from './xml.ts';
 
-export interface Worksheet {
+interface Worksheet {
   name: string;
   hidden: boolean;
   size: number;

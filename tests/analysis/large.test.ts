@@ -62,6 +62,13 @@ describe('exports that were joined', () => {
     await expect(summed(HEADER, ...byTime)).rejects.toThrow('10 orders list a line twice, the first in row 93');
     await expect(summed(HEADER, ...orders(40, (order) => order % 3 === 0))).rejects.toThrow('joined and then sorted');
     expect(await summed(HEADER, ...orders(200, (order) => order % 25 === 0))).toMatchObject({ sales: '2080.00' });
+    const once = orders(600, (order) => order === 7);
+    for (const lines of [
+      [HEADER, ...once],
+      [...once, HEADER],
+    ])
+      await expect(summed(HEADER, ...lines)).rejects.toThrow('joined and then sorted');
+    expect(await summed(HEADER, ...orders(5, () => false), HEADER)).toMatchObject({ sales: '50.00' });
   });
 
   it('with no order numbers lose only what repeats across a header', async () => {

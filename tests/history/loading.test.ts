@@ -134,6 +134,22 @@ describe('overlapping reports', () => {
     ]);
   });
 
+  it('count a renamed campaign once, and two that only happen to agree on a day twice', async () => {
+    const days = (name: string, first: number, ...spends: number[]) =>
+      spends.map((spend, at) => `2026-03-0${first + at},USD,US,${name},MUG,100,5,${spend},0`);
+    const files = [
+      adReport('old.csv', ...days('Mugs', 1, 1, 2, 3, 4), ...days('Cups', 2, 7, 8, 9)),
+      adReport('new.csv', ...days('Mugs US', 2, 2, 3, 4.5, 5), ...days('Brands', 2, 7, 10, 11)),
+    ];
+    for (const table of ['ads', 'ad_products'])
+      expect(await inAnyOrder(files, `SELECT campaign, sum(spend) FROM ${table} GROUP BY ALL ORDER BY ALL`)).toEqual([
+        ['Brands', 28],
+        ['Cups', 24],
+        ['Mugs', 1],
+        ['Mugs US', 14.5],
+      ]);
+  });
+
   it('never count a day of ads in both a sum and another report', async () => {
     const sum = (days: string, spend: number) =>
       csv(`${days}.csv`, 'Campaign Name,Currency,Country,ACOS,Spend', `Mugs,USD,US,0,${spend}`);

@@ -1,17 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { reconcile } from '../../app/analysis/reconcile.ts';
-import { Reconcile } from '../../app/analysis/inputs.ts';
 import type { AddOptions } from '../../app/contract/history.ts';
-import { contextOf } from '../../app/history/reading/report.ts';
 import { productRoot } from '../../app/platform/paths.ts';
 import { lastDays } from '../../app/practice/calendar.ts';
 import { settlement } from '../../app/practice/exports/settlement.ts';
 import { adTotals } from '../../app/practice/figures.ts';
 import { ACCOUNTS, salesTotals } from '../../app/practice/index.ts';
 import { REPORTS } from '../../app/practice/report-queue.ts';
-import { needSamples } from '../support/seller-files.ts';
+import { Desk, needSamples } from '../support/seller-files.ts';
 import { startTestServer, type TestServer } from '../support/server.ts';
 import { add, csv, type File, rowsOf } from './support.ts';
 
@@ -36,7 +33,7 @@ async function storeWith(file: File, options: AddOptions = {}) {
 }
 
 async function reconciled({ name, body }: File) {
-  const result: any = await reconcile(Reconcile.parse({ file: name, formats: [] }), contextOf(Buffer.from(body)));
+  const result = await new Desk({ [name]: Buffer.from(body) }).run('reconcile', { file: name, formats: [] });
   const { net, payouts, unknown } = result.statements[0];
   return { net, payouts, unknown };
 }

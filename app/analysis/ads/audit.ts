@@ -201,12 +201,7 @@ export async function auditAds(input: Input, context: Context): Promise<object> 
   const files = await publish(context, input, {
     title,
     facts: [
-      say.auditScope({
-        name: source.name,
-        count: campaigns.length,
-        value: period ? describeSpan(period) : say.periodNotStated(),
-        currency,
-      }),
+      say.auditScope({ name: source.name, count: campaigns.length, value: describeSpan(period), currency }),
       say.auditTotals({
         spend: overall.spend,
         sales: overall.sales,

@@ -1,5 +1,7 @@
+import type { Span } from '../../contract/history.ts';
+import { dayOf } from '../../platform/dates.ts';
 import { DAY_MS } from '../../platform/time.ts';
-import { daysIn, type Span } from '../period.ts';
+import { daysIn } from '../period.ts';
 
 /** Sales are credited to the day of the click, and most have arrived after this many whole days. */
 export const ARRIVING_DAYS = 3;
@@ -7,7 +9,7 @@ export const MAX_SHARE_ARRIVING = 0.2;
 const LONGEST_EXPORT_DAYS = 60;
 
 function daysAgo(count: number): string {
-  return new Date(Date.now() - count * DAY_MS).toISOString().slice(0, 10);
+  return dayOf(Date.now() - count * DAY_MS);
 }
 
 /** The days that a file of no stated period is taken to reach over. */

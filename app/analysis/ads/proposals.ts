@@ -1,4 +1,5 @@
 import { Decimal } from 'decimal.js';
+import type { Span } from '../../contract/history.ts';
 import type { Cell, Thresholds } from '../../contract/tables.ts';
 import { clauses, type Language, type Message, type Text } from '../../contract/text.ts';
 import type { Marketplace } from '../../marketplaces/marketplaces.ts';
@@ -8,7 +9,7 @@ import { SpilledList } from '../../platform/spill.ts';
 import { remembering } from '../../tables/remembering.ts';
 import { MOST_IN_ANSWER } from '../long-lists.ts';
 import { say } from '../messages.ts';
-import { daysIn, type Span } from '../period.ts';
+import { daysIn } from '../period.ts';
 import type { AdAccount } from './account.ts';
 import type { Metrics } from './campaigns.ts';
 import { type AdLine, isWasted, withoutLatestDays } from './lines.ts';

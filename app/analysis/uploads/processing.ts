@@ -6,6 +6,7 @@ import type { ResultIssue, UploadResult } from '../../marketplaces/uploads/forma
 import { extentOf, filledOf, type Grid, type Raw, textOf } from '../../tables/grid.ts';
 import { keyOf } from '../../tables/headers.ts';
 import { openGrids } from '../../marketplaces/files.ts';
+import { remembering } from '../../tables/remembering.ts';
 import type { Context } from '../context.ts';
 import type { ReadProcessingReport } from '../inputs.ts';
 import { say } from '../messages.ts';
@@ -14,8 +15,12 @@ type Column = keyof NonNullable<Platform['resultColumns']>;
 
 const WARNING = /warn|avert|avvis|advert|aviso|waarschuw|varning|ostrzeż|uyarı|警告/i;
 
+const keysOf = remembering((column) =>
+  PLATFORMS.flatMap(({ resultColumns }) => resultColumns?.[column as Column]?.split('|').map(keyOf) ?? []),
+);
+
 function isColumn(column: Column, key: string): boolean {
-  return PLATFORMS.some(({ resultColumns }) => resultColumns?.[column]?.split('|').includes(key));
+  return keysOf(column).includes(key);
 }
 
 async function fromJson(json: string): Promise<UploadResult | undefined> {
@@ -52,17 +57,8 @@ function fromGrid({ rows }: Grid): UploadResult | undefined {
     // A row that was skipped for its parent's error is typed as a warning, though it did not apply.
     const isSkipped = /not processed|nicht verarbeitet|未处理/i.test(`${cell('code')} ${message}`);
     const severity = WARNING.test(cell('type') ?? '') && !isSkipped ? 'warning' : 'error';
-    return message
-      ? [
-          {
-            record: cell('record') ?? String(index + 1),
-            sku: cell('sku'),
-            code: cell('code'),
-            severity,
-            message,
-          },
-        ]
-      : [];
+    const record = cell('record') ?? String(index + 1);
+    return message ? [{ record, sku: cell('sku'), code: cell('code'), severity, message }] : [];
   });
   if (processed !== undefined && accepted !== undefined)
     return { processed, accepted, rejected: processed - accepted, issues };

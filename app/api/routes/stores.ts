@@ -1,4 +1,4 @@
-import { cellsInChild } from '../../analysis/calls.ts';
+import { inChild } from '../../analysis/calls.ts';
 import type { backendOperations } from '../../contract/backends.ts';
 import type { connectionOperations } from '../../contract/connections.ts';
 import { AppError } from '../../contract/errors.ts';
@@ -34,7 +34,7 @@ export function storeHandlers({
       })),
     addStore: (fields) => lifecycle.add(fields),
     importStores: async ({ content, apply, ...options }) =>
-      importStores({ stores, lifecycle }, await cellsInChild({ content, options, maxCells: MAX_CELLS }), apply),
+      importStores({ stores, lifecycle }, await inChild('cells', { content, options, maxCells: MAX_CELLS }), apply),
     getStore: ({ store }, caller) => stores.resolve(caller, store),
     editStore({ store, expected, ...changes }, caller) {
       const old = stores.resolve(caller, store);

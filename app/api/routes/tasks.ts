@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { previewInWorkspace } from '../../analysis/calls.ts';
+import { inChild } from '../../analysis/calls.ts';
 import { OWNER } from '../../contract/auth.ts';
 import type { tableOperations } from '../../contract/tables.ts';
 import { MAX_ATTACHMENT_BYTES, type taskOperations, type taskRoutes } from '../../contract/tasks.ts';
@@ -63,6 +63,6 @@ export function fileHandlers({
       await pipeline(file.createReadStream(), response.type('image/jpeg'));
     },
     previewTable: ({ id, path, ...options }, caller) =>
-      previewInWorkspace(home.workspace(tasks.get(caller, id).id), path, options),
+      inChild('preview', { workspace: home.workspace(tasks.get(caller, id).id), path, options }),
   };
 }

@@ -6,7 +6,7 @@ import type { Span } from '../../contract/history.ts';
 import { AD_ID_FIELDS, type Field, isAdEntity } from '../../marketplaces/fields.ts';
 import { sheetOf } from '../../marketplaces/files.ts';
 import { matchTypeInEnglish } from '../../marketplaces/reports.ts';
-import { readDate } from '../../tables/dates.ts';
+import { soleDayOf } from '../../tables/dates.ts';
 import { keyOf } from '../../tables/headers.ts';
 import { remembering } from '../../tables/remembering.ts';
 import { type Fidelities, summedAds } from '../encoding.ts';
@@ -56,13 +56,10 @@ function adRow(records: Records, row: number, place: Place, { start, end }: Span
 
 /** The days that a row of a report without a date names. In a list of campaigns, a start date is the campaign's own. */
 function statedSpan(records: Records, row: number): Span | undefined {
-  const isDetailed = records.has('term') || records.has('target') || records.has('sku');
+  const isDetailed = records.hasAny('term', 'target', 'sku');
   const range = records.text(row, 'dateRange').split(/ [-–] /);
   const [start, end] = records.has('dateRange')
-    ? [range[0]!, range.at(-1)!].map((text) => {
-        const { dmy, mdy } = readDate(text, true) ?? {};
-        return dmy === mdy ? dmy?.slice(0, 10) : undefined;
-      })
+    ? [range[0]!, range.at(-1)!].map(soleDayOf)
     : (['start', 'end'] as const).map((field) => isDetailed && records.day(row, field));
   return start && end ? { start, end } : undefined;
 }
@@ -89,7 +86,7 @@ export function adReportRows(
     return adRow(records, row, place, span);
   });
   const [hasTerms, hasTargets] = [records.has('term'), records.has('target')];
-  const hasProducts = records.has('sku') || records.has('partnerSku') || (records.has('asin') && !hasTerms);
+  const hasProducts = records.hasAny('sku', 'partnerSku') || (records.has('asin') && !hasTerms);
   const tables = {
     ...(hasTerms && { ad_search_terms: rows }),
     ...(hasTargets && { ad_targets: hasTerms ? summedAds(rows, [...TARGET, 'bid']) : rows }),
@@ -106,19 +103,8 @@ function settingOf(records: Records, row: number, line: AdRow, day: string): New
   const own = { state: records.text(row, 'state').toLowerCase(), budget: figureOrNull(records, row, 'budget') };
   const startDay = entity === 'campaign' ? records.day(row, 'start') : null;
   const bid = entity === 'ad_group' || entity === 'keyword' || entity === 'target' ? line.bid : null;
-  return [
-    {
-      ...line,
-      ...own,
-      first_day: day,
-      day,
-      entity,
-      id,
-      text: line.target,
-      bid,
-      start_day: startDay,
-    } as NewRow<'ad_settings'>,
-  ];
+  const seen = { ...line, first_day: day, day };
+  return [{ ...seen, ...own, entity, id, text: line.target, bid, start_day: startDay }];
 }
 
 /** A bulk export repeats the same spend at each level, and has a sheet for each kind of ad. `seenOn` dates its settings. */

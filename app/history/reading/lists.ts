@@ -1,11 +1,11 @@
 import { AppError } from '../../contract/errors.ts';
 import { NewCost } from '../../contract/history.ts';
-import type { Cell, ReadOptions } from '../../contract/tables.ts';
+import type { ReadOptions } from '../../contract/tables.ts';
 import type { Text } from '../../contract/text.ts';
 import { nameKey } from '../../marketplaces/fields.ts';
 import { isCurrency } from '../../marketplaces/marketplaces.ts';
-import { currenciesOfSign, exact } from '../../marketplaces/money.ts';
-import { readDate } from '../../tables/dates.ts';
+import { currenciesOfSign, currenciesOfSigns, exact } from '../../marketplaces/money.ts';
+import { soleDayOf } from '../../tables/dates.ts';
 import { textOf } from '../../tables/grid.ts';
 import { openGrids } from '../../marketplaces/files.ts';
 import { chooseSheet } from '../../tables/read.ts';
@@ -29,21 +29,12 @@ const COST_COLUMNS = {
 };
 const MAX_COSTS = 100_000;
 
-async function tableIn({ content, options = {} }: ListJob): Promise<Table> {
-  return tableOf(chooseSheet(await openGrids(content, options), options.sheet), options);
-}
-
-function dayIn(cell: Cell): string | undefined {
-  const { dmy, mdy } = readDate(textOf(cell), true) ?? {};
-  return !dmy || !mdy || dmy === mdy ? (dmy ?? mdy)?.slice(0, 10) : undefined;
-}
-
 /** The currency that the column's heading or its cells' signs show. */
 function shownCurrency({ name, currencies: signs }: Table['columns'][number], job: ListJob): string | undefined {
   const inHeading = /[(（](\p{Sc}|元|[A-Z]{3})[)）]/u.exec(name.normalize('NFKC'))?.[1];
-  const readings = [...signs, ...(inHeading ? [inHeading] : [])].map(currenciesOfSign);
-  if (!readings[0]) return undefined;
-  const possible = readings[0].filter((currency) => readings.every((each) => each.includes(currency)));
+  const shown = inHeading ? [...signs, inHeading] : signs;
+  if (!shown.length) return undefined;
+  const possible = currenciesOfSigns(shown);
   const [only, another] = possible.length > 1 ? possible.filter((each) => job.currencies?.includes(each)) : possible;
   if (only && !another) return only;
   throw new AppError('invalid', say.whichCostCurrency({ name: job.name }));
@@ -51,7 +42,11 @@ function shownCurrency({ name, currencies: signs }: Table['columns'][number], jo
 
 /** A row whose cost is blank is left out: it is not a cost of nothing. */
 export async function readCosts(job: ListJob): Promise<{ costs: NewCost[]; warnings: Text[] }> {
-  const { columns, rows, rowNumbers, warnings } = await tableIn(job);
+  const { content, options = {} } = job;
+  const { columns, rows, rowNumbers, warnings } = tableOf(
+    chooseSheet(await openGrids(content, options), options.sheet),
+    options,
+  );
   const keys = columns.map(({ name }) => nameKey(name));
   const [sku = -1, cost = -1, currency = -1, from = -1] = Object.values(COST_COLUMNS).map((names) =>
     names
@@ -71,7 +66,7 @@ export async function readCosts(job: ListJob): Promise<{ costs: NewCost[]; warni
     const named = textOf(row[currency] ?? null).toUpperCase();
     const [code, another] = currenciesOfSign(named);
     if (named && (another || !isCurrency(code!))) throw bad(currency);
-    const day = row[from] ? dayIn(row[from]) : null;
+    const day = row[from] ? soleDayOf(textOf(row[from])) : null;
     if (day === undefined) throw bad(from);
     const parsed = NewCost.safeParse({
       sku: textOf(row[sku] ?? null),
@@ -96,7 +91,7 @@ export async function readEcbRates(job: ListJob): Promise<EcbRates> {
   const days = rows.flatMap((row) => {
     const cells = row.map((cell) => textOf(cell).trim());
     if (!cells.some(Boolean)) return [];
-    const day = dayIn(cells[0]!);
+    const day = soleDayOf(cells[0]!);
     const rates = cells.flatMap((cell, x) =>
       x && cell && cell !== 'N/A' ? [[currencies[x], Number(cell)] as const] : [],
     );

@@ -46,7 +46,7 @@ export function orderRows(records: Records, places: Places): NewRow<'orders'>[] 
       order_id: order,
       sku: records.sku(row),
       title: records.text(row, 'title'),
-      units: records.has('units') || records.has('item') ? unitsOf(records, row) : null,
+      units: records.hasAny('units', 'item') ? unitsOf(records, row) : null,
       sales,
       net_sales: sales === null ? null : netSalesOf(records, row, sales, place.marketplace),
       status,

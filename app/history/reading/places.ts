@@ -23,7 +23,7 @@ export interface Place {
 }
 
 /** An account that is only a currency stands for any shop that sells in it. */
-export function isAccount(marketplace: Marketplace, accounts: string[]): boolean {
+function isAccount(marketplace: Marketplace, accounts: string[]): boolean {
   const anyShop = marketplace.country ? '' : marketplaceOf(marketplace.currency, ['shop']).code;
   return !accounts.length || accounts.includes(marketplace.code) || accounts.includes(anyShop);
 }

@@ -1,11 +1,10 @@
-import type { Context } from '../../analysis/context.ts';
 import type { Records } from '../../analysis/records.ts';
 import { Source } from '../../analysis/source.ts';
 import { AppError, textOf } from '../../contract/errors.ts';
 import type { AddOptions, HistoryKind, Span } from '../../contract/history.ts';
 import type { Text } from '../../contract/text.ts';
 import { dayOf, shifted } from '../../platform/dates.ts';
-import { readDate } from '../../tables/dates.ts';
+import { soleDayOf } from '../../tables/dates.ts';
 import { type EncodedPart, encodeTables, type Fidelities } from '../encoding.ts';
 import { SETTLEMENT_FIDELITY } from '../merging.ts';
 import { say } from '../messages.ts';
@@ -58,21 +57,18 @@ const SAMPLED_ORDERS = 2000;
 const REPORT_FIDELITY = 3;
 
 function layoutOf(records: Records): Layout | undefined {
-  const hasAny = (...fields: Parameters<Records['has']>): boolean => fields.some((field) => records.has(field));
   if (records.has('entity')) return records.has('spend') ? 'bulk' : undefined;
-  if (records.has('spend') && hasAny('campaign', 'campaignId')) return 'ads';
+  if (records.has('spend') && records.hasAny('campaign', 'campaignId')) return 'ads';
   if (records.has('statedTotal', 'amount')) return 'settlement';
   if (records.has('type', 'total', 'date')) return 'transactions';
-  if (records.has('date') && hasAny('order', 'item') && hasAny('revenue', 'unitPrice')) return 'orders';
-  const isListing = records.report && records.has('price', 'units') && !hasAny('order', 'date');
-  return hasAny('sku', 'partnerSku') && (records.has('available') || isListing) ? 'stock' : undefined;
+  if (records.has('date') && records.hasAny('order', 'item') && records.hasAny('revenue', 'unitPrice')) return 'orders';
+  const isListing = records.report && records.has('price', 'units') && !records.hasAny('order', 'date');
+  return records.hasAny('sku', 'partnerSku') && (records.has('available') || isListing) ? 'stock' : undefined;
 }
 
 /** A snapshot is of the day of its download. An added one may have the day in its name. */
 function dayInName(name: string): string | undefined {
-  const { dmy, mdy } =
-    readDate(/\d{4}-\d\d-\d\d|\d\d-\d\d-\d{4}|(?<!\d)20\d{6}(?!\d)/.exec(name)?.[0] ?? '', true) ?? {};
-  return !dmy || !mdy || dmy === mdy ? (dmy ?? mdy) : undefined;
+  return soleDayOf(/\d{4}-\d\d-\d\d|\d\d-\d\d-\d{4}|(?<!\d)20\d{6}(?!\d)/.exec(name)?.[0] ?? '');
 }
 
 function tablesOf(
@@ -153,18 +149,11 @@ async function read(layout: Layout, source: Source, job: ReportJob): Promise<Rea
   };
 }
 
-export function contextOf(content: Buffer): Context {
-  const save = (): never => {
-    throw new Error('Reading for history saves no file.');
-  };
-  return { read: async () => content, open: async () => content, save, thresholds: {}, chromeSetting: '' };
-}
-
 /** Only the columns that history has leave this process, so a buyer's name or address goes no further. */
 export async function readReport(job: ReportJob): Promise<Reading> {
   let kind: HistoryKind | null = null;
   try {
-    const source = await Source.open(contextOf(job.content), job.name, job.options);
+    const source = await Source.of(job.name, job.content, job.options);
     const { records } = source;
     const layout = job.onlyIfKnown && !records.report ? undefined : layoutOf(records);
     if (!layout) {

@@ -132,7 +132,7 @@ export type Fetch = ({ order: ReportOrder } | { get(): Promise<Fetched[]> }) & {
   isOptional?: boolean;
 };
 
-export interface Source {
+export interface ApiSource {
   /** The table of history whose gaps it fills. None for what is not asked for by days. */
   table?: HistoryTable;
   /** Where its days are not those of the marketplace. */
@@ -175,15 +175,11 @@ export interface ApiService {
   headers(token: string, credentials: Credentials): Record<string, string>;
   /** What a reply means beyond its status. */
   inspect?(reply: Reply): { failure?: Failure; allowance?: Allowance };
-  /** The places that the credentials open. `likely` regions are tried first, and with `only` no other is wanted. */
-  identify(
-    api: Api,
-    credentials: Credentials,
-    regions: { all: Region[]; likely: Region[]; only?: Region },
-  ): Promise<Place[]>;
+  /** The places that the credentials open in these regions, of which the likeliest come first. */
+  identify(api: Api, credentials: Credentials, regions: Region[]): Promise<Place[]>;
 
   writer: Writer;
-  sources: Partial<Record<HistoryKind, Source>>;
+  sources: Partial<Record<HistoryKind, ApiSource>>;
   /** What agents may read, by name. */
   lists: Record<string, (api: Api, place: Place, ids: string[] | undefined) => Promise<Row[]>>;
   /** The account's ads as the back office would export them, for an audit. */

@@ -1,6 +1,6 @@
 import type { Finding } from '../../alerts/alerts.ts';
 import type { AdLine } from '../../analysis/ads/lines.ts';
-import type { Span } from '../../analysis/period.ts';
+import type { Span } from '../../contract/history.ts';
 import type { PermittedField } from '../../contract/permissions.ts';
 import type { RuleTemplate } from '../../contract/rules.ts';
 import type { Store } from '../../contract/stores.ts';

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { relative, resolve } from 'node:path';
 import type { Delivery } from '../../agent/tool.ts';
 import { REVIEWER_BUILT_INS, REVIEWER_INSTRUCTIONS, verdictTool } from '../../agent/tools.ts';
-import { describeInWorkspace } from '../../analysis/calls.ts';
+import { inChild } from '../../analysis/calls.ts';
 import { periodProblem } from '../../analysis/period.ts';
 import type { Artifacts } from '../../artifacts/artifacts.ts';
 import type { Changes } from '../../changes/changes.ts';
@@ -21,7 +21,7 @@ import { say } from '../messages.ts';
 import type { Run } from '../run.ts';
 import type { ClaudeLauncher } from './claude-launcher.ts';
 
-type Facts = Awaited<ReturnType<typeof describeInWorkspace>> & { path: string };
+type Facts = Awaited<ReturnType<typeof inChild<'describe'>>> & { path: string };
 
 interface Findings {
   problems: Text[];
@@ -86,7 +86,7 @@ async function checkEvidence(run: Run, artifacts: Artifacts, rule: DoneRule, del
   const files: Facts[] = [];
   const unreadable: Text[] = [];
   for (const path of paths) {
-    await describeInWorkspace(run.workspace, path, rule.covers).then(
+    await inChild('describe', { workspace: run.workspace, path, covers: rule.covers }).then(
       (facts) => files.push({ ...facts, path }),
       (error: unknown) => unreadable.push(say.inFile({ path, problem: textOf(error) })),
     );

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { basename, resolve } from 'node:path';
 import { Readable } from 'node:stream';
-import { linesInWorkspace } from '../../../analysis/calls.ts';
+import { inChild } from '../../../analysis/calls.ts';
 import type { Action } from '../../../contract/actions.ts';
 import { AppError } from '../../../contract/errors.ts';
 import type { Text } from '../../../contract/text.ts';
@@ -32,7 +32,7 @@ export class FileApplier implements Applier<string> {
 
   async read(set: StoredSet, rows: StoredRow[], file: string): Promise<ObservedRow[]> {
     const workspace = this.deps.home.workspace(set.taskId);
-    const { sha256, lines } = await linesInWorkspace({
+    const { sha256, lines } = await inChild('lines', {
       workspace,
       path: resolve(workspace, file),
       marketplace: set.marketplace,

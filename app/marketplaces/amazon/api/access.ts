@@ -29,7 +29,7 @@ const ZONES_BY_AREA: Record<string, Record<string, string>> = {
   fe: { JP: 'Asia/Tokyo', AU: 'Australia/Sydney', SG: 'Asia/Singapore' },
 };
 
-export function areaOf({ country }: Region): string {
+function areaOf({ country }: Region): string {
   return Object.keys(ZONES_BY_AREA).find((area) => country! in ZONES_BY_AREA[area]!)!;
 }
 
@@ -37,9 +37,8 @@ export function zoneOf(region: Region): string {
   return ZONES_BY_AREA[areaOf(region)]![region.country!]!;
 }
 
-/** In the order in which to try them. */
-export function areasOf({ all, likely, only }: Parameters<ApiService['identify']>[2]): string[] {
-  return [...new Set((only ? [only] : [...likely, ...all]).map(areaOf))];
+export function areasOf(regions: Region[]): string[] {
+  return [...new Set(regions.map(areaOf))];
 }
 
 function grantOf(credentials: Credentials): Record<string, string> {

@@ -3,7 +3,7 @@ import { type Period, shifted } from '../../../platform/dates.ts';
 import { dayIn, snapshotPeriod, windowsOf } from '../../apis/days.ts';
 import { say as common } from '../../apis/messages.ts';
 import { ApiError, hasStatus, jsonIn, WholeId, wordsIn } from '../../apis/replies.ts';
-import type { Api, Fetch, Place, ReportOrder, Row, Source } from '../../apis/service.ts';
+import type { Api, Fetch, Place, ReportOrder, Row, ApiSource } from '../../apis/service.ts';
 import { adsRequest, type Kind, KINDS, settingsOf } from './ad-items.ts';
 
 interface Level {
@@ -163,7 +163,7 @@ function reportFetches(api: Api, place: Place, wanted: Period): Fetch[] {
   });
 }
 
-export const adSource: Source = {
+export const adSource: ApiSource = {
   table: 'ad_targets',
   keptDays: () => PRODUCTS.keptDays,
   fetches: (api, places, period) =>

@@ -81,12 +81,10 @@ export const ads: ApiService = {
   async identify(api, { profileId, sellerId }, regions) {
     const found = new Map<string, Place>();
     for (const [at, area] of areasOf(regions).entries()) {
-      const places = await profilesIn(api, area, regions.only ? [regions.only] : regions.all).catch(
-        (error: unknown) => {
-          if (at && failedAs(error, 'credentials', 'denied')) return [];
-          throw error;
-        },
-      );
+      const places = await profilesIn(api, area, regions).catch((error: unknown) => {
+        if (at && failedAs(error, 'credentials', 'denied')) return [];
+        throw error;
+      });
       for (const place of places) if (!found.has(place.id)) found.set(place.id, place);
     }
     const all = [...found.values()];

@@ -4,14 +4,14 @@ import type { AdEntity } from '../../fields.ts';
 import { ENTITY_NAMES } from '../ad-rows.ts';
 import { type Kind, KINDS, settingsOf } from './ad-items.ts';
 
-type Line = Record<string, Row[string] | undefined>;
+type BulkLine = Record<string, Row[string] | undefined>;
 
-function figuresOf(row: Row = {}): Line {
+function figuresOf(row: Row = {}): BulkLine {
   const { impressions = 0, clicks = 0, spend = 0, sales = 0, orders = 0 } = row;
   return { Impressions: impressions, Clicks: clicks, Spend: spend, Sales: sales, Orders: orders };
 }
 
-function lineOf(item: Row): Line {
+function lineOf(item: Row): BulkLine {
   const { entity, id, text, ad_group_id: group } = item;
   const [isKeyword, isTarget] = [String(entity).endsWith('keyword'), String(entity).endsWith('target')];
   return {
@@ -36,7 +36,7 @@ function lineOf(item: Row): Line {
   };
 }
 
-function sheetOf(name: string, lines: Line[], more: string[] = []): Sheet {
+function sheetOf(name: string, lines: BulkLine[], more: string[] = []): Sheet {
   const heading = [...Object.keys({ ...lineOf({}), ...figuresOf() }), ...more];
   return {
     name,

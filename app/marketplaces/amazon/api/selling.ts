@@ -79,7 +79,7 @@ export const selling: ApiService = {
     let denial: unknown;
     for (const area of areasOf(regions)) {
       try {
-        const places = await placesIn(api, area, account, regions.only ? [regions.only] : regions.all);
+        const places = await placesIn(api, area, account, regions);
         if (places[0]) await requireOwnSeller(api, places[0]);
         return places;
       } catch (error) {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type Period, shifted } from '../../../platform/dates.ts';
 import { dayIn, snapshotPeriod, windowsOf } from '../../apis/days.ts';
 import { failedAs } from '../../apis/replies.ts';
-import type { Api, ApiService, Fetch, Fetched, Place, Row, Source } from '../../apis/service.ts';
+import type { Api, ApiService, Fetch, Fetched, Place, Row, ApiSource } from '../../apis/service.ts';
 import { type Amount, exact, sum, ZERO } from '../../money.ts';
 import { ask, graphqlRequest, PAGE_INFO, type Page, pageOf } from './graphql.ts';
 import { listVariants } from './variants.ts';
@@ -44,7 +44,7 @@ const Decimal = z
   .regex(/^-?\d+(\.\d+)?$/)
   .transform(exact);
 const Money = z.object({ shopMoney: z.object({ amount: Decimal }) }).transform(({ shopMoney }) => shopMoney.amount);
-const Line = z.object({
+const LineItem = z.object({
   sku: z.string().nullable(),
   title: z.string(),
   quantity: z.int(),
@@ -52,7 +52,7 @@ const Line = z.object({
   discountAllocations: z.array(z.object({ allocatedAmountSet: Money })),
   taxLines: z.array(z.object({ priceSet: Money })),
 });
-type Line = z.infer<typeof Line>;
+type LineItem = z.infer<typeof LineItem>;
 const Order = z.object({
   id: z.string(),
   name: z.string(),
@@ -71,7 +71,7 @@ const Order = z.object({
     }),
   ),
   refunds: z.array(z.object({ id: z.string(), createdAt: z.string().nullable() })),
-  lineItems: pageOf(Line),
+  lineItems: pageOf(LineItem),
 });
 type Order = z.infer<typeof Order>;
 const Refund = z.object({
@@ -89,7 +89,7 @@ const Refund = z.object({
   }),
 });
 const Orders = z.object({ orders: pageOf(Order) });
-const MoreLines = z.object({ order: z.object({ lineItems: pageOf(Line) }) });
+const MoreLines = z.object({ order: z.object({ lineItems: pageOf(LineItem) }) });
 const Scopes = z.object({
   currentAppInstallation: z.object({ accessScopes: z.array(z.object({ handle: z.string() })) }),
 });
@@ -102,7 +102,7 @@ interface Part {
   tax: Amount;
 }
 
-function partOf(line: Line, { taxesIncluded }: Order): Part {
+function partOf(line: LineItem, { taxesIncluded }: Order): Part {
   const tax = sum(line.taxLines, ({ priceSet }) => priceSet);
   const discounted = line.originalUnitPriceSet
     .times(line.quantity)
@@ -116,17 +116,17 @@ function withRest(parts: Part[], total: Amount, otherTax: Amount): Part[] {
   return sales.isZero() && otherTax.isZero() ? parts : [...parts, { sku: null, units: 0, sales, tax: otherTax }];
 }
 
+const NO_MONEY = { units: 0, sales: 0, fees: 0, ads: 0, other: 0, tax: 0 };
+
 function transactionsOf(parts: Part[], kind: 'order' | 'refund', about: Row): Row[] {
   const signed = (amount: Amount): string => amount.times(kind === 'refund' ? -1 : 1).toFixed();
   return parts.map(({ sku, units, sales, tax }) => ({
     ...about,
+    ...NO_MONEY,
     kind,
     type: kind,
     sku,
     units,
-    fees: 0,
-    ads: 0,
-    other: 0,
     sales: signed(sales),
     tax: signed(tax),
     total: signed(sales.plus(tax)),
@@ -138,19 +138,7 @@ function feesOf({ transactions }: Order, about: Row): Row[] {
     .flatMap(({ status, fees }) => (status === 'SUCCESS' ? fees : []))
     .map(({ amount: { amount, currencyCode: currency } }) => {
       const fees = amount.neg().toFixed();
-      return {
-        ...about,
-        kind: 'other',
-        type: 'payment fee',
-        currency,
-        units: 0,
-        sales: 0,
-        ads: 0,
-        other: 0,
-        tax: 0,
-        fees,
-        total: fees,
-      };
+      return { ...about, ...NO_MONEY, kind: 'other', type: 'payment fee', currency, fees, total: fees };
     });
 }
 
@@ -173,8 +161,8 @@ async function refundedIn(api: Api, place: Place, id: string, { taxesIncluded }:
   );
 }
 
-function linesOf(api: Api, place: Place, { id, lineItems }: Order): Promise<Line[]> {
-  const more = async (after: string): Promise<Page<Line>> =>
+function linesOf(api: Api, place: Place, { id, lineItems }: Order): Promise<LineItem[]> {
+  const more = async (after: string): Promise<Page<LineItem>> =>
     (await ask(api, graphqlRequest(place, MORE_LINES, { id, after }, 455), MoreLines)).order.lineItems;
   return api.pages(async (after) => (after ? more(after) : lineItems));
 }
@@ -230,7 +218,7 @@ async function keptDays(api: Api, place: Place): Promise<number> {
   }
 }
 
-const orderSource: Source = {
+const orderSource: ApiSource = {
   keptDays,
   fetches: (api, [place], wanted) =>
     windowsOf(wanted, WINDOW_DAYS).map((period) => ({
