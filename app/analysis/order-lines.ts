@@ -15,12 +15,20 @@ const withSpaces = remembering((status) => status.replaceAll('_', ' '));
 export function isSold(records: Records, row: number): boolean {
   if (records.has('paidAt') && records.isEmpty(row, 'paidAt')) return false;
   if (!records.isEmpty(row, 'cancelledAt')) return false;
-  const own = records.report?.orders?.notSold;
+  const own = records.report?.orders;
   for (const x of records.positionsOf('status')) {
     const status = String(records.table.rows[row]![x] ?? '');
-    if (isNotSold(status) || own?.test(withSpaces(status))) return false;
+    if (isNotSold(status) || own?.notSold?.test(withSpaces(status)) || own?.unpaid?.test(withSpaces(status)))
+      return false;
   }
   return true;
+}
+
+/** Of an order that is no sale: whether it may still become one. */
+export function isUnpaid(records: Records, row: number): boolean {
+  const status = withSpaces(records.text(row, 'status'));
+  const saysSo = /unpaid/i.test(status) || records.report?.orders?.unpaid?.test(status);
+  return (saysSo || (records.has('paidAt') && records.isEmpty(row, 'paidAt'))) && records.isEmpty(row, 'cancelledAt');
 }
 
 /** A row that repeats the sum of its order's other rows. */

@@ -32,8 +32,10 @@ export interface Report {
 
 /** How to read an export of orders. `revenue` is a whole line's amount, and `unitPrice` is multiplied by `units`. */
 export interface OrderRules {
-  /** Statuses of orders that were cancelled, or never paid or delivered. */
+  /** Statuses of orders that were cancelled or never delivered. */
   notSold?: RegExp;
+  /** Statuses of orders that are no sale yet, and may become one. */
+  unpaid?: RegExp;
   /** Statuses of units that were sold and came back. */
   returned?: RegExp;
   /** Cells of the `marketplace` column that mark what the platform only shipped, and did not sell. */

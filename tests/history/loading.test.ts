@@ -78,6 +78,14 @@ describe('overlapping reports', () => {
     ]);
   });
 
+  it('let an order that awaited confirmation become a sale, in its marketplace’s own words', async () => {
+    const header = 'Mã đơn hàng,Ngày đặt hàng,Trạng Thái Đơn Hàng,Số lượng,Giá ưu đãi';
+    const files = ['Chờ xác nhận', 'Hoàn thành'].map((status, at) =>
+      csv(`${at}.csv`, header, `A1,2026-03-01,${status},1,50000`),
+    );
+    expect(await inAnyOrder(files, 'SELECT sales FROM orders')).toEqual([[50_000]]);
+  });
+
   it('keep two equal fees and two refunds of one order, and count a settlement and a report of the same money once', async () => {
     const fee = '"Mar 2, 2026 5:00:00 PM PST",9,Service Fee,,,Coupon fee,,,0,0,0,0,0,0,0,0,-0.60,-0.60';
     const refund = (day: string, id: number) =>

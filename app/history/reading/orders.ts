@@ -2,6 +2,7 @@ import {
   isOrderTotal,
   isOtherChannel,
   isSold,
+  isUnpaid,
   orderOf,
   salesFieldOf,
   salesOf,
@@ -16,10 +17,6 @@ import { say } from '../messages.ts';
 import type { NewRow } from '../tables.ts';
 import { fileRow, instantOf, requiredDay } from './cells.ts';
 import type { Places } from './places.ts';
-
-/** Among the statuses that are no sale, those from which an order may still become one. */
-const UNPAID =
-  /unpaid|belum|chưa|ค้าง|ยังไม่|não pago|sin pagar|no pagado|unbezahlt|non pay|non pagato|未払|未支付|[待未]付款|等待/i;
 
 /** Where there is a standard rate of VAT, buyers are shown prices that include it. */
 const includesTax = remembering((code) => Boolean(marketplaceOf(code).taxRate));
@@ -37,8 +34,7 @@ export function orderRows(records: Records, places: Places): NewRow<'orders'>[] 
   return [...places.of(lines)].map(([row, place]) => {
     const [order, status, sold] = [orderOf(records, row), records.text(row, 'status'), isSold(records, row)];
     if (!order) throw new AppError('invalid', say.rowWithoutOrder({ row: fileRow(records, row) }));
-    const isOpen = UNPAID.test(status) || (records.has('paidAt') && records.isEmpty(row, 'paidAt'));
-    const unpaid = !sold && isOpen && records.isEmpty(row, 'cancelledAt');
+    const unpaid = !sold && isUnpaid(records, row);
     const sales = records.isEmpty(row, field) ? null : salesOf(records, row, field);
     return {
       ...place,

@@ -20,7 +20,7 @@ export const qianniu: Platform = {
         units: '购买数量|宝贝总数量',
         revenue: '买家实付金额|买家实际支付金额',
       },
-      orders: { notSold: /^(交易关闭|等待买家付款)/ },
+      orders: { notSold: /^交易关闭/, unpaid: /^等待买家付款/ },
     },
     {
       name: 'Ad report',

@@ -2,8 +2,10 @@ import type { Columns } from '../fields.ts';
 import type { Platform, Report } from '../platform.ts';
 import { massUpdateRowsOf } from './sheets.ts';
 
-const NOT_SOLD =
-  /^(batal|dibatalkan|belum bayar|đã h(ủy|uỷ)|chờ xác nhận|chưa thanh toán|ยกเลิก|ยังไม่(ได้)?ชำระ|不成立|尚未付款|não pago)/i;
+const STATUSES = {
+  notSold: /^(batal|dibatalkan|đã h(ủy|uỷ)|ยกเลิก|不成立)/i,
+  unpaid: /^(belum bayar|chờ xác nhận|chưa thanh toán|ยังไม่(ได้)?ชำระ|尚未付款|não pago)/i,
+};
 
 /** The export is in its country's language, or in English. A line's subtotal is used where the language has one. */
 function orders(
@@ -11,7 +13,7 @@ function orders(
   columns: Columns & Record<'order' | 'date' | 'unitPrice', string>,
 ): Report {
   const marks = [columns.order, columns.date, [columns.unitPrice, columns.revenue ?? []].flat().join('|')];
-  return { name: 'Orders', marks, isExclusive: true, country, columns, orders: { notSold: NOT_SOLD } };
+  return { name: 'Orders', marks, isExclusive: true, country, columns, orders: STATUSES };
 }
 
 export const shopee: Platform = {

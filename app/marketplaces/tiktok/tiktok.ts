@@ -43,8 +43,9 @@ export const tiktok: Platform = {
       },
       // The names of the columns stay English while the statuses follow the seller's language.
       orders: {
-        notSold:
-          /^(dibatalkan|belum dibayar|đã h(ủy|uỷ)|chưa thanh toán|ยกเลิก|ค้างชำระ|ยังไม่(ได้)?ชำระ|não pago|sin pagar|no pagado|unbezahlt|non payé|non pagato|未払い|未支付|待付款|未付款)/i,
+        notSold: /^(dibatalkan|đã h(ủy|uỷ)|ยกเลิก)/i,
+        unpaid:
+          /^(belum dibayar|chưa thanh toán|ค้างชำระ|ยังไม่(ได้)?ชำระ|não pago|sin pagar|no pagado|unbezahlt|non payé|non pagato|未払い|未支付|待付款|未付款)/i,
       },
     },
   ],
