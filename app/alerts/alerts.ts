@@ -37,7 +37,7 @@ const NAME_CHARACTERS = 100;
 const ITEMS_SHOWN = 50;
 const CLOSED_LISTED = 500;
 const CLOSED_KEPT_DAYS = 180;
-/** A digest leaves once there has been no news for the first time and the checks have ended, or after the second. */
+/** A digest leaves once the checks have ended and there has been no news for `QUIET_MS`, or after `LONGEST_WAIT_MS`. */
 const QUIET_MS = 10_000;
 const LONGEST_WAIT_MS = 15 * 60_000;
 
@@ -61,7 +61,7 @@ const HERE = `${IN_STORE} AND marketplace IS :marketplace`;
 const CHOSEN = 'id IN (SELECT value FROM json_each(:ids))';
 /** A job is the same check whether a person or a schedule starts it. */
 const SAME_CHECK = '(source = :source OR job = :job)';
-/** A task knows nothing of what later ones found. */
+/** A task does not close or see what a later task of the same check found. */
 const OF_CHECK = `${SAME_CHECK} AND (:task IS NULL OR task IS NULL OR
   (SELECT seq FROM tasks WHERE tasks.id = task) <= (SELECT seq FROM tasks WHERE tasks.id = :task))`;
 

@@ -18,7 +18,7 @@ export function figuresOf({ figures }: Alert<Text>): Text | false {
   return figures.length > 0 && list(figures.map(({ label, value }) => say.inPlace({ place: label, summary: value })));
 }
 
-/** It has the id of the alert with the latest news. */
+/** The item has the id of the alert with the latest news. */
 function itemOf(merged: MergedAlert<Text>): Item {
   const [{ id, key, raisedBy, summary, openedAt, storeId, storeName, task }] = merged;
   const place = merged.every((each) => each.storeId === storeId)

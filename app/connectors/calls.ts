@@ -3,7 +3,7 @@ import type { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/sdk/types.js';
 import type { Outbound, OutboundWrite, Receipt } from '../changes/outbound.ts';
 import type { Connector } from '../contract/connectors.ts';
-import { AppError, messageOf } from '../contract/errors.ts';
+import { AppError, messageOf, textOf } from '../contract/errors.ts';
 import { PAUSED } from '../mux/rules.ts';
 import type { Stores } from '../stores/stores.ts';
 import type { Connectors } from './connectors.ts';
@@ -37,7 +37,7 @@ function partOf(part: ContentBlock): string {
 }
 
 /** Some servers repeat their data in the text, and others only sum it up there. */
-function textOf({ content, structuredContent }: CallToolResult): string {
+function resultText({ content, structuredContent }: CallToolResult): string {
   const text = content.map(partOf).join('\n');
   if (!structuredContent) return text;
   const data = JSON.stringify(structuredContent);
@@ -58,7 +58,7 @@ export class ConnectorCalls {
 
   /** Every tool in brief, or one with its schema. */
   describe(server: string, wanted: string | undefined): Promise<string> {
-    return this.marked(server, async (connector, client) => {
+    return this.inSession(server, async (connector, client) => {
       const tools = await toolsOf(client);
       const withoutKeys = keyRemover(this.deps.connectors.accessOf(connector));
       // The descriptions give way, so that the last tools of a long list are named too.
@@ -80,15 +80,15 @@ export class ConnectorCalls {
     }
     let hasLeft = false;
     // The session is open before approval is sought, so that a server that is down does not use up an approval.
-    return this.marked(server, async (connector, client) => {
+    return this.inSession(server, async (connector, client) => {
       signal.throwIfAborted();
       const isRead = connector.reads.includes(tool);
       const withoutKeys = keyRemover(connectors.accessOf(connector));
       const transmit = async (): Promise<Receipt<string>> => {
         hasLeft = !isRead;
         const result = await callTool(client, { name: tool, arguments: given }, signal);
-        if (!result.isError) return { value: textOf(result) };
-        const said = withoutKeys(textOf(result));
+        if (!result.isError) return { value: resultText(result) };
+        const said = withoutKeys(resultText(result));
         return { value: `The call failed: ${said}`, problem: { event: 'failed', evidence: said.slice(0, 500) } };
       };
       if (isRead) return (await transmit()).value;
@@ -97,10 +97,7 @@ export class ConnectorCalls {
       );
     }).catch((error: unknown) => {
       if (!hasLeft) throw error;
-      throw new AppError(
-        'unavailable',
-        say.effectUnknown({ cause: error instanceof AppError ? error.text : messageOf(error) }),
-      );
+      throw new AppError('unavailable', say.effectUnknown({ cause: textOf(error) }));
     });
   }
 
@@ -111,7 +108,8 @@ export class ConnectorCalls {
     return connector;
   }
 
-  private async marked(
+  /** Does the work in one session with the server, and gives its text marked as untrusted. */
+  private async inSession(
     server: string,
     work: (connector: Connector, client: Client) => Promise<string>,
   ): Promise<string> {

@@ -8,14 +8,14 @@ import { type Endpoint, listenOnLoopback } from '../platform/endpoint.ts';
 import { readJson } from '../platform/json.ts';
 import { say } from './messages.ts';
 import { type CallUsage, Meter } from './meter.ts';
-import { RequestBody, type OptionalFeature, withoutFeatures, featuresToDrop } from './optional-features.ts';
+import { featuresToDrop, type OptionalFeature, RequestBody, withoutFeatures } from './optional-features.ts';
 import {
   type Call,
-  replyChunks,
   describeOutage,
   describeRefusal,
   isMessage,
   post,
+  replyChunks,
   replyText,
   type Upstream,
   withoutKey,

@@ -56,7 +56,7 @@ function missing(name: string, version?: number): AppError {
   return new AppError('not_found', version ? say.noVersion({ name, version }) : say.noRoutine({ name }));
 }
 
-/** Which version of each routine may run. Running one is the tasks' business. */
+/** Which version of each routine may run. `tasks/` runs them. */
 export class Routines {
   readonly versions: RoutineVersions;
   private problems = '';
@@ -68,7 +68,7 @@ export class Routines {
     });
   }
 
-  /** Takes in what the skills ship, now and after each change. Gives what stops that. */
+  /** Takes in what the skills ship, now and after each change. Gives the function that stops it. */
   followSkills(): () => void {
     const follow = (): void => {
       try {

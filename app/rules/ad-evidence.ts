@@ -37,7 +37,7 @@ export interface CampaignDay extends Figures, Pick<AdItem, 'campaignId' | 'campa
 }
 
 const EVIDENCE_DAYS = 30;
-/** So many orders do not all fail to come by chance. */
+/** Where so many expected orders are missing, the report lacks its sales: chance does not explain it. */
 const ORDERS_MISSED = 15;
 /** Orders for a click, where the account's own are not known. */
 const LOW_CONVERSION = 0.02;
@@ -152,9 +152,9 @@ export class AdEvidence {
 
   async targets(): Promise<ReportedLine[]> {
     await this.requireSales('ad_targets');
-    return this.evidence.select(this.place, TARGETS, async () => {
+    return this.evidence.select(this.place, TARGETS, async (stores) => {
       const { evidence } = this;
-      const places = evidence.stores.flatMap((store) => evidence.placesOf(store, ['ad_settings']));
+      const places = stores.flatMap((store) => evidence.placesOf(store, ['ad_settings']));
       const changed = await Promise.all(places.map((place) => new AdEvidence(evidence, place).changedTargets()));
       return { changed: JSON.stringify(changed.flat()) };
     });
@@ -178,7 +178,7 @@ export class AdEvidence {
     return this.evidence.select(this.place, BUDGETS);
   }
 
-  /** Each by its id and by its names, once. */
+  /** The first day that counts for each changed target, under its id and again under its names. */
   private async changedTargets(): Promise<{ place: string; item: string; since: string }[]> {
     const [starts, byItem] = [await this.evidenceStarts(), new Map<string, string>()];
     for (const target of (await this.settings()).filter(isTarget)) {

@@ -19,11 +19,11 @@ export interface EarlierChange {
   replaceableBy?: string | null;
 }
 
-/** For what a person refused or undid, and for a keyword that was added. */
+/** How long rules leave alone what a person refused or undid, and a keyword that was added. */
 export const LONG_HOLD_MS = 30 * DAY_MS;
 const FURTHEST_ZONE_MS = 14 * 3_600_000;
 
-/** For a row that was sent at that time. */
+/** The hold and the start of evidence that follow from sending a row at that time. */
 export function changeMade(row: Parameters<typeof subjectOf>[0], at: number): EarlierChange {
   const { entity, id, before } = row;
   const made = { subject: subjectOf(row), entity, id, at };

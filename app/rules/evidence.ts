@@ -52,7 +52,7 @@ const FRESH_DAYS: Record<DataKind, number> = {
   stock: 1,
   health: 1,
 };
-/** A gap before these days is no more than history that starts late. */
+/** So many last days must have no gap. An earlier gap counts as the start of history. */
 const WHOLE_DAYS = 28;
 const SNAPSHOTS: DataKind[] = ['ad_settings', 'stock', 'health'];
 
@@ -67,7 +67,7 @@ export class Evidence {
 
   constructor(
     readonly sources: EvidenceSources,
-    readonly stores: Store[],
+    private readonly stores: Store[],
     /** In epoch milliseconds. */
     readonly at: number,
     /** A past day is judged with the earliest bids and budgets that are known, where none are from that day. */
@@ -120,13 +120,19 @@ export class Evidence {
   }
 
   /** The place's part of a query's rows, which have `store` and `marketplace`. `$today` is the day that is judged. */
-  async select<Row>(place: Place, sql: string, values?: () => Promise<Record<string, string>>): Promise<Row[]> {
-    const byPlace = await this.once(sql, async () => {
-      const ids = this.stores.map(({ id }) => id);
-      type Placed = Row & { store: string; marketplace: string };
-      const rows = await this.sources.history.select<Placed>(ids, sql, { today: this.today, ...(await values?.()) });
+  async select<Row>(
+    place: Place,
+    sql: string,
+    values?: (stores: Store[]) => Promise<Record<string, string>>,
+  ): Promise<Row[]> {
+    const query = async (stores: Store[]): Promise<Map<string, Row[]>> => {
+      const [ids, given] = [stores.map(({ id }) => id), { today: this.today, ...(await values?.(stores)) }];
+      const rows = await this.sources.history.select<Row & { store: string; marketplace: string }>(ids, sql, given);
       return groupBy(rows, ({ store, marketplace }) => `${store} ${marketplace}`);
-    });
+    };
+    // One store's damaged history fails a query for all, so each store is then asked alone.
+    const alone = (): ReturnType<typeof query> => this.once(`${place.store.id} ${sql}`, () => query([place.store]));
+    const byPlace = await this.once(sql, () => query(this.stores)).catch(alone);
     return byPlace.get(placeKey(place)) ?? [];
   }
 

@@ -59,7 +59,7 @@ export class HealthReadings {
     feed.publish({ topic: 'history', storeId });
   }
 
-  /** The last one up to that day. */
+  /** The last reading up to that day. */
   on(storeId: string, marketplace: string, day: string): HealthReading | undefined {
     const json = this.deps.database
       .prepare<string[], string>(
@@ -78,7 +78,7 @@ export class HealthReadings {
     return latest.pluck().get(storeId) ?? 0;
   }
 
-  /** In the form of history's. */
+  /** The days that have a reading, in the form of `History.coverage`. */
   coverage(storeId: string): { kind: 'health'; marketplace: string; covered: Span[] }[] {
     return this.deps.database
       .prepare<[string], { marketplace: string; days: string }>(

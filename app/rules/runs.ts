@@ -31,10 +31,10 @@ export interface RuleRunDeps {
 }
 
 const TICK_MS = 20_000;
-/** A store's reports arrive one after another. */
-const SETTLING_MS = 60_000;
-/** A day, and time for that day's data to come late. */
-const LONGEST_REST_MS = 26 * 3_600_000;
+/** Rules wait until a store's history has been still for so long, since its reports arrive one after another. */
+const QUIET_MS = 60_000;
+/** The longest that a rule waits for new data: a day, and two hours for it to come late. */
+const LONGEST_WAIT_MS = 26 * 3_600_000;
 
 /** Runs each rule in each of its stores once their history has changed, and at least daily. One sweep runs at a time. */
 export class RuleRuns {
@@ -92,12 +92,12 @@ export class RuleRuns {
     return this.inTurn(() => this.sweep([this.records.find(id) ?? []].flat(), () => true));
   }
 
-  /** After any sweep that is under way, which may still act on the rule as it was. */
+  /** Does the work after any sweep that is under way, which may still act on the rule as it was. */
   inTurn<Result>(work: () => Result | Promise<Result>): Promise<Result> {
     return this.oneAtATime(work);
   }
 
-  /** With its owner's rights of this moment. A named store that the owner has lost is kept, so that it fails in plain sight. */
+  /** The rule's stores, by its owner's rights of this moment. */
   storesOf({ userId, target }: Pick<StoredRule, 'userId' | 'target'>): Store[] {
     const owner = this.deps.users.find(userId);
     return owner ? storesIn(this.deps.stores, owner, target) : [];
@@ -121,9 +121,9 @@ export class RuleRuns {
       this.changedAt.set(id, Math.max(health.lastReadAt(id), ...fetches));
     }
     const [now, changedAt] = [Date.now(), this.changedAt.get(id)!];
-    if (changedAt >= ranAt) return now - changedAt >= SETTLING_MS || now - ranAt >= LONGEST_REST_MS;
+    if (changedAt >= ranAt) return now - changedAt >= QUIET_MS || now - ranAt >= LONGEST_WAIT_MS;
     // Data becomes stale at midnight, so a store whose data is overdue is looked at on each new day.
-    return now - changedAt >= LONGEST_REST_MS && ranAt < startOfDay(now);
+    return now - changedAt >= LONGEST_WAIT_MS && ranAt < startOfDay(now);
   }
 
   private async sweep(

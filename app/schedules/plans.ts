@@ -28,7 +28,7 @@ export class SchedulePlans {
     private readonly records: ScheduleRecords,
   ) {}
 
-  /** Where the planner can look around. */
+  /** The store in which the plan is written. */
   storeFor(owner: Caller, { target }: Pick<ScheduleRow, 'target'>): Store {
     const store = requireStores(this.deps.stores, owner, target).find(({ id, paused }) => !paused && mayUse(owner, id));
     if (store) return store;
@@ -60,7 +60,7 @@ export class SchedulePlans {
     if (planTask) await this.deps.tasks.stop(OWNER, planTask);
   }
 
-  /** A task that failed stays on, since a person can continue it. */
+  /** Gives schedules their approved plans. A planning task that failed stays linked, since a person can continue it. */
   adoptApproved(): void {
     const approved = "WHERE (SELECT status = 'done' AND tasks.plan = 'approved' FROM tasks WHERE tasks.id = planTask)";
     for (const { id, work, planTask } of this.records.select(approved)) {

@@ -10,7 +10,7 @@ import type { Stores } from '../stores/stores.ts';
 import type { ScheduleDeps } from './deps.ts';
 import { say } from './messages.ts';
 
-/** The stores of this moment. A named one that the caller may no longer use is kept, so that it fails in plain sight. */
+/** The stores of this moment. A named one that the caller may no longer use is kept, so that its run fails and says why. */
 export function storesIn(stores: Stores, caller: Caller, { stores: ids, tag }: Target): Store[] {
   return ids
     ? ids.flatMap((id) => stores.find(id) ?? [])

@@ -12,7 +12,7 @@ import { say } from './messages.ts';
 
 const OUTCOME_HEADING = [say.result(), say.detail(), say.modelCalls(), say.cost()];
 
-/** A seller's copy is named by its day, and not by the batch's id. */
+/** A seller's download is named by the batch's day, and a program's by its id. */
 export function workbookName({ name, id, createdAt }: HeldBatchDetail, isIncomplete: boolean, reader: Reader): string {
   const mark = reader === 'program' ? id.slice(0, 8) : todayIn(createdAt, undefined);
   return `${isIncomplete ? `${say.incomplete().for(reader)} ` : ''}${shown(name, reader)} ${mark}.xlsx`;

@@ -2,10 +2,10 @@ import { AppError } from '../contract/errors.ts';
 import { looseName } from '../contract/names.ts';
 import type { LibraryFile, Skill } from '../contract/skills.ts';
 import type { Text } from '../contract/text.ts';
-import type { Shipped } from './choice.ts';
 import { faultIn, pagesIn, skillFileOf, decodedText } from './formats.ts';
 import { say } from './messages.ts';
 import type { OwnFiles } from './own-files.ts';
+import type { Shipped } from './sync.ts';
 import type { Files } from './trees.ts';
 
 const foldersOf = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));

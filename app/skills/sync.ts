@@ -7,12 +7,12 @@ import { DAY_MS } from '../platform/time.ts';
 import type { Home } from '../storage/home.ts';
 import type { SettingsFile } from '../storage/settings.ts';
 import { type Build, readBuild } from './build-record.ts';
-import { choose, isOlder, type Shipped, short } from './choice.ts';
+import { downloadTrees, omissionsOf } from './download.ts';
 import { incompatibility } from './formats.ts';
 import { causeOf, splitGitUrl, withoutCredentials } from './git.ts';
 import { say } from './messages.ts';
 import { SourceMirror, type SkillSource } from './mirror.ts';
-import { type Files, LIVE_TREE, readBundled, remove } from './trees.ts';
+import { digestOf, type Files, LIVE_TREE, readBundled, remove } from './trees.ts';
 import { type TreeVersion, SyncedVersions } from './versions.ts';
 
 const CHECK_MINUTES = 5;
@@ -27,6 +27,24 @@ export interface SyncOptions {
   /** The folder that holds the bundled trees and the build's record. */
   root: string;
   engineVersion: () => string | undefined;
+}
+
+/** The skills and knowledge that are not the user's own. */
+export interface Shipped {
+  origin: 'bundled' | 'synced';
+  commit: string | null;
+  files: Files;
+  /** Why the bundled copy serves although a version was synced. */
+  problem?: Text;
+}
+
+const short = (commit: string): string => commit.slice(0, 10);
+
+/** Ancestry decides where the source shares the build's history. For an unrelated repository only dates can. */
+async function isOlder(mirror: SourceMirror, commit: string, build: Build): Promise<boolean> {
+  const history = new Set<string | null>(await mirror.historyOf(commit));
+  if (history.has(build.skillsCommit)) return false;
+  return history.has(build.firstCommit) || ((await mirror.lastChange(commit))?.time ?? 0) < build.skillsTime;
 }
 
 const stamped = ([outcome, message]: SyncOutcome): SyncCheck => ({ at: new Date().toISOString(), outcome, message });
@@ -106,7 +124,8 @@ export class SkillSync {
     const cancel = afterAwake(CHECK_MINUTES * 60_000, abort);
     closed.addEventListener('abort', abort);
     this.versions.save({ checking: true });
-    const verdict = await this.follow(source, pin, deadline.signal).catch((error: unknown): SyncOutcome => {
+    const mirror = new SourceMirror(this.mirrorDir, source, deadline.signal);
+    const verdict = await this.follow(mirror, pin).catch((error: unknown): SyncOutcome => {
       if (error instanceof AppError) return ['refused', say.refused({ why: error.text, unchanged: UNCHANGED })];
       const cause = deadline.signal.aborted ? say.tooSlow({ checkMinutes: CHECK_MINUTES }) : causeOf(error);
       return ['failed', say.syncFailed({ url: withoutCredentials(source.url), cause, unchanged: UNCHANGED })];
@@ -128,20 +147,58 @@ export class SkillSync {
     this.versions.save({ versions, rolledBack: [...this.versions.state.rolledBack, from.digest], lastCheck });
   }
 
-  private async follow(source: SkillSource, pin: string, signal: AbortSignal): Promise<SyncOutcome> {
-    const choice = await choose(new SourceMirror(this.mirrorDir, source, signal), {
-      pin,
-      build: this.build,
-      inUse: this.shipped(),
-      rolledBack: this.versions.state.rolledBack,
-      incompatibility: (files) => this.incompatibility(files),
-    });
-    if (choice.take === 'nothing')
-      return choice.omissions ? ['refused', choice.omissions] : ['current', choice.message];
-    if (choice.take === 'bundled') this.versions.save({ versions: [] });
-    else this.versions.switchTo(choice.commit, choice.files);
-    const [commit, omissions] = [short(choice.commit), choice.take === 'synced' && choice.omissions];
-    return ['updated', sentences([pin ? say.pinned({ tip: commit }) : say.updated({ commit }), omissions])];
+  /** Takes the source's version if it should. Throws an AppError that says why, where that must not be taken. */
+  private async follow(mirror: SourceMirror, pin: string): Promise<SyncOutcome> {
+    const [{ build, versions }, inUse] = [this, this.shipped()];
+    const tip = pin ? await this.pinnedCommit(mirror, pin) : await mirror.update();
+    const commit = pin ? tip : (await mirror.lastChange(tip))?.commit;
+    if (!commit) throw new AppError('invalid', say.noTree({ liveTree: LIVE_TREE }));
+    const pinned = pin && say.pinned({ tip: short(tip) });
+    const unchanged: SyncOutcome = ['current', pinned || say.upToDate()];
+    const current = async (): Promise<SyncOutcome> => {
+      const omissions = !pin && (await omissionsOf(mirror, commit));
+      return omissions ? ['refused', omissions] : unchanged;
+    };
+    if (inUse.origin === 'bundled' && (commit === inUse.commit || commit === build.skillsCommit)) return unchanged;
+    if (commit === inUse.commit) return current();
+    if (pinned && commit === build.commit) {
+      versions.save({ versions: [] });
+      return ['updated', pinned];
+    }
+
+    const refuse = (why: Text): never => {
+      throw new AppError('invalid', say.commitRefused({ commit: short(commit), why }));
+    };
+    const older = await isOlder(mirror, tip, build);
+    const files = await downloadTrees(mirror, commit).catch((error: unknown) =>
+      error instanceof AppError ? refuse(older ? say.olderThanBuild() : error.text) : Promise.reject(error),
+    );
+    if (digestOf(files) === digestOf(inUse.files)) return current();
+    if (older) refuse(say.olderThanBuild());
+    const unfit = this.incompatibility(files);
+    if (unfit) refuse(say.skillsUnfit({ unfit }));
+
+    const override = say.pinOverrides({ commit: short(commit) });
+    if (!pin && versions.state.rolledBack.includes(digestOf(files)))
+      return ['current', say.rolledBackFromNewest({ commit: short(commit), override })];
+    if (!pin && inUse.origin === 'synced') {
+      // A mirror that was rebuilt may no longer hold the commit in use.
+      const earlier = await mirror.historyOf(inUse.commit!).catch((): string[] => []);
+      if (earlier.includes(commit)) refuse(say.olderThanInUse({ override }));
+    }
+    const omissions = await omissionsOf(mirror, commit);
+    versions.switchTo(commit, files);
+    return ['updated', sentences([pinned || say.updated({ commit: short(commit) }), omissions])];
+  }
+
+  /** The commit in use and the build's own need no network. */
+  private async pinnedCommit(mirror: SourceMirror, pin: string): Promise<string> {
+    if (!/^[0-9a-f]{7,64}$/i.test(pin)) throw new AppError('invalid', say.badPin());
+    const matches = (commit: string | null) => commit?.startsWith(pin.toLowerCase());
+    const known = [this.shipped().commit, this.build.commit].find(matches);
+    const found = known ?? (await mirror.historyOf(await mirror.update())).find(matches);
+    if (!found) throw new AppError('invalid', say.noCommit({ pin }));
+    return found;
   }
 
   private incompatibility(files: Files): Text | undefined {

@@ -129,7 +129,7 @@ export class Stores {
     return this.changed(id);
   }
 
-  /** As one of many. A store that was paused by itself stays as it is. */
+  /** For pausing or resuming many stores together. A store that was paused on its own stays as it is. */
   setPausedByAll(id: string, paused: boolean): Store {
     this.database
       .prepare('UPDATE stores SET paused = :to, paused_by_all = :to WHERE id = :id AND paused = paused_by_all')

@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, onTestFinished } from 'vitest';
 import { createClient, type InputOf } from '../../app/contract/client.ts';
 import type { Rule, TemplateName } from '../../app/contract/rules.ts';
@@ -541,6 +543,22 @@ describe('a rule', () => {
   ])('is refused for %o', async (given, why) => {
     const rule = { name: 'A', template: 'bids-to-acos', target: { all: true as const }, ...given };
     await expect(server.client.addRule(rule)).rejects.toThrow(why);
+  });
+
+  it('checks the other stores where one store’s history is damaged', async () => {
+    const damaged = await addStore();
+    onTestFinished(() => server.client.removeStore({ store: damaged.id }).then(() => {}));
+    for (const into of [store, damaged]) await loadWaste({ a: 5 }, { into });
+    for (const entry of readdirSync(server.app.home.path('history', damaged.id), {
+      recursive: true,
+      withFileTypes: true,
+    }))
+      if (entry.isFile()) writeFileSync(join(entry.parentPath, entry.name), 'damaged');
+    const { results } = await run(await add('bids-to-acos', {}, { stores: [store.id, damaged.id] }));
+    expect(Object.fromEntries(results.map(({ storeId, status }) => [storeId, status]))).toEqual({
+      [store.id]: 'checked',
+      [damaged.id]: 'unchecked',
+    });
   });
 
   it('is still listed for an owner who has lost all its stores', async () => {

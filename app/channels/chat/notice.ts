@@ -56,7 +56,7 @@ function withoutMarkup(text: string, bytes: number): string {
   return clip(widened, bytes);
 }
 
-/** Foreign lines are indented, so that none can pass for one of ours. */
+/** A notice's lines may come from a page. They are indented, so that none can pass for a heading or a link. */
 function blockOf(notice: Notice, reader: Reader, base: string, lineBytes: number): string {
   const { kind, store, title, lines, path } = notice;
   const names = [store, title].flatMap((name) => (name ? withoutMarkup(name, NAME_BYTES) : []));

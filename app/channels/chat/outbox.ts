@@ -16,7 +16,7 @@ import { isInboxItem, type Notice } from './notice.ts';
 import type { PostFailure } from './post.ts';
 import type { Sent, Webhooks } from './webhooks.ts';
 
-/** A message leaves once nothing has been added for the first time, or its oldest notice has waited the second. */
+/** A message leaves once nothing has been added for `QUIET_MS`, or its oldest notice has waited `LONGEST_MS`. */
 const QUIET_MS = 15_000;
 const LONGEST_MS = 60_000;
 const FIRST_RETRY_MS = 30_000;

@@ -10,7 +10,7 @@ interface Wait {
   until: number;
 }
 
-/** Allows for a mail server's clock. */
+/** How far a mail server's clock may be behind this one. */
 const SKEW_MS = 5 * 60_000;
 
 /** Tasks that have given up their slot until a mail comes. */
