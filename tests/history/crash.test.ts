@@ -1,14 +1,16 @@
 import { mkdirSync, rmSync, watch } from 'node:fs';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import { json as readJson } from 'node:stream/consumers';
 import { afterAll, expect, it, vi } from 'vitest';
-import { connect } from '../../app/cli/connection.ts';
+import { type Connection, connect } from '../../app/cli/connection.ts';
 import { recordOf } from '../../app/platform/processes.ts';
 import { Home } from '../../app/storage/home.ts';
 import { SettingsFile } from '../../app/storage/settings.ts';
 import { backUp, restore } from '../../app/upkeep/backup.ts';
 import { runCli, startTestServer, temporaryFolder } from '../support/server.ts';
 import { json } from '../upkeep/commands.ts';
-import { add, allOrders, rowsOf } from './support.ts';
+import { allOrders, type File, rowsOf } from './support.ts';
 
 const folder = temporaryFolder();
 const home = new Home(join(folder, 'home')).create();
@@ -24,6 +26,11 @@ const fileNumbered = (number: number) =>
     Array.from({ length: 2000 }, (_, at) => ({ id: `O${number * 1000 + at}`, day: '2026-03-01', price: '1.00' })),
   );
 const TOTALS = 'SELECT count(*) AS lines, count(DISTINCT order_id) AS orders, sum(sales) AS sales FROM orders';
+
+async function add({ client, stream }: Connection, store: string, { name, body }: File) {
+  const { id } = (await readJson(await stream('upload', { name }, Readable.from([body])))) as { id: string };
+  return client.addToHistory({ store, upload: id });
+}
 
 it('loses and doubles nothing when the server is killed while it loads, and a backup holds it all', async () => {
   for (const key of ['skills.sync', 'upgrade.check'] as const) new SettingsFile(home).set(key, false);
