@@ -1,5 +1,5 @@
 import type { BrowserSession, Store } from '../contract/stores.ts';
-import { todayIn } from '../platform/dates.ts';
+import { dayIn } from '../platform/dates.ts';
 import { signatureOf } from './on-demand.ts';
 import type { SkillOffer } from './skill-offer.ts';
 import type { Tool } from './tool.ts';
@@ -91,7 +91,7 @@ export function aboutSignIns(sites: BrowserSession['sites']): string {
 }
 
 function aboutTask({ store, marketplace, limits, resultSchema, planning, historyTables, zone }: Briefing): string[] {
-  const today = todayIn(new Date().toISOString(), zone);
+  const today = dayIn(zone);
   return [
     `# This task\nToday is ${today}. You have ${limits.steps} tool calls and ${limits.minutes} minutes.`,
     store ? aboutHistory(historyTables) : '',

@@ -8,6 +8,7 @@ import type { Store } from '../contract/stores.ts';
 import { asMessage, type Text } from '../contract/text.ts';
 import { marketplaceOf } from '../marketplaces/marketplaces.ts';
 import { shifted } from '../platform/dates.ts';
+import { isLoopback } from '../platform/outbound.ts';
 import { safeFileName } from '../platform/workspace.ts';
 import type { Stores } from '../stores/stores.ts';
 import { type EncodedPart, encodeTables } from './encoding.ts';
@@ -33,7 +34,7 @@ export interface NewFile extends Omit<AddOptions, 'period'> {
   content: Buffer;
   period?: Span | undefined;
   origin?: NewSource['origin'];
-  download?: Pick<Artifact, 'taskId' | 'at' | 'marketplace'>;
+  download?: Pick<Artifact, 'taskId' | 'at' | 'marketplace' | 'address'>;
   /** Nobody has said that it is a report, so only a marketplace's known layout is taken for one. */
   onlyIfKnown?: boolean;
 }
@@ -65,6 +66,13 @@ interface Deps {
   tables: StoreTables;
   reader: FileReader<Jobs>;
   changed(storeId: string): void;
+}
+
+/** A site on this computer only imitates its marketplace, and an upload does not say when it was made. */
+function zonesOf({ parts, marketplace }: ReadReport, download: NewFile['download']): string[] {
+  if (!download || isLoopback(URL.parse(download.address)?.hostname ?? '')) return [];
+  const codes = [marketplace ?? [], ...parts.map(({ marketplaces }) => marketplaces)].flat();
+  return codes.flatMap((code) => marketplaceOf(code).zone ?? []);
 }
 
 /** Takes files and rows into a store's history, once each, if they are that store's. */
@@ -105,7 +113,7 @@ export class Loader {
     const { kind, rowCount, warnings } = report;
     const sha256 = hash('sha256', content);
     const source = { storeId, name, kind, origin, taskId: download?.taskId ?? null, sha256, rowCount, fetchedAt };
-    const parts = partsOf(source, report.parts, report.period, report.marketplace);
+    const parts = partsOf(source, report.parts, report.period, report.marketplace, zonesOf(report, download));
     // A connection has been checked against the store's account, and its later answer always replaces an earlier one.
     if (origin === 'api') return { ...(await this.keep(store, source, parts, report.parts)), warnings };
     return this.inTurn(async () => {

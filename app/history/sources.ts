@@ -6,7 +6,7 @@ import { AppError } from '../contract/errors.ts';
 import type { HistoryKind, HistorySource, HistoryTable, Span } from '../contract/history.ts';
 import { pack, unpack } from '../contract/stored-text.ts';
 import type { Text } from '../contract/text.ts';
-import { dayOf, shifted } from '../platform/dates.ts';
+import { dayIn, shifted } from '../platform/dates.ts';
 import { groupBy } from '../platform/group-by.ts';
 import { type Database, durably } from '../storage/database.ts';
 import type { Home } from '../storage/home.ts';
@@ -47,11 +47,18 @@ export type Holding = Omit<Part, 'rows' | 'fidelity'> & { cameAt: number };
 type Stored = Omit<SourceRecord, 'parts' | 'problem'> & { parts: string; problem: string | null };
 
 /** Places a source's parts in time. `marketplace` is covered even if it has no rows. */
-export function partsOf(source: NewSource, encoded: EncodedPart[], period: Span | null, marketplace?: string): Part[] {
+export function partsOf(
+  source: NewSource,
+  encoded: EncodedPart[],
+  period: Span | null,
+  marketplace?: string,
+  zones: string[] = [],
+): Part[] {
   const { fetchedAt, origin, sha256 } = source;
   const fetched = fetchedAt === null ? '' : new Date(fetchedAt).toISOString();
-  // The day on which a report was made is not over.
-  const past = { start: '0', end: shifted(dayOf(fetchedAt ?? Date.now()), -1) };
+  // The day on which a report was made is not over, in UTC or in any of its marketplaces' `zones`.
+  const [madeOn] = ['UTC', ...zones].map((zone) => dayIn(zone, fetchedAt ?? Date.now())).sort();
+  const past = { start: '0', end: shifted(madeOn!, -1) };
   return encoded.map((part) => {
     const { content: _, latest, weight, ...facts } = part;
     const { table, days, isSum, fidelity } = facts;

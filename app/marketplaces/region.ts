@@ -7,6 +7,8 @@ export interface Region {
   /** The platform's own id for the region. */
   id?: string;
   host?: string;
+  /** The time zone of its reports' days, where that is known. */
+  zone?: string;
   /** For ads, where the platform publishes them. */
   limits?: { minBid: number; maxBid: number; minBudget: number; maxBudget: number };
 }

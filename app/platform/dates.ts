@@ -26,8 +26,14 @@ export const dayOf = (time: number): string => new Date(time).toISOString().slic
 export const startOfDay = (time: number): number => time - (time % DAY_MS);
 export const shifted = (day: string, days: number): string => dayOf(Date.parse(day) + days * DAY_MS);
 
-export function todayIn(at: string, timeZone: string | undefined): string {
-  return new Date(at).toLocaleDateString('sv-SE', { timeZone });
+/** Making one takes far longer than using it, and every order's day is asked for. */
+const calendars = new Map<string, Intl.DateTimeFormat>();
+
+/** With no zone, in this computer's. */
+export function dayIn(zone: string | undefined, at: number = Date.now()): string {
+  const calendar = calendars.get(zone ?? '') ?? new Intl.DateTimeFormat('sv-SE', { timeZone: zone });
+  if (zone) calendars.set(zone, calendar);
+  return calendar.format(at);
 }
 
 /** The first day of the week, from Monday, or of the month, quarter or year, `back` of them ago. */

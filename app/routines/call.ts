@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { AppError } from '../contract/errors.ts';
 import type { Store } from '../contract/stores.ts';
 import type { RoutineArguments, RoutineCall } from '../task-records/row.ts';
-import { todayIn } from '../platform/dates.ts';
+import { dayIn } from '../platform/dates.ts';
 import { headerOf } from './header.ts';
 import { say } from './messages.ts';
 import { valueOf, valuesOf } from './params.ts';
@@ -16,7 +16,7 @@ export function callOf(
   wanted?: string | null,
 ): RoutineCall {
   const header = headerOf(code);
-  const today = todayIn(asOf.at, asOf.zone ?? header.zone);
+  const today = dayIn(asOf.zone ?? header.zone, Date.parse(asOf.at));
   const [key, param] = Object.entries(header.params).find(([, { type }]) => type === 'marketplace') ?? [];
   const given = key && wanted ? { [key]: wanted, ...params } : params;
   const values = valuesOf(header.params, given, store, today);

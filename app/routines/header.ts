@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { AppError, textOf } from '../contract/errors.ts';
 import { clauses } from '../contract/text.ts';
 import { problemOf, rule } from '../contract/validation.ts';
-import { todayIn } from '../platform/dates.ts';
+import { dayIn } from '../platform/dates.ts';
 import { say } from './messages.ts';
 import { DeclaredParam, ownWords, valueOf } from './params.ts';
 
@@ -26,7 +26,7 @@ function parse(code: string): Header {
   const block = /^# ---\n((?:#.*\n)*?)# ---$/m.exec(code)?.[1];
   if (!block) throw new AppError('invalid', say.noHeader());
   const header = Header.parse(parseYaml(block.replace(/^# ?/gm, ''), { logLevel: 'error' }));
-  const today = todayIn(new Date().toISOString(), header.zone);
+  const today = dayIn(header.zone);
   for (const [name, param] of Object.entries(header.params)) {
     if (param.type === 'choice' && !param.options) throw new AppError('invalid', say.noOptions({ name }));
     if (param.default !== undefined) valueOf(name, param, param.default, today);

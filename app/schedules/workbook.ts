@@ -6,7 +6,7 @@ import type { Omission, StoreFiles } from '../analysis/combine.ts';
 import { statusName } from '../contract/messages.ts';
 import type { HeldBatchDetail, HeldStoreRun } from '../contract/schedules.ts';
 import { type Reader, shown } from '../contract/text.ts';
-import { todayIn } from '../platform/dates.ts';
+import { dayIn } from '../platform/dates.ts';
 import type { Home } from '../storage/home.ts';
 import { say } from './messages.ts';
 
@@ -14,7 +14,7 @@ const OUTCOME_HEADING = [say.result(), say.detail(), say.modelCalls(), say.cost(
 
 /** A seller's download is named by the batch's day, and a program's by its id. */
 export function workbookName({ name, id, createdAt }: HeldBatchDetail, isIncomplete: boolean, reader: Reader): string {
-  const mark = reader === 'program' ? id.slice(0, 8) : todayIn(createdAt, undefined);
+  const mark = reader === 'program' ? id.slice(0, 8) : dayIn(undefined, Date.parse(createdAt));
   return `${isIncomplete ? `${say.incomplete().for(reader)} ` : ''}${shown(name, reader)} ${mark}.xlsx`;
 }
 

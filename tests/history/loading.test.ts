@@ -200,6 +200,23 @@ describe('overlapping reports', () => {
 });
 
 describe('a file', () => {
+  it.each([
+    ['2026-03-03T01:00Z', '2026-03-01'],
+    ['2026-03-03T09:00Z', '2026-03-02'],
+  ])('that was downloaded from Amazon US at %s covers the days until %s', async (at, lastDay) => {
+    const store = await newStore('amazon-us');
+    const lines = ['01', '02'].map((day) => `2026-03-${day},USD,United States,${at},MUG,100,5,2.50,20.00`);
+    const { name, body } = adReport('ads.csv', ...lines);
+    const download = {
+      taskId: null,
+      at: Date.parse(at),
+      marketplace: null,
+      address: 'https://advertising.amazon.com/',
+    };
+    await server.app.history.addFile(store, { name, content: Buffer.from(body), origin: 'download', download });
+    expect(server.app.history.coverage(store).find(({ kind }) => kind === 'ads')).toMatchObject({ lastDay });
+  });
+
   it('is traced from each row, counts once if added twice, and when taken out gives back what it replaced', async () => {
     const store = await newStore();
     const right = allOrders('right.txt', [{ id: 'T1', day: '2026-04-01' }]);

@@ -1,6 +1,7 @@
 import type { Platform } from '../platform.ts';
 import { BULK_LINES, bulkRowOf, productTargetOf } from './ad-rows.ts';
 import { AD_WORDS } from './ad-words.ts';
+import { zoneOf } from './areas.ts';
 import { keywordProblem } from './keywords.ts';
 import { holdsStock, REPORTS } from './reports.ts';
 import { SHEETS } from './sheets.ts';
@@ -55,6 +56,7 @@ export const amazon: Platform = {
     taxRate,
     id,
     host: `amazon.${tld}`,
+    zone: zoneOf({ country }),
     limits: { minBid, maxBid, minBudget, maxBudget },
   })),
   sheets: SHEETS,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { type Period, shifted } from '../../../platform/dates.ts';
-import { dayIn, snapshotPeriod, windowsOf } from '../../apis/days.ts';
+import { dayIn, type Period, shifted } from '../../../platform/dates.ts';
+import { snapshotPeriod, windowsOf } from '../../apis/days.ts';
 import { say as common } from '../../apis/messages.ts';
 import { ApiError, hasStatus, jsonIn, WholeId, wordsIn } from '../../apis/replies.ts';
 import type { Api, Fetch, Place, ReportOrder, Row, ApiSource } from '../../apis/service.ts';

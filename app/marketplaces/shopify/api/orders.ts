@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { type Period, shifted } from '../../../platform/dates.ts';
-import { dayIn, snapshotPeriod, windowsOf } from '../../apis/days.ts';
+import { dayIn, type Period, shifted } from '../../../platform/dates.ts';
+import { snapshotPeriod, windowsOf } from '../../apis/days.ts';
 import { failedAs } from '../../apis/replies.ts';
 import type { Api, ApiService, Fetch, Fetched, Place, Row, ApiSource } from '../../apis/service.ts';
 import { type Amount, exact, sum, ZERO } from '../../money.ts';
