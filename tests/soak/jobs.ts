@@ -41,7 +41,8 @@ const ONE_OF_EACH = 12;
 export function jobOf(n: number, stores: number[], here: number[], dice: Dice): Job {
   const [, by, does] = n <= ONE_OF_EACH ? KINDS[n - 1]! : dice.pick(WEIGHTED);
   const outage = by === 'agent' && (n <= ONE_OF_EACH || dice.chance(0.3)) ? (does === 'click' ? 429 : 500) : undefined;
-  return { n, store: dice.pick(by === 'wrapper' ? here : stores), by, does, isWanted: dice.chance(0.7), outage };
+  const isWanted = n <= ONE_OF_EACH ? does === 'click' || does === 'change' : dice.chance(0.7);
+  return { n, store: dice.pick(by === 'wrapper' ? here : stores), by, does, isWanted, outage };
 }
 
 export function slugOf(store: number): string {
