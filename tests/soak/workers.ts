@@ -11,6 +11,7 @@ export const WORKER_FAULTS = ['worker killed', 'worker frozen', 'worker cut off'
 export type WorkerFault = (typeof WORKER_FAULTS)[number];
 
 export const LOST_SECONDS = 10;
+const HUNT_MS = 5000;
 /** One that passes unnoticed, and one after which the worker is given up. */
 const OUTAGES_MS = [2000, (LOST_SECONDS + 3) * 1000];
 
@@ -48,7 +49,8 @@ export class Workers {
   }
 
   async strike(fault: WorkerFault, dice: Dice): Promise<void> {
-    const [worker, temporal, outageMs] = [dice.pick(this.all), this.temporal!, dice.pick(OUTAGES_MS)];
+    const [temporal, outageMs] = [this.temporal!, dice.pick(OUTAGES_MS)];
+    const worker = dice.pick(await this.busy());
     if (fault === 'Temporal killed') {
       return this.inTurn(temporal, async () => {
         await temporal.kill();
@@ -89,6 +91,16 @@ export class Workers {
 
   async close(): Promise<void> {
     await Promise.all([...this.all.map((worker) => worker.close()), this.temporal?.close()]);
+  }
+
+  /** Those that run a task, or all if none soon does. */
+  private async busy(): Promise<TestWorker[]> {
+    for (const deadline = Date.now() + HUNT_MS; Date.now() < deadline; await sleep(300)) {
+      const listed = await this.server.client.listWorkers({});
+      const busy = this.all.filter((worker) => listed.some(({ name, running }) => name === worker.name && running));
+      if (busy.length) return busy;
+    }
+    return this.all;
   }
 
   private controlPorts(): number[] {
