@@ -9,19 +9,20 @@ import { Source } from './source.ts';
 export async function linesWith(
   path: string,
   bytes: Buffer,
-  marketplace: string,
+  code: string,
   ids: string[],
 ): Promise<{ sha256: string; lines: Field[][] }> {
   const source = await Source.of(path, bytes, {});
-  // A campaign's update must repeat its portfolio, and a line does not tell a blank cell from a missing column.
-  if (source.records.has('entity')) source.records.require(say.checkingAgainstBulk(), 'portfolioId');
+  const marketplace = marketplaceOf(code);
+  const needed = source.records.has('entity') ? marketplace.platform.ads?.bulk?.needs : undefined;
+  for (const field of needed ?? []) source.records.require(say.checkingAgainstBulk(), field);
   const { columns, rows } = source.records.table;
   const wanted = new Set(ids);
   // With a fourth decimal, 1.234 is not taken for a thousand.
   const textOf = (cell: unknown): string =>
     typeof cell === 'number' && exact(cell).dp() === 3 ? `${cell}0` : String(cell);
   const lines = source
-    .rowsOf(marketplaceOf(marketplace))
+    .rowsOf(marketplace)
     .map((row) => rows[row] ?? [])
     .filter((cells) => cells.some((cell) => wanted.has(String(cell))))
     .map((cells) =>

@@ -1,7 +1,7 @@
 import type { CodeRule } from '../contract/channels.ts';
 import type { Cell } from '../contract/tables.ts';
 import type { Message } from '../contract/text.ts';
-import type { Grid, RowPlaces } from '../tables/grid.ts';
+import type { Grid, Raw, RowPlaces } from '../tables/grid.ts';
 import type { ApiService, Change } from './apis/service.ts';
 import type { AdEntity, Columns, Field, Glossary } from './fields.ts';
 import type { Region } from './region.ts';
@@ -85,6 +85,8 @@ export type CellOf = (column: string) => string;
 
 /** How a change set's rows are found in a platform's export of all its ads, and written in its upload. */
 export interface BulkLines {
+  /** The columns that `rowOf` repeats, and that an export must have: a line does not tell a blank cell from none. */
+  needs?: Field[];
   /** Whether the line is the item's own. Undefined if it is no line of such an export, or the item is no ad. */
   isAbout(change: Change, cellOf: CellOf): boolean | undefined;
   /** Whether the line is the keyword that the change adds. */
@@ -106,6 +108,22 @@ export interface Sheets {
   inEnglish?<G extends Grid>(this: void, grids: G[]): G[];
 }
 
+export type ResultColumn = 'record' | 'sku' | 'code' | 'type' | 'message' | 'result';
+
+/** The table that says what an upload's rows came to. A row with a message, code or result failed, unless this says not. */
+export interface ResultLayout {
+  /** Each is a list of alternatives, as in `Columns`. The header is known by `message` or `result`. */
+  columns: Partial<Record<ResultColumn, string>>;
+  /** The `result` of a row that was accepted. */
+  success?: string;
+  /** Whether the row was applied in spite of its message. */
+  isWarning?(type: string, codeAndMessage: string): boolean;
+  /** Otherwise it hands back every row. */
+  listsOnlyFailures?: boolean;
+  /** How many rows were processed and accepted, where a summary above the table, or in its place, says so. */
+  summaryIn?(rows: Raw[][]): { processed: number; accepted: number } | undefined;
+}
+
 /** All that is particular to one company's marketplaces. Each has a folder here, and a line in `registry.ts`. */
 export interface Platform {
   /** The first half of its marketplaces' codes. */
@@ -119,6 +137,8 @@ export interface Platform {
   /** Its back offices, beside each region's `host`. An agent goes to those of its store's accounts without asking. */
   domains?: string[];
   reports: Report[];
+  /** The longest period that its back office gives in one report. Without it, a routine asks for a month at a time. */
+  reportDays?: number;
   sheets?: Sheets;
   transactionWords?: TransactionWords;
   /** Without them, those of the default platform are used, which has them in most languages. */
@@ -135,10 +155,11 @@ export interface Platform {
     site?(region: Region): string;
     chargesWholeBid?: boolean;
     maxNegatives?: number;
+    /** Without it, an audit keeps to the usual limits of search ads. */
+    maxKeyword?: { characters: number; words: number };
     keywordProblem?(text: string): Message | undefined;
   };
-  /** The columns of the file that says what an upload's rows came to. */
-  resultColumns?: Partial<Record<'record' | 'sku' | 'code' | 'type' | 'message' | 'result', string>>;
+  results?: ResultLayout;
   /** Whether a listing's stock is in the platform's warehouse, so that a quantity must not be sent. */
   holdsStock?(textOf: (field: Field) => string): boolean;
   /** The mail that carries its sign-in code. */

@@ -17,10 +17,12 @@ interface Deps {
 
 /** For so many days after a day, its orders are cancelled, its money is posted, and its clicks turn into sales. */
 const RESTATED_DAYS: Record<HistoryKind, number> = { orders: 7, transactions: 3, ads: 7, stock: 0 };
-/** The longest period that Amazon's order reports take. */
-const DAYS_A_REPORT = 30;
+/** For a platform that states no limit. A report that is shorter than it could be loses nothing. */
+const USUAL_REPORT_DAYS = 30;
 
-function wantedIn({ history, connections }: Deps, storeId: string, { code }: Marketplace, days: number): object {
+function wantedIn({ history, connections }: Deps, storeId: string, marketplace: Marketplace, days: number): object {
+  const { code, platform } = marketplace;
+  const reportDays = platform.reportDays ?? USUAL_REPORT_DAYS;
   const today = dayOf(Date.now());
   const routes = connections.routes(storeId).filter(({ place }) => place.marketplace === code);
   const tables = HistoryTable.options.filter(
@@ -29,7 +31,7 @@ function wantedIn({ history, connections }: Deps, storeId: string, { code }: Mar
   const entries = tables.flatMap((table) => {
     const period = { start: isSnapshot(table) ? today : shifted(today, -days), end: today };
     const spans = history.daysToFetch(storeId, code, table, period, RESTATED_DAYS[kindOf(table)]);
-    return spans.length ? [[table, spans.flatMap((span) => windowsOf(span, DAYS_A_REPORT).toReversed())]] : [];
+    return spans.length ? [[table, spans.flatMap((span) => windowsOf(span, reportDays).toReversed())]] : [];
   });
   return Object.fromEntries(entries);
 }

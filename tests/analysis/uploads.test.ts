@@ -290,6 +290,15 @@ describe('a processing report', () => {
     await expect(read('sku,price\nA,1')).rejects.toThrow('does not say what was accepted');
   });
 
+  it('reads one platform’s file by none of another’s rules', async () => {
+    const table = '\nseller_sku\terror type\tpartner_error\nA\t\t\nB\tWarning\tchild is missing';
+    expect(await read(summary(4) + table)).toMatchObject({
+      processed: 2,
+      rejected: 1,
+      issues: [{ severity: 'error' }],
+    });
+  });
+
   it('counts a row that was not processed as rejected, though Amazon calls it a warning', async () => {
     const report =
       'Original record #,Error type,Error code,Error message\n2,Warning,Not Processed,Due to other rows\n3,Input Error,X,No parent';

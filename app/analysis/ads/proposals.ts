@@ -4,7 +4,6 @@ import type { Cell, Thresholds } from '../../contract/tables.ts';
 import { clauses, type Language, type Message, type Text } from '../../contract/text.ts';
 import type { Marketplace } from '../../marketplaces/marketplaces.ts';
 import { type Amount, decimalsOf, exact, money, percent } from '../../marketplaces/money.ts';
-import { MAX_KEYWORD } from '../../marketplaces/uploads/rows.ts';
 import { SpilledList } from '../../platform/spill.ts';
 import { remembering } from '../../tables/remembering.ts';
 import { MOST_IN_ANSWER } from '../long-lists.ts';
@@ -216,6 +215,8 @@ function proposePromotion(judged: Judged, limits: Limits, account: AdAccount): P
   });
 }
 
+/** For a platform that states none. They are Google Ads' too, where a shop of one's own advertises. */
+const USUAL_MAX_KEYWORD = { characters: 80, words: 10 };
 const NOUNS = { bid: say.newBid(), negate: say.negative(), promote: say.promotion() };
 
 /** Judges an account's lines. Given the costliest first, it keeps its proposals in that order. */
@@ -249,11 +250,9 @@ export class Proposer {
     if (account.isCovered(line)) return undefined;
     const [judged, use, { name, ads }] = [this.judged(line), account.useOf(line), limits.marketplace.platform];
     const { text, campaignId } = line;
+    const { characters, words } = ads?.maxKeyword ?? USUAL_MAX_KEYWORD;
     const isUsable =
-      text !== '*' &&
-      !ads?.keywordProblem?.(text) &&
-      text.length <= MAX_KEYWORD.characters &&
-      text.split(/\s+/).length <= MAX_KEYWORD.words;
+      text !== '*' && !ads?.keywordProblem?.(text) && text.length <= characters && text.split(/\s+/).length <= words;
     const unusable = isUsable ? undefined : say.notAKeyword();
     const count = this.negativesByCampaign.get(campaignId) ?? 0;
     const full = count >= (ads?.maxNegatives ?? Infinity) ? say.negativesFull({ name, count }) : undefined;

@@ -1,9 +1,9 @@
 import type { z } from 'zod';
 import { AppError } from '../../contract/errors.ts';
 import { PLATFORMS } from '../../marketplaces/marketplaces.ts';
-import type { Platform } from '../../marketplaces/platform.ts';
+import type { ResultColumn, ResultLayout } from '../../marketplaces/platform.ts';
 import type { ResultIssue, UploadResult } from '../../marketplaces/uploads/formats.ts';
-import { extentOf, filledOf, type Grid, type Raw, textOf } from '../../tables/grid.ts';
+import { extentOf, type Grid, type Raw, textOf } from '../../tables/grid.ts';
 import { keyOf } from '../../tables/headers.ts';
 import { openGrids } from '../../marketplaces/files.ts';
 import { remembering } from '../../tables/remembering.ts';
@@ -11,67 +11,57 @@ import type { Context } from '../context.ts';
 import type { ReadProcessingReport } from '../inputs.ts';
 import { say } from '../messages.ts';
 
-type Column = keyof NonNullable<Platform['resultColumns']>;
+const LAYOUTS = PLATFORMS.flatMap(({ results }) => results ?? []);
+const keysIn = remembering((list) => (list ? list.split('|').map(keyOf) : []));
+const keysOf = (row: Raw[]): string[] => row.map((cell) => keyOf(textOf(cell)));
 
-const WARNING = /warn|avert|avvis|advert|aviso|waarschuw|varning|ostrzeż|uyarı|警告/i;
-
-const keysOf = remembering((column) =>
-  PLATFORMS.flatMap(({ resultColumns }) => resultColumns?.[column as Column]?.split('|').map(keyOf) ?? []),
-);
-
-function isColumn(column: Column, key: string): boolean {
-  return keysOf(column).includes(key);
+function isColumn(column: ResultColumn, key: string, layouts = LAYOUTS): boolean {
+  return layouts.some(({ columns }) => keysIn(columns[column] ?? '').includes(key));
 }
 
+/** The layout whose header the row is. Of several, the one that knows most of its columns. */
+function layoutOf(row: Raw[]): ResultLayout | undefined {
+  const keys = keysOf(row);
+  const known = ({ columns }: ResultLayout): number =>
+    keysIn(Object.values(columns).join('|')).filter((key) => keys.includes(key)).length;
+  const fitting = LAYOUTS.filter((layout) =>
+    keys.some((key) => isColumn('message', key, [layout]) || isColumn('result', key, [layout])),
+  );
+  return fitting.sort((a, b) => known(b) - known(a))[0];
+}
+
+/** If no platform reads it, the error is the first one's. */
 async function fromJson(json: string): Promise<UploadResult | undefined> {
-  return (await Promise.all(PLATFORMS.flatMap((each) => each.uploads?.() ?? [])))
-    .find((each) => each.readFeedResult !== undefined)
-    ?.readFeedResult?.(json);
-}
-
-/** The summary's labels are translated, but its first two counts are always those processed and those successful. */
-function countsIn(rows: Raw[][]): number[] {
-  return rows.flatMap((row) => {
-    const [label, count, ...rest] = filledOf(row).map(textOf);
-    return label && !rest.length && /^\d{1,3}([., ]?\d{3})*$/.test(count ?? '') && row[0] === null
-      ? [Number(count?.replace(/\D/g, ''))]
-      : [];
-  });
+  const all = await Promise.all(PLATFORMS.flatMap((each) => each.uploads?.() ?? []));
+  const readings = all.flatMap((each) => each.readFeedResult ?? []).map(async (read) => read(json));
+  return Promise.any(readings).catch(({ errors }: AggregateError) => Promise.reject(errors[0]));
 }
 
 function fromGrid({ rows }: Grid): UploadResult | undefined {
-  const isHeader = (row: Raw[]): boolean =>
-    row.some((cell) => (['message', 'result'] as const).some((column) => isColumn(column, keyOf(textOf(cell)))));
-  const at = rows.slice(0, 200).findIndex(isHeader);
-  const [processed, accepted] = countsIn(rows.slice(0, at < 0 ? 30 : at));
-  const names = (rows[at] ?? []).map((cell) => keyOf(textOf(cell)));
-  const body = at < 0 ? [] : rows.slice(at + 1).filter(extentOf);
+  const at = rows.slice(0, 200).findIndex(layoutOf);
+  const layout = layoutOf(rows[at] ?? []);
+  const summary = layout
+    ? layout.summaryIn?.(rows.slice(0, at))
+    : LAYOUTS.map((each) => each.summaryIn?.(rows.slice(0, 30))).find(Boolean);
+  const names = keysOf(rows[at] ?? []);
+  const body = layout ? rows.slice(at + 1).filter(extentOf) : [];
   const issues = body.flatMap((row, index): ResultIssue[] => {
-    const cell = (column: Column): string | null =>
+    const cell = (column: ResultColumn): string | null =>
       row
         .filter((value, x) => value !== null && isColumn(column, names[x] ?? ''))
         .map(textOf)
         .join('; ') || null;
     const result = cell('result');
-    const message = result === '成功' ? null : (cell('message') ?? cell('code') ?? result);
-    // A row that was skipped for its parent's error is typed as a warning, though it did not apply.
-    const isSkipped = /not processed|nicht verarbeitet|未处理/i.test(`${cell('code')} ${message}`);
-    const severity = WARNING.test(cell('type') ?? '') && !isSkipped ? 'warning' : 'error';
+    const message = result === layout?.success ? null : (cell('message') ?? cell('code') ?? result);
+    const severity = layout?.isWarning?.(cell('type') ?? '', `${cell('code')} ${message}`) ? 'warning' : 'error';
     const record = cell('record') ?? String(index + 1);
     return message ? [{ record, sku: cell('sku'), code: cell('code'), severity, message }] : [];
   });
-  if (processed !== undefined && accepted !== undefined)
-    return { processed, accepted, rejected: processed - accepted, issues };
-  if (at < 0) return undefined;
+  if (summary) return { ...summary, rejected: summary.processed - summary.accepted, issues };
+  if (!layout) return undefined;
   const rejected = new Set(issues.filter(({ severity }) => severity === 'error').map(({ record }) => record)).size;
-  // An error report has only the rows that failed. Other files hand back every row with its result.
-  const listsAll = !names.includes('error message');
-  return {
-    processed: listsAll ? body.length : null,
-    accepted: listsAll ? body.length - rejected : null,
-    rejected,
-    issues,
-  };
+  if (layout.listsOnlyFailures) return { processed: null, accepted: null, rejected, issues };
+  return { processed: body.length, accepted: body.length - rejected, rejected, issues };
 }
 
 export async function readProcessingReport(

@@ -57,6 +57,8 @@ function keywordOf({ entity, field, after }: Change): Record<'Entity' | 'Keyword
 }
 
 export const BULK_LINES: BulkLines = {
+  needs: ['portfolioId'],
+
   /** A campaign's id is on every line below it too. */
   isAbout({ entity, id }, cellOf) {
     const [idColumn, named] = [ID_COLUMNS.get(entity), cellOf('Entity')];

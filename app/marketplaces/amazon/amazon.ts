@@ -2,8 +2,9 @@ import type { Platform } from '../platform.ts';
 import { BULK_LINES, bulkRowOf, productTargetOf } from './ad-rows.ts';
 import { AD_WORDS } from './ad-words.ts';
 import { zoneOf } from './areas.ts';
-import { keywordProblem } from './keywords.ts';
-import { holdsStock, REPORTS } from './reports.ts';
+import { keywordProblem, MAX_KEYWORD } from './keywords.ts';
+import { holdsStock, ORDER_REPORT_DAYS, REPORTS } from './reports.ts';
+import { RESULTS } from './results.ts';
 import { SHEETS } from './sheets.ts';
 import { CHARGE_WORDS, TRANSACTION_WORDS } from './transactions.ts';
 
@@ -61,23 +62,19 @@ export const amazon: Platform = {
   })),
   sheets: SHEETS,
   reports: REPORTS,
+  reportDays: ORDER_REPORT_DAYS,
   transactionWords: TRANSACTION_WORDS,
   chargeWords: CHARGE_WORDS,
   adWords: AD_WORDS,
   ads: {
+    maxKeyword: MAX_KEYWORD,
     keywordProblem,
     productTargetOf,
     rowOf: bulkRowOf,
     bulk: BULK_LINES,
     site: ({ host }) => `https://advertising.${host}`,
   },
-  resultColumns: {
-    record: 'original record|original record number|original record #',
-    sku: 'sku|item sku',
-    code: 'error code',
-    type: 'error type|category of error',
-    message: 'error message',
-  },
+  results: RESULTS,
   holdsStock,
   uploads: () => import('./uploads/uploads.ts'),
   apis: () => import('./api/services.ts'),

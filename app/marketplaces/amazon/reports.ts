@@ -1,6 +1,9 @@
 import type { Field } from '../fields.ts';
 import type { Report } from '../platform.ts';
 
+/** The longest period that an order report takes. */
+export const ORDER_REPORT_DAYS = 30;
+
 const SETTLEMENT_ID =
   'settlement id|abrechnungsnummer|numéro de versement|identifiant du paiement|id de liquidación|identificador de pago|numero pagamento|schikkings id|reglerings id|identyfikator rozliczenia|id de liquidação|hesap kesim kimliği|決済番号';
 const CHILD_ASIN = 'child asin|untergeordnete asin|asin enfant|asin secundario|asin child|asin figlio|子 asin';

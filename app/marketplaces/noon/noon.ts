@@ -63,7 +63,7 @@ export const noon: Platform = {
   ],
   transactionWords: { payout: /^(payment|balance transfer)$/, trade: /^(order|order update|statement fee)$/ },
   ads: { chargesWholeBid: true, maxNegatives: 30 },
-  resultColumns: { sku: 'seller sku|partner sku', message: 'partner error|content error|creation error' },
+  results: { columns: { sku: 'seller sku|partner sku', message: 'partner error|content error|creation error' } },
   signInCode: { name: 'noon-code', from: 'verify@noon.com', sites: ['login.noon.partners'] },
   needsPartner: true,
   uploads: () => import('./uploads.ts'),

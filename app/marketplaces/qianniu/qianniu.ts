@@ -35,5 +35,8 @@ export const qianniu: Platform = {
       },
     },
   ],
-  resultColumns: { sku: '商家编码|商品id|宝贝id', message: '失败原因|原因', result: '结果|导入结果|处理结果|执行结果' },
+  results: {
+    columns: { sku: '商家编码|商品id|宝贝id', message: '失败原因|原因', result: '结果|导入结果|处理结果|执行结果' },
+    success: '成功',
+  },
 };

@@ -73,5 +73,5 @@ export interface Uploads {
     marketplace: UploadTarget,
   ): UploadFile & { skus: string[]; warnings: Message[] };
   checkFeed?(json: string): Findings & { rowCount: number };
-  readFeedResult?(json: string): UploadResult;
+  readFeedResult?(this: void, json: string): UploadResult;
 }

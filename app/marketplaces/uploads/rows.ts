@@ -12,7 +12,6 @@ import { words } from './messages.ts';
 const PLACEHOLDER = /^\s*(\[[^\]]*\]|<[^>]*>|\{[^}]*\})\s*$|^(YOUR|REPLACE|INSERT)_|^(TBD|TODO)$/;
 const LARGE_CHANGE = 3;
 const MAX_PROBLEMS = 100;
-export const MAX_KEYWORD = { characters: 80, words: 10 };
 
 /** One row of an upload under its proper column names, and what is wrong with it. */
 export class UploadRow {

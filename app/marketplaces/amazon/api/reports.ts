@@ -4,6 +4,7 @@ import { snapshotPeriod, windowsOf } from '../../apis/days.ts';
 import { say as common } from '../../apis/messages.ts';
 import { ApiError } from '../../apis/replies.ts';
 import type { Api, ApiRequest, ApiService, Fetch, Fetched, Place, ReportOrder } from '../../apis/service.ts';
+import { ORDER_REPORT_DAYS } from '../reports.ts';
 import { say } from './messages.ts';
 
 const ROOT = '/reports/2021-06-30';
@@ -17,7 +18,6 @@ const STOCK = [
     reportOptions: { preferredReportDocumentLocale: 'en_US' },
   },
 ];
-const ORDER_DAYS = 30;
 /** How far this computer's clock may be from Amazon's. */
 const SKEW_MS = 2 * 60_000;
 const RATES = {
@@ -150,7 +150,7 @@ function isOver(time: string | undefined): boolean {
 
 /** One report has the orders of all the account's countries, whichever were asked for. It dates them in UTC. */
 function orderFetches(api: Api, places: Place[], wanted: Period): Fetch[] {
-  return windowsOf(wanted, ORDER_DAYS).map((period) => {
+  return windowsOf(wanted, ORDER_REPORT_DAYS).map((period) => {
     const times = { dataStartTime: `${period.start}T00:00:00Z`, dataEndTime: `${period.end}T23:59:59Z` };
     const read = (file?: FlatFile): Fetched[] => {
       const channels = file?.column('sales-channel');
