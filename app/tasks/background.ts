@@ -17,7 +17,7 @@ interface Work {
 /** Work that is over by then needs no second turn in the queue. */
 const SLOT_MS = 100;
 
-/** TaskRuns a task's calls to a marketplace's API while the task waits, so that no slow report or throttled store holds a slot. */
+/** Runs a task's calls to a marketplace's API while the task waits, so that no slow report or throttled store holds a slot. */
 export class BackgroundWork {
   private readonly byTask = new Map<string, Work>();
 

@@ -25,7 +25,7 @@ export interface Origin extends Pick<Job, 'planOnly' | 'approvedPlan'> {
   title?: Text;
   /** What a routine's "last week" counts from. */
   asOf?: { at: string; zone: string };
-  /** TaskRuns in the transaction that stores the task. If it throws, there is no task. */
+  /** Runs in the transaction that stores the task. If it throws, there is no task. */
   within?(taskId: string): void;
 }
 

@@ -3,7 +3,7 @@ import { say } from '../messages.ts';
 import type { BrowserCommands, Handler } from './browser-commands.ts';
 import type { ExtensionsSetup } from './extensions.ts';
 import { gestureOf } from '../gate/gestures.ts';
-import { CdpError, type Command } from '../wire/protocol.ts';
+import { CdpError, type Command, holdsString } from '../wire/protocol.ts';
 import type { Outcome, CommandRules, ClientSession } from '../wire/router.ts';
 import { COOKIE_READS, REVEALING_EVENTS, screen } from './screening.ts';
 import type { Files } from '../files/files.ts';
@@ -19,12 +19,7 @@ import { HOUSEKEEPING, objectionTo, staysInTab } from './tab-commands.ts';
 import type { Tab } from '../tabs/ownership.ts';
 import { isLasting, isScript } from './client-scripts.ts';
 
-const PLACEHOLDER = /(<|%3C)secret(:|%3A)/i;
-
-function mentionsPlaceholder(value: unknown): boolean {
-  if (typeof value === 'string') return PLACEHOLDER.test(value);
-  return typeof value === 'object' && value !== null && Object.values(value).some(mentionsPlaceholder);
-}
+const hasPlaceholder = (text: string): boolean => /(<|%3C)secret(:|%3A)/i.test(text);
 
 export interface DispatcherSetup extends Pick<ExtensionsSetup, 'secrets' | 'rules' | 'assertFree'> {
   cdp: BrowserCdp;
@@ -69,7 +64,7 @@ export class Dispatcher implements CommandRules {
   private route(command: Command, session: ClientSession): Outcome {
     const { method, params } = command;
     const { owner } = session.peer;
-    if (mentionsPlaceholder(params)) {
+    if (holdsString(params, hasPlaceholder)) {
       throw new CdpError(
         '<secret:name> only stands for a secret. To enter one, click its field and call type_secret(name).',
       );

@@ -8,7 +8,7 @@ import type { Tab } from '../tabs/ownership.ts';
 import type { Tabs } from '../tabs/tabs.ts';
 import type { TabOwner } from '../tabs/owner.ts';
 import { type BrowserCdp, within } from '../wire/browser-cdp.ts';
-import { CdpError, type Command } from '../wire/protocol.ts';
+import { CdpError, type Command, holdsString } from '../wire/protocol.ts';
 import type { ClientSession } from '../wire/router.ts';
 import { activityOf, type TakenStep } from './activity.ts';
 import type { Authorizer, Proposed } from './authorizer.ts';
@@ -22,6 +22,8 @@ const LATE_SAVE_MS = 1500;
 /** A script that may work the page's controls. Longer ones are the libraries that clients put in every page. */
 const WORKS_CONTROLS = /\.(click|submit|requestSubmit|dispatchEvent|execCommand|trigger)\(|\.(value|checked)\s*=[^=]/;
 const LONGEST_OWN_SCRIPT = 20_000;
+
+const worksControls = (source: string): boolean => source.length < LONGEST_OWN_SCRIPT && WORKS_CONTROLS.test(source);
 
 export interface InputGateSetup {
   cdp: BrowserCdp;
@@ -84,8 +86,7 @@ export class InputGate {
 
   /** Call before a client's script is sent to the tab. */
   noteScript({ params }: Command, tab: Tab): void {
-    const source = JSON.stringify(params);
-    if (source.length < LONGEST_OWN_SCRIPT && WORKS_CONTROLS.test(source)) this.noteWithoutControl('Run', tab);
+    if (holdsString(params, worksControls)) this.noteWithoutControl('Run', tab);
   }
 
   /** Call before the task loads its page again, or goes back. */

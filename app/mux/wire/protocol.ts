@@ -39,6 +39,13 @@ export function isParams(value: unknown): value is Params {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** Whether any string in the value, at any depth, passes the test. */
+export function holdsString(value: unknown, test: (text: string) => boolean): boolean {
+  if (typeof value === 'string') return test(value);
+  if (typeof value === 'object') for (const key in value) if (holdsString((value as Params)[key], test)) return true;
+  return false;
+}
+
 function isTooDeep(value: unknown, depth: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return depth > MAX_NESTING || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
