@@ -32,14 +32,19 @@ function priceRow(ready: [Ready, ...Ready[]], platform: Platform): Cells {
   return { sku: row.id, ...Object.fromEntries(ready.map((each) => [each.row.field, each.row.after])) };
 }
 
+/** A sheet can add a negative, but not change one that exists. */
+function isForBulkSheet({ row }: Ready): boolean {
+  return isAdEntity(row.entity) && !row.entity.startsWith('negative_');
+}
+
 /** An upload of the rows that belong in one file: a bulk sheet for ads, and otherwise a price file. */
 export async function sheetOf(
   marketplace: string,
   ready: Ready[],
   partner: string | undefined,
 ): Promise<UploadFile & { rows: StoredRow[] }> {
-  const isAds = ready.some(({ row }) => isAdEntity(row.entity));
-  const chosen = ready.filter(({ row }) => isAdEntity(row.entity) === isAds);
+  const isAds = ready.some(isForBulkSheet);
+  const chosen = ready.filter((each) => isForBulkSheet(each) === isAds);
   const things = [...groupBy(chosen, ({ row }) => (row.before === null ? row.n : `${row.entity} ${row.id}`)).values()];
   const rows = things.map((thing) => (isAds ? bulkRow : priceRow)(thing, marketplaceOf(marketplace).platform));
   const file = await uploadOf(
