@@ -6,7 +6,7 @@ import { pack, packJson, unpack, unpackJson } from '../contract/stored-text.ts';
 import { mapText, type Text } from '../contract/text.ts';
 import type { Feed } from '../platform/feed.ts';
 import { oneLine } from '../platform/text.ts';
-import { DAY_MS } from '../platform/time.ts';
+import { DAY_MS } from '../platform/dates.ts';
 import type { Database } from '../storage/database.ts';
 import { findById } from '../storage/ids.ts';
 import { say } from './messages.ts';

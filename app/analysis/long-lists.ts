@@ -18,7 +18,7 @@ function* jsonOf(list: SpilledList<unknown>): Generator<Buffer | string> {
   yield ']\n';
 }
 
-/** The lists as an answer gives them: whole, or if long, their first items and `longLists`. seller_files.py reads those files. */
+/** The lists as an answer gives them: whole, or if long, their first items and `longLists`. task_api.py reads those files. */
 export async function listsInAnswer(
   context: Context,
   title: string,

@@ -71,12 +71,12 @@ export const sellerOperations = {
   writeBulkSheet: declare(
     'Write a Sponsored Products bulk sheet of exactly these rows, or refuse with reasons.',
     inputs.WriteBulkSheet,
-    async () => (await import('./uploads/uploads.ts')).writeBulkSheet,
+    async () => (await import('./uploads/uploads.ts')).writerOf('bulkSheet'),
   ),
   writePriceQuantity: declare(
     'Write a price-and-quantity file of exactly these rows, or refuse with reasons.',
     inputs.WritePriceQuantity,
-    async () => (await import('./uploads/uploads.ts')).writePriceQuantity,
+    async () => (await import('./uploads/uploads.ts')).writerOf('prices'),
   ),
   writeListingFile: declare(
     'Fill a listing template with exactly these rows, as tab-separated text.',

@@ -1,7 +1,7 @@
 import { AppError } from '../contract/errors.ts';
 import type { Span } from '../contract/history.ts';
 import type { Message } from '../contract/text.ts';
-import { DAY_MS } from '../platform/time.ts';
+import { DAY_MS } from '../platform/dates.ts';
 import { readDate } from '../tables/dates.ts';
 import { detached } from '../tables/grid.ts';
 import type { Field } from '../marketplaces/fields.ts';

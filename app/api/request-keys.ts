@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { DAY_MS } from '../platform/time.ts';
+import { DAY_MS } from '../platform/dates.ts';
 import type { Database } from '../storage/database.ts';
 
 /** Lets a caller who got no answer send a request again, without starting its work twice. */

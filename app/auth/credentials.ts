@@ -1,7 +1,7 @@
 import { hash, randomBytes, randomUUID } from 'node:crypto';
 import type { ApiToken, Caller } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
-import { DAY_MS } from '../platform/time.ts';
+import { DAY_MS } from '../platform/dates.ts';
 import type { Database } from '../storage/database.ts';
 import { say } from './messages.ts';
 

@@ -5,6 +5,7 @@ import { AppError, textOf } from '../contract/errors.ts';
 import type { Message } from '../contract/text.ts';
 import { isLoopback } from '../platform/outbound.ts';
 import { jsonIn } from '../platform/json.ts';
+import { Turns } from '../platform/turns.ts';
 import type { Backend } from './backend.ts';
 import { ask } from './foreign/http.ts';
 import { vendorSource } from './foreign/vendor.ts';
@@ -32,15 +33,12 @@ const Page = z.object({
   list: z.array(z.object({ user_id: z.string(), name: Label, serial_number: Label, group_name: Label })),
 });
 
-/** By client, the last request in line. Only the sending takes turns, so a start that hangs holds up nobody. */
-const lines = new Map<string, Promise<void>>();
+/** By client. Only the sending takes turns, so a start that hangs holds up nobody. */
+const sending = new Turns();
 
 function turnAt(address: string): Promise<void> {
-  const turn = lines.get(address) ?? Promise.resolve();
-  lines.set(
-    address,
-    turn.then(() => sleep(SPACING_MS)),
-  );
+  const turn = sending.take(address, async () => {});
+  void sending.take(address, () => sleep(SPACING_MS));
   return turn;
 }
 

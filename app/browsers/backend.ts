@@ -76,3 +76,8 @@ interface ForeignBackend extends Common {
 
 /** To add one, write it in this folder and list it in `backends.ts`. */
 export type Backend = OwnBackend | ForeignBackend;
+
+/** The stores that reach the account's client under another account. */
+export function rivalsOf({ kind, address, id }: AccountPlan, plans: Plans): BrowserPlan[] {
+  return plans.ofKind(kind).filter(({ account }) => account?.address === address && account.id !== id);
+}

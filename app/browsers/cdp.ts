@@ -76,16 +76,12 @@ export const cdp: Backend = {
     return {
       join: (signal) => reach(endpoint, signal),
       async open(signal) {
-        const socket = await patiently(RETURN_SECONDS, signal, () => reach(endpoint, signal)).catch(
-          (error: unknown) => {
-            const advice = say.startIt();
-            throw new AppError(
-              'unavailable',
-              say.unreachable({ origin: endpoint.url.origin, cause: textOf(error), advice }),
-            );
-          },
-        );
-        return { socket, started: false };
+        try {
+          return { socket: await patiently(RETURN_SECONDS, signal, () => reach(endpoint, signal)), started: false };
+        } catch (error) {
+          const text = say.unreachable({ origin: endpoint.url.origin, cause: textOf(error), advice: say.startIt() });
+          throw new AppError('unavailable', text);
+        }
       },
     };
   },

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
-import pLimit, { type LimitFunction } from 'p-limit';
 import type { AccountPlan, BrowserPlan, Profile } from '../contract/backends.ts';
 import { AppError } from '../contract/errors.ts';
 import { removeFolder } from '../platform/files.ts';
 import { log } from '../platform/log.ts';
+import { Turns } from '../platform/turns.ts';
 import type { Home } from '../storage/home.ts';
 import { ProcessRecords } from '../storage/process-records.ts';
 import type { SettingsFile } from '../storage/settings.ts';
-import type { Launch, Plans, ForeignBrowser } from './backend.ts';
+import { type ForeignBrowser, type Launch, type Plans, rivalsOf } from './backend.ts';
 import { accountsOf, backendOf, describeAccount, describeChoice, listKinds, wipeProfile } from './backends.ts';
 import type { Browser } from './browser.ts';
 import { findChrome } from './chrome-path.ts';
@@ -42,8 +42,8 @@ export class Browsers {
   private readonly connections: ConnectionRecords;
   private readonly cleared: Promise<void>;
   private readonly running = new Map<string, Browser>();
-  /** By key, the queue of starts, closes and wipes, which take turns on a profile. */
-  private readonly turns = new Map<string, LimitFunction>();
+  /** Starts, closes and wipes take turns on a profile. */
+  private readonly turns = new Turns();
   /** By key, what cuts short the waits for a foreign browser. */
   private readonly waits = new Map<string, AbortController>();
   private readonly ending = new AbortController();
@@ -132,20 +132,14 @@ export class Browsers {
   /** The stores that must be closed before this one can open. */
   rivalsOf(storeId: string): string[] {
     const account = backendOf(this.plans.kindOf(storeId)).accounts?.exclusive && this.plans.of(storeId)?.account;
-    if (!account) return [];
-    const isRival = ({ account: other }: BrowserPlan): boolean =>
-      other?.address === account.address && other.id !== account.id;
-    return this.plans
-      .ofKind(account.kind)
-      .filter(isRival)
-      .map((plan) => plan.storeId);
+    return account ? rivalsOf(account, this.plans).map((plan) => plan.storeId) : [];
   }
 
   async closeAll(): Promise<void> {
     this.ending.abort();
     await this.cleared;
-    await Promise.all([...this.running.keys(), ...this.turns.keys()].map((key) => this.close(key, true)));
-    await Promise.all([...this.turns.values()].map((queue) => queue(() => {})));
+    await Promise.all([...this.running.keys(), ...this.turns.busyKeys()].map((key) => this.close(key, true)));
+    await this.turns.idle();
   }
 
   private async open(
@@ -217,9 +211,6 @@ export class Browsers {
   }
 
   private inTurn<T>(key: string, work: () => Promise<T>): Promise<T> {
-    const queue = this.turns.get(key) ?? pLimit(1);
-    this.turns.set(key, queue);
-    const forget = (): boolean => !queue.pendingCount && this.turns.delete(key) && this.waits.delete(key);
-    return queue(() => work().finally(forget));
+    return this.turns.take(key, work).finally(() => this.turns.busyKeys().includes(key) || this.waits.delete(key));
   }
 }

@@ -4,7 +4,7 @@ import type { InboxItem } from '../contract/inbox.ts';
 import type { BatchDetail, Target, Work } from '../contract/schedules.ts';
 import { oneLine } from '../platform/text.ts';
 import { api } from './connection.ts';
-import { columns, note, print } from './io.ts';
+import { note, print, tableOf } from './io.ts';
 import { readText } from './files.ts';
 import {
   autonomyOption,
@@ -79,15 +79,15 @@ function askOf({ id, kind, storeName, summary }: InboxItem): string {
 
 function describe({ id, status, runs, inbox, summary, counts }: BatchDetail): string {
   const short = id.slice(0, 8);
-  const rows = runs.map((run) => [
-    run.storeName,
-    run.status,
-    run.task?.slice(0, 8) ?? '',
-    oneLine(run.result ?? '', 70),
-  ]);
+  const rows = tableOf(runs, '', (run) => ({
+    STORE: run.storeName,
+    STATUS: run.status,
+    TASK: run.task?.slice(0, 8) ?? '',
+    RESULT: oneLine(run.result ?? '', 70),
+  }));
   return [
     `Batch ${id}: ${status}`,
-    columns(['STORE', 'STATUS', 'TASK', 'RESULT'], rows, ''),
+    rows,
     summary,
     inbox.length > 0 && `Waiting for you:\n${inbox.map(askOf).join('\n')}`,
     counts.failed + counts.partial > 0 && `\`shopmux batch retry ${short}\` runs the failures again.`,

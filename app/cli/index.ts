@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { type Command, program } from 'commander';
 import { messageOf } from '../contract/errors.ts';
@@ -6,8 +6,19 @@ import { hasCode } from '../platform/files.ts';
 import { productRoot } from '../platform/paths.ts';
 import { note } from './io.ts';
 
-interface CommandFile {
-  register(program: Command): void;
+/** The files of `commands`, under the headings of the help. */
+const GROUPS = {
+  'Server:': ['server', 'status', 'config', 'upkeep', 'team', 'worker'],
+  'Stores:': ['store', 'backends', 'marketplace', 'secret', 'site', 'browser', 'connect'],
+  'Tasks:': ['provider', 'run', 'task', 'inbox', 'alerts'],
+  'Figures:': ['history', 'costs', 'rates'],
+  'Changes and repeated work:': ['changes', 'routine', 'schedule', 'batch', 'rule'],
+  'Mail, chat and other agents:': ['mail', 'chat', 'mcp', 'connector'],
+  'Skills and files:': ['skills', 'table'],
+};
+
+function load(file: string): Promise<{ register(program: Command): void }> {
+  return import(new URL(`commands/${file}${extname(import.meta.url)}`, import.meta.url).href);
 }
 
 const { version, description } = JSON.parse(readFileSync(join(productRoot, 'package.json'), 'utf8'));
@@ -24,14 +35,11 @@ program
 // That file must therefore register all of its subcommands.
 const typed = process.argv.slice(2).find((word) => word !== '--json') ?? '';
 const name = typed === 'analyze' ? 'table' : typed;
-const own = new URL(`commands/${name}${extname(import.meta.url)}`, import.meta.url);
-const isAlone = /^[a-z]+$/.test(name) && existsSync(own);
-const { GROUPS } = isAlone
-  ? { GROUPS: { '': [(await import(own.href)) as CommandFile] } }
-  : await import('./groups.ts');
-for (const [heading, files] of Object.entries(GROUPS)) {
+const groups = Object.entries(Object.values(GROUPS).flat().includes(name) ? { '': [name] } : GROUPS);
+const loaded = await Promise.all(groups.map(([, files]) => Promise.all(files.map(load))));
+for (const [at, [heading]] of groups.entries()) {
   program.commandsGroup(heading);
-  for (const file of files) file.register(program);
+  for (const file of loaded[at]!) file.register(program);
 }
 program.commandsGroup('Help:').helpCommand(true);
 

@@ -40,6 +40,17 @@ export function columns(heading: string[], rows: string[][], empty: string): str
   return all.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
 }
 
+/** `columns` with a row for each item, whose cells are given by their headings. */
+export function tableOf<T>(items: T[], empty: string, cellsOf: (item: T) => Record<string, string>): string {
+  const rows = items.map(cellsOf);
+  return columns(Object.keys(rows[0] ?? {}), rows.map(Object.values), empty);
+}
+
+/** Prints one item, or a list, as a table. */
+export function printTable<T>(value: T | T[], empty: string, cellsOf: (item: T) => Record<string, string>): void {
+  print(value, tableOf([value].flat() as T[], empty, cellsOf));
+}
+
 /** Ctrl-C and Ctrl-D give an empty answer. */
 async function ask(prompt: string, hidden: boolean): Promise<string> {
   const { createInterface } = await import('node:readline/promises');

@@ -31,6 +31,17 @@ export function autonomyOption(description: string): Option {
   return new Option('--autonomy <level>', description).choices(AUTONOMY_LEVELS);
 }
 
+type AddCommand<T> = <O>(usage: string, description: string, act: (name: string, options: O) => Promise<T>) => Command;
+
+/** Adds commands to the group that act on the one thing that they name, and then show it. */
+export function commandsShowing<T>(group: Command, show: (thing: T) => void | Promise<void>): AddCommand<T> {
+  return (usage, description, act) =>
+    group
+      .command(usage)
+      .description(description)
+      .action(async (name: string, options) => show(await act(name, options)));
+}
+
 export interface LimitOptions {
   maxSteps?: number;
   maxMinutes?: number;

@@ -9,9 +9,8 @@ import { type Text, worded } from '../contract/text.ts';
 import { DEFAULT_THRESHOLDS } from '../contract/tables.ts';
 import type { History } from '../history/history.ts';
 import { without } from '../history/spans.ts';
-import { dayOf, shifted } from '../platform/dates.ts';
+import { DAY_MS, dayOf, shifted } from '../platform/dates.ts';
 import { groupBy } from '../platform/group-by.ts';
-import { DAY_MS } from '../platform/time.ts';
 import type { Stores } from '../stores/stores.ts';
 import { type CallingTask, taskOperation } from '../task-api/operation.ts';
 import {

@@ -1,6 +1,7 @@
 import type { Browser } from '../browsers/browser.ts';
 import type { SiteStatus } from '../contract/sites.ts';
 import { shown } from '../contract/text.ts';
+import { within } from '../platform/clock.ts';
 import { log } from '../platform/log.ts';
 import { BrowserCommands } from './commands/browser-commands.ts';
 import { Dispatcher } from './commands/dispatcher.ts';
@@ -15,7 +16,7 @@ import { EgressGuard } from './egress/egress-guard.ts';
 import { InputGate } from './gate/input-gate.ts';
 import { RequestGate } from './gate/request-gate.ts';
 import { SocketGate } from './gate/socket-gate.ts';
-import { BrowserCdp, within } from './wire/browser-cdp.ts';
+import { BrowserCdp } from './wire/browser-cdp.ts';
 import { nextLoad } from './pages/page.ts';
 import { CdpError, Code } from './wire/protocol.ts';
 import { RequestGuard } from './gate/request-guard.ts';

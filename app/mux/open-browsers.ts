@@ -1,12 +1,11 @@
 import type { Browsers } from '../browsers/pool.ts';
 import { AppError, textOf } from '../contract/errors.ts';
 import { asMessage, type Text } from '../contract/text.ts';
-import { awakeNow } from '../platform/clock.ts';
+import { awakeNow, within } from '../platform/clock.ts';
 import { log } from '../platform/log.ts';
 import type { Home } from '../storage/home.ts';
 import type { SettingsFile } from '../storage/settings.ts';
 import { say } from './messages.ts';
-import { within } from './wire/browser-cdp.ts';
 import type { Target } from './tabs/ownership.ts';
 import { makeRoom, type Use, useOf } from './capacity.ts';
 import { PAUSED, StoreRules } from './rules.ts';

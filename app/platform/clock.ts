@@ -37,3 +37,12 @@ export function awakeTimeout(ms: number): AbortSignal {
   afterAwake(ms, timedOut, { keepsAlive: false });
   return controller.signal;
 }
+
+/** Undefined if the work takes longer; it is not cancelled. */
+export async function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
+  let cancel: (() => void) | undefined;
+  const late = new Promise<undefined>((resolve) => {
+    cancel = afterAwake(ms, () => resolve(undefined));
+  });
+  return Promise.race([work, late]).finally(cancel);
+}

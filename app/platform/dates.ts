@@ -1,11 +1,12 @@
 import { AppError } from '../contract/errors.ts';
 import { say } from './messages.ts';
-import { DAY_MS } from './time.ts';
 
 export interface Period {
   start: string;
   end: string;
 }
+
+export const DAY_MS = 86_400_000;
 
 const FORMS = say.periodForms();
 const CHINESE: [RegExp, string][] = [

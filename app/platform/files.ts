@@ -32,3 +32,14 @@ export async function sha256Of(file: string | Readable): Promise<string> {
   await pipeline(typeof file === 'string' ? createReadStream(file) : file, hash);
   return hash.digest('hex');
 }
+
+/** All of a stream, which is left unread from where it passes the limit. */
+export async function readAtMost(stream: AsyncIterable<Buffer>, bytes: number, tooLarge: () => Error): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    if ((size += chunk.length) > bytes) throw tooLarge();
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { AppError } from '../contract/errors.ts';
 import type { Message } from '../contract/text.ts';
+import { readAtMost } from './files.ts';
 import { say } from './messages.ts';
 
 export interface JsonLimits {
@@ -46,22 +47,14 @@ export function excessIn(json: Buffer, limits: Omit<JsonLimits, 'bytes'>): Messa
  * body that may have none.
  */
 export async function readJson(request: IncomingMessage, limits: JsonLimits): Promise<unknown> {
-  const checkSize = (bytes: number): void => {
-    if (bytes > limits.bytes) throw new AppError('too_large', say.bodyTooLarge({ bytes: sizeOf(limits.bytes) }));
-  };
-  checkSize(Number(request.headers['content-length']));
-  const chunks: Buffer[] = [];
-  let size = 0;
+  const tooLarge = (): AppError => new AppError('too_large', say.bodyTooLarge({ bytes: sizeOf(limits.bytes) }));
+  if (Number(request.headers['content-length']) > limits.bytes) throw tooLarge();
   // The request must outlive a refusal, which is sent on its connection.
-  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
-    checkSize((size += chunk.length));
-    chunks.push(chunk);
-  }
-  const json = Buffer.concat(chunks);
+  const json = await readAtMost(request.iterator({ destroyOnReturn: false }), limits.bytes, tooLarge);
   const excess = excessIn(json, limits);
   if (excess) throw new AppError('too_large', say.bodyExcess({ excess }));
   try {
-    return size ? JSON.parse(new TextDecoder().decode(json)) : undefined;
+    return json.length ? JSON.parse(new TextDecoder().decode(json)) : undefined;
   } catch {
     // The parser's own message would quote the body, which may hold a secret.
     throw new AppError('invalid', say.bodyNotJson());

@@ -8,6 +8,10 @@ export class Turns {
     return turn.finally(() => this.latest.get(key) === turn && this.latest.delete(key));
   }
 
+  busyKeys(): string[] {
+    return [...this.latest.keys()];
+  }
+
   async idle(): Promise<void> {
     await Promise.allSettled(this.latest.values());
   }

@@ -1,8 +1,7 @@
 import { subjectOf } from '../changes/sets/proposal.ts';
 import { WEEK_MS } from '../changes/sets/limits.ts';
 import type { AdRow } from '../changes/sets/sets.ts';
-import { dayOf, shifted, startOfDay } from '../platform/dates.ts';
-import { DAY_MS } from '../platform/time.ts';
+import { DAY_MS, dayOf, shifted, startOfDay } from '../platform/dates.ts';
 
 /** What a change set did, is to do or was refused, as it bears on a rule. */
 export interface EarlierChange {

@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import type { PreviewDay, RulePreview } from '../contract/rules.ts';
 import type { Store } from '../contract/stores.ts';
 import { chunksOf } from '../platform/chunks.ts';
-import { DAY_MS } from '../platform/time.ts';
+import { DAY_MS } from '../platform/dates.ts';
 import type { RuleActions } from './actions.ts';
 import { changeMade, type EarlierChange } from './earlier-changes.ts';
 import { Evidence, placeKey, type Place, type EvidenceSources } from './evidence.ts';

@@ -3,8 +3,7 @@ import type { z } from 'zod';
 import { AppError, messageOf } from '../contract/errors.ts';
 import type { Preview, Timing, Unit } from '../contract/schedules.ts';
 import type { Message } from '../contract/text.ts';
-import { dayOf } from '../platform/dates.ts';
-import { DAY_MS } from '../platform/time.ts';
+import { DAY_MS, dayOf } from '../platform/dates.ts';
 import { say } from './messages.ts';
 
 /** ICU accepts these, and reads CST as Chicago and BST as Dhaka. An offset has no clock changes. */

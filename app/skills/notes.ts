@@ -10,7 +10,7 @@ import { issuesInFull } from '../contract/validation.ts';
 import type { Feed } from '../platform/feed.ts';
 import { writeAtomically } from '../platform/files.ts';
 import { oneLine } from '../platform/text.ts';
-import { DAY_MS } from '../platform/time.ts';
+import { DAY_MS } from '../platform/dates.ts';
 import type { Home } from '../storage/home.ts';
 import { localGit } from './git.ts';
 import { say } from './messages.ts';

@@ -3,7 +3,7 @@ import { AppError } from '../contract/errors.ts';
 import type { HeldSyncStatus } from '../contract/skills.ts';
 import { sentences, type Text } from '../contract/text.ts';
 import { afterAwake } from '../platform/clock.ts';
-import { DAY_MS } from '../platform/time.ts';
+import { DAY_MS } from '../platform/dates.ts';
 import type { Home } from '../storage/home.ts';
 import type { SettingsFile } from '../storage/settings.ts';
 import { type Build, readBuild } from './build-record.ts';

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { AppError } from '../contract/errors.ts';
 import { failedAs, hasStatus } from '../marketplaces/apis/replies.ts';
 import type { Fetched, ReportOrder } from '../marketplaces/apis/service.ts';
-import { DAY_MS } from '../platform/time.ts';
+import { DAY_MS } from '../platform/dates.ts';
 import { Turns } from '../platform/turns.ts';
 import type { Database } from '../storage/database.ts';
 import { say } from './messages.ts';

@@ -5,7 +5,7 @@ import type { NewEventBody } from '../contract/events.ts';
 import { packJson } from '../contract/stored-text.ts';
 import { hasCode } from '../platform/files.ts';
 import { log } from '../platform/log.ts';
-import { DAY_MS } from '../platform/time.ts';
+import { DAY_MS } from '../platform/dates.ts';
 import type { Database } from '../storage/database.ts';
 import type { Home } from '../storage/home.ts';
 import type { SettingsFile } from '../storage/settings.ts';

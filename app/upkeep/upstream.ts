@@ -3,7 +3,7 @@ import { messageOf } from '../contract/errors.ts';
 import { shown } from '../contract/text.ts';
 import { removeFolder } from '../platform/files.ts';
 import { log } from '../platform/log.ts';
-import { DAY_MS } from '../platform/time.ts';
+import { DAY_MS } from '../platform/dates.ts';
 import { readBuild } from '../skills/build-record.ts';
 import { causeOf, filteredFrom, remoteGit, withoutCredentials } from '../skills/git.ts';
 

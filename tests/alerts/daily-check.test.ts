@@ -1,6 +1,5 @@
 import { expect, it } from 'vitest';
-import { dayOf, shifted } from '../../app/platform/dates.ts';
-import { DAY_MS } from '../../app/platform/time.ts';
+import { DAY_MS, dayOf, shifted } from '../../app/platform/dates.ts';
 import { numberedAccount } from '../../app/practice/accounts.ts';
 import { salesTotals } from '../../app/practice/index.ts';
 import { Rig } from '../tasks/rig.ts';

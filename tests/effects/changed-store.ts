@@ -1,7 +1,6 @@
 import type { ChangeSet } from '../../app/contract/changes.ts';
 import type { Store } from '../../app/contract/stores.ts';
-import { dayOf } from '../../app/platform/dates.ts';
-import { DAY_MS } from '../../app/platform/time.ts';
+import { DAY_MS, dayOf } from '../../app/platform/dates.ts';
 import type { Account } from '../../app/practice/index.ts';
 import { bidRow, Operator } from '../changes/operator.ts';
 import type { TestServer } from '../support/server.ts';

@@ -1,7 +1,6 @@
 import { beforeAll, expect, it } from 'vitest';
 import type { ChangeSet } from '../../app/contract/changes.ts';
-import { dayOf } from '../../app/platform/dates.ts';
-import { DAY_MS } from '../../app/platform/time.ts';
+import { DAY_MS, dayOf } from '../../app/platform/dates.ts';
 import { Operator } from '../changes/operator.ts';
 import { Calendar } from '../rules/calendar.ts';
 import { Rig } from '../tasks/rig.ts';

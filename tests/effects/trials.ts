@@ -1,8 +1,7 @@
 import type { Week } from '../../app/contract/effects.ts';
 import { adModel, Comparison, type Item, SURE, standardError, summed } from '../../app/effects/comparison.ts';
-import { dayOf } from '../../app/platform/dates.ts';
+import { DAY_MS, dayOf } from '../../app/platform/dates.ts';
 import { groupBy } from '../../app/platform/group-by.ts';
-import { DAY_MS } from '../../app/platform/time.ts';
 import type { Keyword } from '../../app/practice/model.ts';
 import { State } from '../../app/practice/state.ts';
 

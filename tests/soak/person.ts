@@ -4,7 +4,7 @@ import type { Client } from '../../app/contract/client.ts';
 import { hasEnded } from '../../app/contract/events.ts';
 import type { InboxItem } from '../../app/contract/inbox.ts';
 import type { Task } from '../../app/contract/tasks.ts';
-import { within } from '../../app/mux/wire/browser-cdp.ts';
+import { within } from '../../app/platform/clock.ts';
 import { allowedEnvironment } from '../../app/platform/environment.ts';
 import { Cdp } from '../support/cdp.ts';
 import { browser, fail, finish, type ScriptedModel, type Turn } from '../support/model.ts';

@@ -1,6 +1,5 @@
 import type { Span } from '../../contract/history.ts';
-import { dayOf } from '../../platform/dates.ts';
-import { DAY_MS } from '../../platform/time.ts';
+import { DAY_MS, dayOf } from '../../platform/dates.ts';
 import { daysIn } from '../period.ts';
 
 /** Sales are credited to the day of the click, and most have arrived after this many whole days. */

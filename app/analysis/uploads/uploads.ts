@@ -79,17 +79,11 @@ export async function uploadOf(
   };
 }
 
-async function write(kind: 'bulkSheet' | 'prices', input: WriteInput, context: Context): Promise<object> {
-  const { name, content, warnings } = await uploadOf(kind, input, context);
-  return { file: await context.save(name, content), rowCount: input.rows.length, warnings };
-}
-
-export function writeBulkSheet(input: WriteInput, context: Context): Promise<object> {
-  return write('bulkSheet', input, context);
-}
-
-export function writePriceQuantity(input: WriteInput, context: Context): Promise<object> {
-  return write('prices', input, context);
+export function writerOf(kind: 'bulkSheet' | 'prices'): (input: WriteInput, context: Context) => Promise<object> {
+  return async (input, context) => {
+    const { name, content, warnings } = await uploadOf(kind, input, context);
+    return { file: await context.save(name, content), rowCount: input.rows.length, warnings };
+  };
 }
 
 export async function writeListingFile(input: z.output<typeof WriteListingFile>, context: Context): Promise<object> {

@@ -33,10 +33,7 @@ async function connect(attachment: AttachSetup, { calls }: Socket, started: bool
   const { storeId, connections } = attachment;
   const identity = await identityOf(calls);
   const holder = connections.holderOf(identity) ?? storeId;
-  if (holder !== storeId) {
-    const text = say.othersBrowser({ attachment: attachment.nameOf(holder) });
-    throw new AppError('conflict', text);
-  }
+  if (holder !== storeId) throw new AppError('conflict', say.othersBrowser({ attachment: attachment.nameOf(holder) }));
   const last = connections.of(storeId);
   await closeTabs(calls, last?.tabs ?? []);
   const known = last?.identity === identity ? last.startedWith : undefined;

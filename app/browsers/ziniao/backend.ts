@@ -1,7 +1,7 @@
 import type { AccountPlan, BrowserPlan } from '../../contract/backends.ts';
 import { AppError } from '../../contract/errors.ts';
 import { isLoopback } from '../../platform/outbound.ts';
-import type { Backend, Plans, ForeignBrowser } from '../backend.ts';
+import { type Backend, type ForeignBrowser, type Plans, rivalsOf } from '../backend.ts';
 import { vendorSource } from '../foreign/vendor.ts';
 import { say } from '../messages.ts';
 import { Client, type Opened } from './client.ts';
@@ -14,12 +14,7 @@ const starting = new Set<string>();
 /** A request from another account would sign the client out from under the open stores. */
 function assertNoRival(account: AccountPlan, running: Opened[], plans: Plans): void {
   const open = new Set([...starting, ...running.map(({ browserOauth }) => browserOauth)]);
-  const rivals = plans
-    .ofKind('ziniao')
-    .filter(
-      ({ account: other, profile = '' }) =>
-        other?.address === account.address && other.id !== account.id && open.has(profile),
-    );
+  const rivals = rivalsOf(account, plans).filter(({ profile = '' }) => open.has(profile));
   if (!rivals.length) return;
   const names = rivals.map(({ storeName }) => `"${storeName}"`).join(', ');
   throw new AppError(

@@ -4,7 +4,7 @@ import { AppError, textOf } from '../../contract/errors.ts';
 import { packJson, unpack } from '../../contract/stored-text.ts';
 import { cut, lines } from '../../contract/text.ts';
 import { log } from '../../platform/log.ts';
-import { DAY_MS } from '../../platform/time.ts';
+import { DAY_MS } from '../../platform/dates.ts';
 import type { ChangeDeps } from '../deps.ts';
 import { say, sayOfUndo } from '../messages.ts';
 import { shortId } from '../text.ts';

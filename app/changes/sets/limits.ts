@@ -3,7 +3,7 @@ import { marketplaceOf } from '../../marketplaces/marketplaces.ts';
 import { type Amount, exact, money, percent, sum, ZERO } from '../../marketplaces/money.ts';
 import type { ChangeLimits, PassedLimit } from '../../contract/changes.ts';
 import { groupBy } from '../../platform/group-by.ts';
-import { DAY_MS } from '../../platform/time.ts';
+import { DAY_MS } from '../../platform/dates.ts';
 import { say } from '../messages.ts';
 import { kindOf } from './fields.ts';
 import type { NewRow } from './proposal.ts';

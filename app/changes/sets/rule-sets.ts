@@ -3,7 +3,7 @@ import { MAX_CHANGE_ROWS } from '../../contract/changes.ts';
 import { AppError } from '../../contract/errors.ts';
 import type { Store } from '../../contract/stores.ts';
 import { marketplaceOf } from '../../marketplaces/marketplaces.ts';
-import { DAY_MS } from '../../platform/time.ts';
+import { DAY_MS } from '../../platform/dates.ts';
 import type { ChangeDeps } from '../deps.ts';
 import { sayOfPermission } from '../messages.ts';
 import type { Permissions, RuleVersion } from '../ruling/permissions.ts';

@@ -8,7 +8,7 @@ import type { HeldInboxItem } from '../../contract/inbox.ts';
 import type { HeldBatchDetail } from '../../contract/schedules.ts';
 import { pack } from '../../contract/stored-text.ts';
 import { list, type Reader, sentences, shown, type Text } from '../../contract/text.ts';
-import { DAY_MS } from '../../platform/time.ts';
+import { DAY_MS } from '../../platform/dates.ts';
 import type { ChannelDeps } from '../deps.ts';
 import { say } from '../messages.ts';
 import { clip, readerFor } from '../text.ts';

@@ -6,7 +6,7 @@ import type { CodeRule, HeldMailbox, MailboxEdit, MailLink, NewMailbox } from '.
 import { AppError } from '../../contract/errors.ts';
 import { unpack } from '../../contract/stored-text.ts';
 import { PLATFORMS } from '../../marketplaces/marketplaces.ts';
-import { DAY_MS } from '../../platform/time.ts';
+import { DAY_MS } from '../../platform/dates.ts';
 import { parsePattern } from '../../policy/patterns.ts';
 import type { ChannelDeps } from '../deps.ts';
 import { say } from '../messages.ts';

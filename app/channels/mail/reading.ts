@@ -2,7 +2,7 @@ import { relative } from 'node:path';
 import { Readable } from 'node:stream';
 import { z } from 'zod';
 import { AppError } from '../../contract/errors.ts';
-import { DAY_MS } from '../../platform/time.ts';
+import { DAY_MS } from '../../platform/dates.ts';
 import { saveInside } from '../../platform/workspace.ts';
 import type { CallingTask } from '../../task-api/operation.ts';
 import type { ChannelDeps } from '../deps.ts';

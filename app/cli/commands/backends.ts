@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { BackendChoice, ProfileImport } from '../../contract/backends.ts';
 import { api, requireServer, storeNames } from '../connection.ts';
-import { columns, print, readSecret } from '../io.ts';
+import { columns, print, printTable, readSecret } from '../io.ts';
 import { repeated } from '../options.ts';
 
 export interface BackendFlags {
@@ -122,12 +122,12 @@ export function register(program: Command): void {
     .command('list')
     .description('list the connected accounts')
     .action(async () => {
-      const listed = await api.listBrowserAccounts({});
-      const rows = listed.map(({ name, kind, address, storeIds }) => [name, kind, address, String(storeIds.length)]);
-      print(
-        listed,
-        columns(['NAME', 'KIND', 'ADDRESS', 'STORES'], rows, 'No accounts. See `shopmux account connect --help`.'),
-      );
+      printTable(await api.listBrowserAccounts({}), 'No accounts. See `shopmux account connect --help`.', (each) => ({
+        NAME: each.name,
+        KIND: each.kind,
+        ADDRESS: each.address,
+        STORES: String(each.storeIds.length),
+      }));
     });
 
   accounts

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { Command } from 'commander';
 import { Home } from '../../storage/home.ts';
 import { api, storeNames } from '../connection.ts';
-import { columns, confirm, print } from '../io.ts';
+import { confirm, print, printTable } from '../io.ts';
 import { YES } from '../options.ts';
 
 async function runShell(store: string): Promise<void> {
@@ -39,13 +39,12 @@ export function register(program: Command): void {
     .description('each store’s browser, sign-ins and last page')
     .action(async () => {
       const [slugs, sessions] = await Promise.all([storeNames('slug'), api.listSessions({})]);
-      const rows = sessions.map(({ storeId, state, sites, lastUrl }) => [
-        slugs.get(storeId) ?? storeId,
-        state,
-        sites.flatMap(({ site, signedIn }) => (signedIn ? [site] : [])).join(', '),
-        lastUrl ?? '',
-      ]);
-      print(sessions, columns(['STORE', 'STATE', 'SIGNED IN', 'LAST PAGE'], rows, 'No stores yet.'));
+      printTable(sessions, 'No stores yet.', ({ storeId, state, sites, lastUrl }) => ({
+        STORE: slugs.get(storeId) ?? storeId,
+        STATE: state,
+        'SIGNED IN': sites.flatMap(({ site, signedIn }) => (signedIn ? [site] : [])).join(', '),
+        'LAST PAGE': lastUrl ?? '',
+      }));
     });
 
   browser

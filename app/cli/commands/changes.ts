@@ -12,7 +12,7 @@ import { parseSubject } from '../../contract/subjects.ts';
 import { shown } from '../../contract/text.ts';
 import { api, stream } from '../connection.ts';
 import { saveNew } from '../files.ts';
-import { columns, print } from '../io.ts';
+import { columns, print, printTable } from '../io.ts';
 import { number, repeated } from '../options.ts';
 
 /** A write outside any change set goes by its place in the ledger. */
@@ -116,14 +116,13 @@ async function list(options: { store?: string; limit: number }): Promise<void> {
   ]
     .sort((a, b) => b.at.localeCompare(a.at))
     .slice(0, options.limit);
-  const rows = all.map(({ id, at, storeName, status, summary }) => [
-    id.slice(0, 8),
-    when(at),
-    storeName ?? '-',
-    status,
-    summary,
-  ]);
-  print(all, columns(['Id', 'When', 'Store', 'Status', 'What'], rows, 'Nothing has been changed yet.'));
+  printTable(all, 'Nothing has been changed yet.', ({ id, at, storeName, status, summary }) => ({
+    Id: id.slice(0, 8),
+    When: when(at),
+    Store: storeName ?? '-',
+    Status: status,
+    What: summary,
+  }));
 }
 
 async function ledger({ csv, limit, ...filter }: LedgerFilter & { csv?: string; limit: number }): Promise<void> {
@@ -131,16 +130,14 @@ async function ledger({ csv, limit, ...filter }: LedgerFilter & { csv?: string; 
     await saveNew(await stream('exportLedger', filter), csv, 0o600);
     return print({ file: csv }, `Written to ${csv}.`);
   }
-  const entries = await api.listLedger({ ...filter, limit });
-  const rows = entries.map((each) => [
-    when(each.at),
-    each.storeName ?? '-',
-    each.event,
-    each.askedBy,
-    each.approvedBy ?? '(trusted)',
-    each.editedBy ? `${each.summary} (edited by ${each.editedBy})` : each.summary,
-  ]);
-  print(entries, columns(['When', 'Store', 'Event', 'Asked by', 'Approved by', 'What'], rows, 'No entries.'));
+  printTable(await api.listLedger({ ...filter, limit }), 'No entries.', (each) => ({
+    When: when(each.at),
+    Store: each.storeName ?? '-',
+    Event: each.event,
+    'Asked by': each.askedBy,
+    'Approved by': each.approvedBy ?? '(trusted)',
+    What: each.editedBy ? `${each.summary} (edited by ${each.editedBy})` : each.summary,
+  }));
 }
 
 async function reads({ accept, remove, card }: { accept?: string; remove?: string; card?: string }): Promise<void> {
@@ -154,15 +151,13 @@ async function reads({ accept, remove, card }: { accept?: string; remove?: strin
     if (!id) throw new Error(`There is no open card ${card}. \`shopmux inbox list\` shows them.`);
     await api.markCardAsRead({ id });
   }
-  const all = await api.listSiteReads({});
-  const rows = all.map(({ id, endpoint, match, source, acceptedBy }) => [
-    id,
-    endpoint,
-    match.join(' '),
-    source,
-    acceptedBy ?? 'waits',
-  ]);
-  print(all, columns(['Id', 'Request', 'Sites', 'From', 'Accepted by'], rows, 'No reads have been added.'));
+  printTable(await api.listSiteReads({}), 'No reads have been added.', (read) => ({
+    Id: read.id,
+    Request: read.endpoint,
+    Sites: read.match.join(' '),
+    From: read.source,
+    'Accepted by': read.acceptedBy ?? 'waits',
+  }));
 }
 
 export function register(program: Command): void {

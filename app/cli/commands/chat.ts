@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { SERVICES } from '../../channels/chat/services.ts';
 import { type Chat, ChatTopic, type Hook } from '../../contract/channels.ts';
 import { api, requireServer } from '../connection.ts';
-import { columns, print, readSecret } from '../io.ts';
+import { print, printTable, readSecret } from '../io.ts';
 
 /** The URL, then any signing secret, apart by a space or a line. */
 async function readHook(): Promise<Hook> {
@@ -21,19 +21,13 @@ function withOptions(command: Command): Command {
 }
 
 function show(value: Chat | Chat[]): void {
-  const rows = [value]
-    .flat()
-    .map(({ name, service, topics, queued, deliveredAt, problem }) => [
-      name,
-      service,
-      topics.join(', '),
-      String(queued),
-      problem ?? `delivered at ${deliveredAt}`,
-    ]);
-  print(
-    value,
-    columns(['NAME', 'SERVICE', 'TOPICS', 'QUEUED', 'STATE'], rows, 'No chats. Add one with `shopmux chat add`.'),
-  );
+  printTable(value, 'No chats. Add one with `shopmux chat add`.', (chat) => ({
+    NAME: chat.name,
+    SERVICE: chat.service,
+    TOPICS: chat.topics.join(', '),
+    QUEUED: String(chat.queued),
+    STATE: chat.problem ?? `delivered at ${chat.deliveredAt}`,
+  }));
 }
 
 export function register(program: Command): void {

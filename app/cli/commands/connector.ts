@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Connector, ConnectorEdit } from '../../contract/connectors.ts';
 import { oneLine } from '../../platform/text.ts';
 import { api, requireServer, storeNames } from '../connection.ts';
-import { columns, print, readSecret } from '../io.ts';
+import { print, printTable, readSecret } from '../io.ts';
 import { repeated } from '../options.ts';
 
 interface Options {
@@ -30,18 +30,12 @@ async function fieldsOf({ url, header, description, store, read }: Options): Pro
 
 async function show(value: Connector | Connector[]): Promise<void> {
   const slugs = await storeNames('slug');
-  const rows = [value]
-    .flat()
-    .map(({ name, origin, stores, reads }) => [
-      name,
-      origin,
-      stores.map((id) => slugs.get(id)).join(', '),
-      reads.join(', '),
-    ]);
-  print(
-    value,
-    columns(['NAME', 'SERVER', 'STORES', 'READS'], rows, 'No connectors. Add one with `shopmux connector add`.'),
-  );
+  printTable(value, 'No connectors. Add one with `shopmux connector add`.', ({ name, origin, stores, reads }) => ({
+    NAME: name,
+    SERVER: origin,
+    STORES: stores.map((id) => slugs.get(id)).join(', '),
+    READS: reads.join(', '),
+  }));
 }
 
 export function register(program: Command): void {
@@ -71,14 +65,12 @@ export function register(program: Command): void {
     .command('tools <name>')
     .description('ask the server for its tools')
     .action(async (connector: string) => {
-      const tools = await api.listConnectorTools({ connector });
-      const rows = tools.map(({ name, isRead, claimsToRead, description }) => [
-        name,
-        isRead ? 'no' : 'yes',
-        claimsToRead ? 'yes' : '',
-        oneLine(description, 80),
-      ]);
-      print(tools, columns(['TOOL', 'ASKS', 'SAYS IT READS', 'DESCRIPTION'], rows, 'It has no tools.'));
+      printTable(await api.listConnectorTools({ connector }), 'It has no tools.', (tool) => ({
+        TOOL: tool.name,
+        ASKS: tool.isRead ? 'no' : 'yes',
+        'SAYS IT READS': tool.claimsToRead ? 'yes' : '',
+        DESCRIPTION: oneLine(tool.description, 80),
+      }));
     });
   command
     .command('remove <name>')

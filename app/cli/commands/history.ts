@@ -10,7 +10,7 @@ import {
 } from '../../contract/history.ts';
 import { rateTexts } from '../../history/profit-warnings.ts';
 import { api } from '../connection.ts';
-import { columns, note, print, say } from '../io.ts';
+import { columns, note, print, printTable, say } from '../io.ts';
 import { number, repeated } from '../options.ts';
 import { addFields } from '../schema-options.ts';
 import { readText, uploadOne } from '../files.ts';
@@ -118,15 +118,13 @@ export function register(program: Command): void {
     .description('show which days history has, and which it lacks')
     .option(...STORES)
     .action(async ({ store, period: wanted }: { store?: string[]; period?: string }) => {
-      const list = await api.getCoverage({ stores: store, period: wanted });
-      const rows = list.map((each) => [
-        each.store,
-        each.marketplace,
-        each.kind,
-        days(each.covered),
-        days(each.missing),
-      ]);
-      print(list, columns(['STORE', 'MARKETPLACE', 'KIND', 'HAS', 'LACKS'], rows, 'History is empty.'));
+      printTable(await api.getCoverage({ stores: store, period: wanted }), 'History is empty.', (each) => ({
+        STORE: each.store,
+        MARKETPLACE: each.marketplace,
+        KIND: each.kind,
+        HAS: days(each.covered),
+        LACKS: days(each.missing),
+      }));
     });
 
   history
@@ -135,14 +133,12 @@ export function register(program: Command): void {
     .option('--store <store>', 'only this store')
     .option('--limit <count>', 'how many, newest first', number)
     .action(async (filter: { store?: string; limit?: number }) => {
-      const list = await api.listHistorySources(filter);
-      const rows = list.map((each) => [
-        each.id.slice(0, 8),
-        each.store,
-        each.addedAt.slice(0, 10),
-        each.problem ? `Refused: ${each.problem}` : describe(each),
-      ]);
-      print(list, columns(['ID', 'STORE', 'ADDED', 'FILE'], rows, 'History is empty.'));
+      printTable(await api.listHistorySources(filter), 'History is empty.', (each) => ({
+        ID: each.id.slice(0, 8),
+        STORE: each.store,
+        ADDED: each.addedAt.slice(0, 10),
+        FILE: each.problem ? `Refused: ${each.problem}` : describe(each),
+      }));
     });
 
   history

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { CodeRule, Mailbox, MailDigest, MailLink } from '../../contract/channels.ts';
 import { api, requireServer, storeNames } from '../connection.ts';
-import { columns, print, readSecret } from '../io.ts';
+import { print, printTable, readSecret } from '../io.ts';
 import { repeated } from '../options.ts';
 
 function server(scheme: string): (text: string) => string {
@@ -58,18 +58,13 @@ function digestOf(flags: DigestFlags, old: MailDigest | null): MailDigest | null
 
 async function show(value: Mailbox | Mailbox[]): Promise<void> {
   const slugs = await storeNames('slug');
-  const rows = [value]
-    .flat()
-    .map(({ address, stores, smtp, digest, checkedAt, problem }) => [
-      address,
-      stores.map((link) => [slugs.get(link.store), link.address].filter(Boolean).join('=')).join(', ') || 'none',
-      digest ? `alerts to ${digest.to.join(', ')}` : smtp ? 'yes' : 'no',
-      problem ?? (checkedAt ? `read at ${checkedAt}` : 'signed in'),
-    ]);
-  print(
-    value,
-    columns(['ADDRESS', 'STORES', 'SENDS', 'STATE'], rows, 'No mailboxes. Add one with `shopmux mail add`.'),
-  );
+  const none = 'No mailboxes. Add one with `shopmux mail add`.';
+  printTable(value, none, ({ address, stores, smtp, digest, checkedAt, problem }) => ({
+    ADDRESS: address,
+    STORES: stores.map((link) => [slugs.get(link.store), link.address].filter(Boolean).join('=')).join(', ') || 'none',
+    SENDS: digest ? `alerts to ${digest.to.join(', ')}` : smtp ? 'yes' : 'no',
+    STATE: problem ?? (checkedAt ? `read at ${checkedAt}` : 'signed in'),
+  }));
 }
 
 export function register(program: Command): void {

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Connection, ConnectionService } from '../../contract/connections.ts';
 import { parseExactly } from '../../marketplaces/apis/replies.ts';
 import { api } from '../connection.ts';
-import { columns, print, readSecret } from '../io.ts';
+import { print, readSecret, tableOf } from '../io.ts';
 
 interface ConnectOptions {
   marketplace?: string;
@@ -28,22 +28,19 @@ async function readCredentials(service: string): Promise<Record<string, string>>
 }
 
 function table(connections: Connection[]): string {
-  const rows = connections.map(({ store, service, account, accountName, marketplaces, status, expires }) => [
-    store,
-    service,
-    account === accountName ? account : `${accountName} (${account})`,
-    marketplaces.join(', '),
-    status,
-    expires ?? '',
-  ]);
+  const none = 'No store is connected. Use `shopmux marketplace connect`.';
+  const rows = tableOf(connections, none, ({ store, service, account, accountName, marketplaces, ...state }) => ({
+    STORE: store,
+    SERVICE: service,
+    ACCOUNT: account === accountName ? account : `${accountName} (${account})`,
+    MARKETPLACES: marketplaces.join(', '),
+    STATUS: state.status,
+    'EXPIRES BY': state.expires ?? '',
+  }));
   const problems = connections.flatMap(({ store, problem, warning }) =>
     [problem, warning].flatMap((text) => (text ? `${store}: ${text}` : [])),
   );
-  const none = 'No store is connected. Use `shopmux marketplace connect`.';
-  return [
-    columns(['STORE', 'SERVICE', 'ACCOUNT', 'MARKETPLACES', 'STATUS', 'EXPIRES BY'], rows, none),
-    ...problems,
-  ].join('\n');
+  return [rows, ...problems].join('\n');
 }
 
 function guideTo({ id, name, gives, steps, fields, consentUrl }: ConnectionService): string {

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Price, Provider } from '../../contract/providers.ts';
 import { api, requireServer } from '../connection.ts';
-import { columns, print, readSecret } from '../io.ts';
+import { columns, print, printTable, readSecret } from '../io.ts';
 import { number } from '../options.ts';
 
 /** Cached tokens cost the input price unless theirs is given. */
@@ -14,19 +14,13 @@ function parsePrice(text: string): Price {
 const PRICE = ['--price <in,out[,cache-read,cache-write]>', 'US dollars per million tokens', parsePrice] as const;
 
 function show(value: Provider | Provider[]): void {
-  const rows = [value].flat().map(({ name, isDefault, baseUrl, model, prices }) => {
-    const price = prices[model];
-    return [
-      isDefault ? `${name} (default)` : name,
-      baseUrl,
-      model,
-      price ? `${price.input},${price.output}` : 'unknown',
-    ];
-  });
-  print(
-    value,
-    columns(['NAME', 'BASE URL', 'MODEL', 'PRICE'], rows, 'No providers. Add one with `shopmux provider add`.'),
-  );
+  const shown = (price?: Price): string => (price ? `${price.input},${price.output}` : 'unknown');
+  printTable(value, 'No providers. Add one with `shopmux provider add`.', (provider) => ({
+    NAME: provider.isDefault ? `${provider.name} (default)` : provider.name,
+    'BASE URL': provider.baseUrl,
+    MODEL: provider.model,
+    PRICE: shown(provider.prices[provider.model]),
+  }));
 }
 
 export function register(program: Command): void {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Param, Routine } from '../../contract/routines.ts';
 import { api } from '../connection.ts';
-import { columns, confirm, note, print } from '../io.ts';
+import { columns, confirm, note, print, printTable } from '../io.ts';
 import { readText } from '../files.ts';
 import { number, PARAM, YES } from '../options.ts';
 import { report, WAIT } from '../task-report.ts';
@@ -74,14 +74,12 @@ export function register(program: Command): void {
     .command('list')
     .description('list the routines')
     .action(async () => {
-      const all = await api.listRoutines({});
-      const rows = all.map(({ name, current, proposed, description }) => [
-        name,
-        `${current ?? '-'}`,
-        `${proposed ?? ''}`,
-        description,
-      ]);
-      print(all, columns(['NAME', 'VERSION', 'PROPOSED', 'DESCRIPTION'], rows, 'There are no routines.'));
+      printTable(await api.listRoutines({}), 'There are no routines.', ({ name, current, proposed, description }) => ({
+        NAME: name,
+        VERSION: `${current ?? '-'}`,
+        PROPOSED: `${proposed ?? ''}`,
+        DESCRIPTION: description,
+      }));
     });
   routine
     .command('show')

@@ -4,8 +4,8 @@ import type { PreviewDay, Rule, RulePreview, RuleResult, RuleTemplate } from '..
 import { oneLine } from '../../platform/text.ts';
 import { type JobOptions, targetOf, withTargetOptions } from '../batches.ts';
 import { api } from '../connection.ts';
-import { columns, confirm, print } from '../io.ts';
-import { number, PARAM, repeated, YES } from '../options.ts';
+import { confirm, print, printTable, tableOf } from '../io.ts';
+import { commandsShowing, number, PARAM, repeated, YES } from '../options.ts';
 
 type Options = Pick<JobOptions, 'store' | 'tag' | 'all' | 'param'> & { template?: string };
 type PermitOptions = Partial<Omit<PermissionTerms, 'fields'>> & {
@@ -65,23 +65,19 @@ function stateOf({ paused, results }: Rule): string {
 function show(rule: Rule): void {
   const { id, name, template, params, permission, results, owner } = rule;
   const pairs = Object.entries(params).map(([key, value]) => ` ${key}=${value}`);
-  const rows = results.map((result) => [
-    result.store,
-    result.marketplace ?? '',
-    result.at.slice(0, 16),
-    describeResult(result),
-  ]);
+  const runs = tableOf(results, 'It has not run yet. `shopmux rule preview` shows what it would do.', (result) => ({
+    STORE: result.store,
+    MARKETPLACE: result.marketplace ?? '',
+    'LAST RUN (UTC)': result.at.slice(0, 16),
+    RESULT: describeResult(result),
+  }));
   const lines = [
     `Rule ${name} (${id.slice(0, 8)}): ${stateOf(rule)}`,
     `Does:        ${template}${pairs.join('')}, with the rights of ${owner}`,
     `In:          ${whereOf(rule)}`,
     `Permission:  ${permission ? `${describeTerms(permission)}. Given by ${permission.grantedBy} for ${permission.stores.length} of its stores (${permission.id.slice(0, 8)})` : 'none, so any change waits for a person'}`,
     '',
-    columns(
-      ['STORE', 'MARKETPLACE', 'LAST RUN (UTC)', 'RESULT'],
-      rows,
-      'It has not run yet. `shopmux rule preview` shows what it would do.',
-    ),
+    runs,
   ];
   print(rule, lines.join('\n'));
 }
@@ -96,20 +92,20 @@ function gistOf({ problem, rowCount, alerts }: PreviewDay): string {
 }
 
 function describePreview({ storeName, marketplace, now, past }: RulePreview[number]): string {
-  const rows = now.rows.map(({ label, field, before, after, bid, permitted, reason }) => [
-    oneLine(label, 60),
-    field,
-    before ?? '',
-    bid ? `${after} at ${bid}` : after,
-    permitted ? 'unasked' : 'asks',
-    reason,
-  ]);
+  const rows = tableOf(now.rows, '', ({ label, field, before, after, bid, permitted, reason }) => ({
+    ITEM: oneLine(label, 60),
+    FIELD: field,
+    BEFORE: before ?? '',
+    AFTER: bid ? `${after} at ${bid}` : after,
+    APPLIES: permitted ? 'unasked' : 'asks',
+    REASON: reason,
+  }));
   const lines = [
     `${storeName}${marketplace ? ` (${marketplace})` : ''}`,
     ...past.map((day) => `  ${day.day}  ${gistOf(day)}`),
     `  Now         ${gistOf(now)}`,
     ...now.alerts.flatMap(({ items }) => (items.length ? `              ${items.join(', ')}` : [])),
-    columns(['ITEM', 'FIELD', 'BEFORE', 'AFTER', 'APPLIES', 'REASON'], rows, ''),
+    rows,
   ];
   return lines.filter(Boolean).join('\n');
 }
@@ -154,11 +150,7 @@ async function permit(reference: string, { field, store, yes, ...bounds }: Permi
 
 export function register(program: Command): void {
   const group = program.command('rule').description('watch history, and raise alerts or make changes, with no model');
-  const command = <O>(usage: string, description: string, act: (rule: string, options: O) => Promise<Rule>): Command =>
-    group
-      .command(usage)
-      .description(description)
-      .action(async (rule: string, options: O) => show(await act(rule, options)));
+  const command = commandsShowing(group, show);
 
   group
     .command('templates')
@@ -183,16 +175,14 @@ export function register(program: Command): void {
     .command('list')
     .description('list rules')
     .action(async () => {
-      const all = await api.listRules({});
-      const rows = all.map((rule) => [
-        rule.id.slice(0, 8),
-        oneLine(rule.name, 40),
-        rule.template,
-        whereOf(rule),
-        stateOf(rule),
-        rule.permission?.fields.join(', ') ?? '',
-      ]);
-      print(all, columns(['ID', 'NAME', 'TEMPLATE', 'IN', 'STATE', 'PERMITTED'], rows, 'No rules.'));
+      printTable(await api.listRules({}), 'No rules.', (rule) => ({
+        ID: rule.id.slice(0, 8),
+        NAME: oneLine(rule.name, 40),
+        TEMPLATE: rule.template,
+        IN: whereOf(rule),
+        STATE: stateOf(rule),
+        PERMITTED: rule.permission?.fields.join(', ') ?? '',
+      }));
     });
   command('show <rule>', 'show one, with its latest run in each store', (rule) => api.getRule({ rule }));
   command('run <rule>', 'run it now', (rule) => api.runRule({ rule }));

@@ -1,32 +1,17 @@
 import { basename } from 'node:path';
 import type { Command } from 'commander';
-import type { Autonomy } from '../../contract/actions.ts';
 import { messageOf } from '../../contract/errors.ts';
+import type { JobOptions } from '../batches.ts';
 import { api } from '../connection.ts';
 import { readText, upload } from '../files.ts';
-import {
-  autonomyOption,
-  type LimitOptions,
-  limitsOf,
-  MARKETPLACE,
-  PARAM,
-  repeated,
-  withLimitOptions,
-} from '../options.ts';
+import { autonomyOption, limitsOf, MARKETPLACE, PARAM, repeated, withLimitOptions } from '../options.ts';
 import { report, WAIT } from '../task-report.ts';
 
-interface Options extends LimitOptions {
-  script?: string;
-  routine?: string;
-  param?: Record<string, string>;
+interface Options extends Omit<JobOptions, 'store' | 'tag' | 'all' | 'goal'> {
   coordinate?: string[];
   store: boolean;
   plan?: boolean;
-  autonomy?: Autonomy;
-  marketplace?: string;
   attach?: string[];
-  provider?: string;
-  model?: string;
   schema?: string;
   wait?: boolean;
 }

@@ -4,8 +4,8 @@ import { Preview, type Schedule } from '../../contract/schedules.ts';
 import { oneLine } from '../../platform/text.ts';
 import { type JobOptions, reportBatch, targetOf, WAIT_FOR_BATCH, withJobOptions, workOf } from '../batches.ts';
 import { api, storeNames } from '../connection.ts';
-import { columns, confirm, print } from '../io.ts';
-import { number, YES } from '../options.ts';
+import { columns, confirm, print, printTable } from '../io.ts';
+import { commandsShowing, number, YES } from '../options.ts';
 import { describeTiming, localTime, timingOf, type TimingOptions, withTimingOptions } from '../timing-options.ts';
 
 type Options = JobOptions & TimingOptions;
@@ -32,16 +32,15 @@ async function show(schedule: Schedule): Promise<void> {
   print(schedule, lines.filter(Boolean).join('\n'));
 }
 
-function rowOf({ id, name, timing, nextRuns: [next], lastBatch, problem }: Schedule): string[] {
-  const when = next ? localTime(next, timing.zone) : 'paused';
-  return [
-    id.slice(0, 8),
-    oneLine(name, 40),
-    describeTiming(timing),
-    when,
-    lastBatch?.status ?? '',
-    oneLine(problem ?? '', 60),
-  ];
+async function list(): Promise<void> {
+  printTable(await api.listSchedules({}), 'No schedules.', ({ id, name, timing, nextRuns, lastBatch, problem }) => ({
+    ID: id.slice(0, 8),
+    NAME: oneLine(name, 40),
+    WHEN: describeTiming(timing),
+    NEXT: nextRuns[0] ? localTime(nextRuns[0], timing.zone) : 'paused',
+    LAST: lastBatch?.status ?? '',
+    PROBLEM: oneLine(problem ?? '', 60),
+  }));
 }
 
 async function showPreview({
@@ -65,25 +64,16 @@ async function edit(reference: string, options: Options & { name?: string }): Pr
 async function showState(schedule: string, { clear }: { clear?: string }): Promise<void> {
   if (clear) await api.clearScheduleState({ schedule, store: clear });
   const [state, names] = await Promise.all([api.listScheduleState({ schedule }), storeNames('name')]);
-  const rows = state.map(({ storeId, key, value }) => [
-    names.get(storeId) ?? '',
-    key,
-    oneLine(JSON.stringify(value), 80),
-  ]);
-  print(state, columns(['STORE', 'KEY', 'VALUE'], rows, 'Nothing is saved.'));
+  printTable(state, 'Nothing is saved.', ({ storeId, key, value }) => ({
+    STORE: names.get(storeId) ?? '',
+    KEY: key,
+    VALUE: oneLine(JSON.stringify(value), 80),
+  }));
 }
 
 export function register(program: Command): void {
   const group = program.command('schedule').description('run a job at set times');
-  const command = <O>(
-    usage: string,
-    description: string,
-    act: (schedule: string, options: O) => Promise<Schedule>,
-  ): Command =>
-    group
-      .command(usage)
-      .description(description)
-      .action(async (schedule: string, options: O) => show(await act(schedule, options)));
+  const command = commandsShowing(group, show);
 
   const add = command('add <name>', 'add a schedule', async (name, options: Options) => {
     const job = { target: targetOf(options) ?? {}, work: (await workOf(options)) ?? {} };
@@ -91,13 +81,7 @@ export function register(program: Command): void {
   });
   const change = command('edit <schedule>', 'change what is given, and keep the rest', edit);
   for (const each of [add, change.option('--name <name>', 'a new name')]) withJobOptions(withTimingOptions(each));
-  group
-    .command('list')
-    .description('list schedules, with the next run of each')
-    .action(async () => {
-      const all = await api.listSchedules({});
-      print(all, columns(['ID', 'NAME', 'WHEN', 'NEXT', 'LAST', 'PROBLEM'], all.map(rowOf), 'No schedules.'));
-    });
+  group.command('list').description('list schedules, with the next run of each').action(list);
   command('show <schedule>', 'show one, with its next runs', (schedule) => api.getSchedule({ schedule }));
   command('pause <schedule>', 'start no more runs', (schedule) => api.editSchedule({ schedule, paused: true }));
   command('resume <schedule>', 'go on from the next fire time', (schedule) =>

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { SyncStatus } from '../../contract/skills.ts';
 import { api } from '../connection.ts';
-import { columns, confirm, note, print } from '../io.ts';
+import { confirm, note, print, printTable } from '../io.ts';
 import { YES } from '../options.ts';
 
 const DESCRIPTION_WIDTH = 80;
@@ -18,13 +18,12 @@ function printStatus(status: SyncStatus): void {
 }
 
 async function list(): Promise<void> {
-  const skills = await api.listSkills({});
-  const rows = skills.map(({ name, source, description }) => [
-    name,
-    source,
-    description.length > DESCRIPTION_WIDTH ? `${description.slice(0, DESCRIPTION_WIDTH - 1)}…` : description,
-  ]);
-  print(skills, columns(['NAME', 'SOURCE', 'DESCRIPTION'], rows, 'There are no skills.'));
+  printTable(await api.listSkills({}), 'There are no skills.', ({ name, source, description }) => ({
+    NAME: name,
+    SOURCE: source,
+    DESCRIPTION:
+      description.length > DESCRIPTION_WIDTH ? `${description.slice(0, DESCRIPTION_WIDTH - 1)}…` : description,
+  }));
   for (const problem of (await api.getSyncStatus({})).problems) note(problem);
 }
 

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { Store } from '../../contract/stores.ts';
 import { api } from '../connection.ts';
-import { columns, confirm, print } from '../io.ts';
+import { confirm, print, printTable } from '../io.ts';
 import { repeated, YES } from '../options.ts';
 import type { EditFlags } from '../store-editing.ts';
 import { CLEARABLE, type Flags, withFields } from '../store-flags.ts';
@@ -31,22 +31,15 @@ function printStore(store: Store): void {
 }
 
 function printStores(stores: Store[]): void {
-  const rows = stores.map(({ slug, name, paused, backend, accounts, tags }) => [
-    slug,
-    name,
-    paused ? 'paused' : 'active',
-    backend.kind,
-    accounts.join(', '),
-    tags.join(', '),
-  ]);
-  print(
-    stores,
-    columns(
-      ['SLUG', 'NAME', 'STATE', 'BROWSER', 'ACCOUNTS', 'TAGS'],
-      rows,
-      'No stores yet. Add one with `shopmux store add NAME`.',
-    ),
-  );
+  const none = 'No stores yet. Add one with `shopmux store add NAME`.';
+  printTable(stores, none, ({ slug, name, paused, backend, accounts, tags }) => ({
+    SLUG: slug,
+    NAME: name,
+    STATE: paused ? 'paused' : 'active',
+    BROWSER: backend.kind,
+    ACCOUNTS: accounts.join(', '),
+    TAGS: tags.join(', '),
+  }));
 }
 
 // These load the schemas, which the other subcommands can do without.

@@ -3,7 +3,7 @@ import { TASK_STATUSES } from '../../contract/choices.ts';
 import type { Task } from '../../contract/tasks.ts';
 import { oneLine } from '../../platform/text.ts';
 import { api } from '../connection.ts';
-import { columns, confirm, print } from '../io.ts';
+import { confirm, print, printTable } from '../io.ts';
 import { upload } from '../files.ts';
 import { number, repeated, YES } from '../options.ts';
 import { report, statusOf, WAIT } from '../task-report.ts';
@@ -25,14 +25,12 @@ export function register(program: Command): void {
     .option('--before <id>', 'only those older than this task')
     .option('--limit <n>', 'at most this many (up to 500)', number, 100)
     .action(async (filter) => {
-      const tasks = await api.listTasks(filter);
-      const rows = tasks.map((each) => [
-        each.id.slice(0, 8),
-        each.store ?? '-',
-        statusOf(each),
-        oneLine(each.goal, 60),
-      ]);
-      print(tasks, columns(['ID', 'STORE', 'STATUS', 'GOAL'], rows, 'No tasks.'));
+      printTable(await api.listTasks(filter), 'No tasks.', (each) => ({
+        ID: each.id.slice(0, 8),
+        STORE: each.store ?? '-',
+        STATUS: statusOf(each),
+        GOAL: oneLine(each.goal, 60),
+      }));
     });
   task
     .command('show <id>')

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { Role, type User } from '../../contract/auth.ts';
 import { api, storeNames } from '../connection.ts';
-import { columns, confirm, note, print } from '../io.ts';
+import { columns, confirm, note, print, printTable } from '../io.ts';
 import { repeated, YES } from '../options.ts';
 
 interface Rights {
@@ -84,15 +84,13 @@ function registerTokens(tokens: Command): void {
     .command('list')
     .description('list everyone’s tokens')
     .action(async () => {
-      const list = await api.listTokens({});
-      const rows = list.map(({ id, name, user, stores, lastUsedAt }) => [
-        id,
-        name,
-        user,
-        String(stores?.length ?? 'all'),
-        lastUsedAt ?? 'never',
-      ]);
-      print(list, columns(['ID', 'NAME', 'USER', 'STORES', 'LAST USED'], rows, 'No tokens.'));
+      printTable(await api.listTokens({}), 'No tokens.', ({ id, name, user, stores, lastUsedAt }) => ({
+        ID: id,
+        NAME: name,
+        USER: user,
+        STORES: String(stores?.length ?? 'all'),
+        'LAST USED': lastUsedAt ?? 'never',
+      }));
     });
 
   tokens

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { Home } from '../../storage/home.ts';
 import { api } from '../connection.ts';
-import { columns, confirm, note, print, readSecret } from '../io.ts';
+import { confirm, note, print, printTable, readSecret } from '../io.ts';
 import { YES } from '../options.ts';
 
 function address(value: string): URL {
@@ -59,17 +59,15 @@ export function register(program: Command): void {
     .command('list')
     .description('show each worker’s health, load and stores')
     .action(async () => {
-      const workers = await api.listWorkers({});
-      const rows = workers.map(({ name, status, host, running, slots, stores, problem }) => [
-        name,
-        status,
-        host ?? '',
-        status === 'away' ? '' : `${running} of ${slots}`,
-        String(stores.length),
-        problem ?? '',
-      ]);
-      const heading = ['NAME', 'STATUS', 'HOST', 'TASKS', 'STORES', 'PROBLEM'];
-      print(workers, columns(heading, rows, 'No workers. Add one with `shopmux worker add`.'));
+      const none = 'No workers. Add one with `shopmux worker add`.';
+      printTable(await api.listWorkers({}), none, ({ name, status, host, running, slots, stores, problem }) => ({
+        NAME: name,
+        STATUS: status,
+        HOST: host ?? '',
+        TASKS: status === 'away' ? '' : `${running} of ${slots}`,
+        STORES: String(stores.length),
+        PROBLEM: problem ?? '',
+      }));
     });
   command
     .command('remove <name>')

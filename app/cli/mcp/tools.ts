@@ -5,6 +5,7 @@ import { lookup } from 'mime-types';
 import { z } from 'zod';
 import { operations, streamRoutes } from '../../contract/index.ts';
 import type { Task } from '../../contract/tasks.ts';
+import { readAtMost } from '../../platform/files.ts';
 import type { Connection } from '../connection.ts';
 
 interface Tool<I extends z.ZodObject> {
@@ -66,15 +67,9 @@ async function follow(id: string, seconds: number, { client }: Connection, signa
 async function readFile(file: { id: string; path: string }, { stream }: Connection): Promise<ContentBlock> {
   const download = await stream('downloadFile', file);
   const tooLarge = new Error(`${file.path} is too large to return. Open it at its path in filesOnDisk.`);
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of download) {
-    if ((size += chunk.length) > MAX_BINARY_BYTES) throw tooLarge;
-    chunks.push(chunk);
-  }
-  const bytes = Buffer.concat(chunks);
+  const bytes = await readAtMost(download, MAX_BINARY_BYTES, () => tooLarge);
   if (isUtf8(bytes) && !bytes.includes(0)) {
-    if (size > MAX_TEXT_BYTES) throw tooLarge;
+    if (bytes.length > MAX_TEXT_BYTES) throw tooLarge;
     return { type: 'text', text: bytes.toString() };
   }
   const mimeType = lookup(file.path) || 'application/octet-stream';

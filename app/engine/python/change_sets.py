@@ -11,16 +11,14 @@ from typing import Any
 from browser_harness import helpers as engine
 
 from helpers import HelperError
-from helpers.commands import send
 from helpers.grid_walk import views
 from page_applier.applier import OutOfTime, PageApplier
 from page_applier.tab import Stop
-from seller_files import _Reply
+from task_api import Json, Reply, call_as_helper, without_none
 
 __all__ = ["apply_changes", "changes_file", "check_changes", "get_changes", "propose_changes"]
 
 Changes = str | Mapping[str, Any]
-Json = dict[str, Any]
 
 OPEN = ("approved", "sent", "unknown", "failed")
 ROWS_TOLD = 10
@@ -36,7 +34,7 @@ def _call(name: str, changes: Changes, **more: Any) -> Json:
     identity = changes if isinstance(changes, str) else changes["id"]
     if identity is None:
         raise HelperError("This task is read-only, so the rows were only checked. There is nothing to apply.")
-    return _Reply(send("Shopmux.call", name=f"changes.{name}", input={"id": identity, **more}))
+    return Reply(call_as_helper(f"changes.{name}", {"id": identity, **more}))
 
 
 def propose_changes(
@@ -54,9 +52,8 @@ def propose_changes(
     apply: Python that applies CHANGE_SET on SITE later with no model, in place of apply_changes(CHANGE_SET).
     """
     plain = [{key: float(value) if isinstance(value, Decimal) else value for key, value in row.items()} for row in rows]
-    options = {"marketplace": marketplace, "title": title, "apply": apply, "site": site, "replaces": replaces}
-    proposal = {"rows": plain, **{key: value for key, value in options.items() if value is not None}}
-    changes = _Reply(send("Shopmux.call", name="changes.propose", input=proposal))
+    proposal = without_none(rows=plain, marketplace=marketplace, title=title, apply=apply, site=site, replaces=replaces)
+    changes = Reply(call_as_helper("changes.propose", proposal))
     print(f"[propose_changes] {changes['id'] or ''} {changes.pop('next')}", file=sys.stderr)
     return changes
 

@@ -48,9 +48,8 @@ class ForkServer:
         gc.freeze()
         while (status := self.collect()) is None and os.getppid() == parent:
             callers = {call.caller: pid for pid, call in self.calls.items()}
-            for ready in select.select([self.listener, self.woken, call_time.renewals, *callers], [], [], TICK_SECONDS)[
-                0
-            ]:
+            watched = [self.listener, self.woken, call_time.renewals, *callers]
+            for ready in select.select(watched, [], [], TICK_SECONDS)[0]:
                 if ready is self.listener:
                     self.begin(self.listener.accept()[0])
                 elif ready is self.woken:

@@ -1,12 +1,12 @@
-"""What a routine has beside the helpers."""
+"""What a routine has beside the helpers. Its state is a schedule's, for this store: outside one, nothing is kept."""
 
 import json
 import os
 from typing import Any
 
-from browser_harness import helpers as engine
+from task_api import call
 
-__all__ = ["CheckFailed", "check", "param", "worded"]
+__all__ = ["CheckFailed", "check", "load_state", "param", "save_state", "worded"]
 
 
 class CheckFailed(Exception):
@@ -28,4 +28,14 @@ def check(condition: object, expected: str) -> None:
 
 def worded(english: str, chinese: str) -> str:
     """Gives the English. Where that is a printed line, a check's words or a title, people see their own language."""
-    return str(engine.cdp("Shopmux.call", name="worded", input={"english": english, "chinese": chinese})["text"])
+    return str(call("worded", {"english": english, "chinese": chinese})["text"])
+
+
+def load_state(key: str, default: Any = None) -> Any:
+    """Give what the last run that ended done saved under this key, or the default."""
+    return call("loadState", {"key": key}).get("value", default)
+
+
+def save_state(key: str, value: Any) -> None:
+    """Save a JSON value, such as a cursor, for the next run. It takes effect only if this run ends done."""
+    call("saveState", {"key": key, "value": value})

@@ -6,54 +6,7 @@ import re as _re
 import sys as _sys
 from typing import Any as _Any
 
-from browser_harness import helpers as _engine
-
-_PRINTED_CHARACTERS = 4000
-_ITEMS_SHOWN = (30, 15, 10, 5, 3, 2, 1)
-
-
-def _abridged(value: _Any, shown: int, count: int | None = None) -> _Any:
-    if isinstance(value, dict):
-        long = value.get("longLists", {}) if isinstance(value, _Reply) else {}
-        return {
-            key: each if key == "warnings" else _abridged(each, shown, long.get(key, {}).get("count"))
-            for key, each in value.items()
-        }
-    if not isinstance(value, list):
-        return value
-    hidden = (count or len(value)) - min(shown, len(value))
-    more = [f"... {hidden} more, not printed"] if hidden > 0 else []
-    return [_abridged(each, shown) for each in value[:shown]] + more
-
-
-def _printed(value: _Any) -> str:
-    """With as many items of each list as fit, and every warning."""
-    for shown in _ITEMS_SHOWN:
-        text = repr(_abridged(value, shown))
-        if len(text) <= _PRINTED_CHARACTERS:
-            break
-    return text
-
-
-class _Reply(dict[str, _Any]):
-    """Its lists are whole. Only printing it cuts them, to spare an agent's context.
-
-    A very long list is in a file, named under "longLists", which is read when the list is first asked for.
-    """
-
-    def __getitem__(self, key: str) -> _Any:
-        long = super().get("longLists", {}).get(key)
-        if long and key not in vars(self).setdefault("_loaded", set()):
-            with open(long["file"], encoding="utf-8") as file:
-                self[key] = _json.load(file)
-            vars(self)["_loaded"].add(key)
-        return super().__getitem__(key)
-
-    def get(self, key: str, default: _Any = None) -> _Any:
-        return self[key] if key in self else default
-
-    def __repr__(self) -> str:
-        return _printed(self)
+import task_api as _api
 
 
 def _with_python_options(message: str) -> str:
@@ -61,12 +14,9 @@ def _with_python_options(message: str) -> str:
 
 
 def _call(name: str, arguments: dict[str, _Any]) -> dict[str, _Any]:
-    given = {
-        _re.sub(r"_(.)", lambda match: match[1].upper(), key): value
-        for key, value in arguments.items()
-        if value is not None
-    }
-    reply = _Reply(_engine.cdp("Shopmux.call", name=name, input={"cwd": _os.getcwd(), "arguments": given}))
+    filled = _api.without_none(**arguments)
+    given = {_re.sub(r"_(.)", lambda match: match[1].upper(), key): value for key, value in filled.items()}
+    reply = _api.Reply(_api.call(name, {"cwd": _os.getcwd(), "arguments": given}))
     if "warnings" in reply:
         reply["warnings"] = [
             _with_python_options(each) if isinstance(each, str) else each for each in reply["warnings"]
@@ -86,7 +36,7 @@ class Table(list[dict[str, _Any]]):
     warnings: list[str]
 
     def __repr__(self) -> str:
-        return _printed(self)
+        return _api.printed(self)
 
     @property
     def rows(self) -> list[dict[str, _Any]]:

@@ -4,15 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from helpers import HelperError
-from helpers.commands import send
+from task_api import Json, call_as_helper, without_none
 
 __all__ = ["api_connections", "export_ads", "read_api", "sync_history"]
-
-Json = dict[str, Any]
-
-
-def _call(name: str, **given: Any) -> Json:
-    return send("Shopmux.call", name=f"apis.{name}", input={key: v for key, v in given.items() if v is not None})
 
 
 def _listed(given: str | Iterable[Any] | None) -> list[str] | None:
@@ -21,7 +15,7 @@ def _listed(given: str | Iterable[Any] | None) -> list[str] | None:
 
 def api_connections() -> list[Json]:
     """The store's connections, each {service, marketplaces, lists, syncs, working}. Empty if it has none."""
-    return list(_call("connections")["connections"])
+    return list(call_as_helper("apis.connections", {})["connections"])
 
 
 def read_api(what: str, ids: str | Iterable[Any] | None = None, marketplace: str | None = None) -> list[Json]:
@@ -29,12 +23,13 @@ def read_api(what: str, ids: str | Iterable[Any] | None = None, marketplace: str
 
     ids: SKUs for listings, and campaigns' ids for the others.
     """
-    return list(_call("read", what=what, ids=_listed(ids), marketplace=marketplace)["rows"])
+    return list(call_as_helper("apis.read", without_none(what=what, ids=_listed(ids), marketplace=marketplace))["rows"])
 
 
 def sync_history(kinds: str | Iterable[str] | None = None, period: str | None = None) -> str:
     """Fetches orders, transactions, ads or stock into history, and says how many rows. Raises unless all came."""
-    while (outcome := _call("sync", kinds=_listed(kinds), period=period))["status"] == "running":
+    wanted = without_none(kinds=_listed(kinds), period=period)
+    while (outcome := call_as_helper("apis.sync", wanted))["status"] == "running":
         pass
     if outcome["status"] != "done":
         raise HelperError(outcome["text"])
@@ -43,4 +38,4 @@ def sync_history(kinds: str | Iterable[str] | None = None, period: str | None = 
 
 def export_ads(period: str = "last 30 days", marketplace: str | None = None) -> str:
     """Writes today's bids and budgets with history's figures as a bulk export, for audit_ads, and gives its path."""
-    return str(_call("exportAds", period=period, marketplace=marketplace)["file"])
+    return str(call_as_helper("apis.exportAds", without_none(period=period, marketplace=marketplace))["file"])

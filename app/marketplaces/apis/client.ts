@@ -5,7 +5,7 @@ import { gunzip } from 'node:zlib';
 import { request as httpRequest } from 'undici';
 import { z } from 'zod';
 import { AppError } from '../../contract/errors.ts';
-import { hasCode } from '../../platform/files.ts';
+import { hasCode, readAtMost } from '../../platform/files.ts';
 import { dispatcherFor } from '../../platform/outbound.ts';
 import { oneLine } from '../../platform/text.ts';
 import { say } from './messages.ts';
@@ -191,13 +191,7 @@ export class ApiClient {
         bodyTimeout: SILENCE_MS,
         signal,
       });
-      const chunks: Buffer[] = [];
-      let size = 0;
-      for await (const chunk of body) {
-        if ((size += chunk.length) > MAX_BYTES) throw this.tooLarge();
-        chunks.push(chunk);
-      }
-      return { status: statusCode, headers, content: Buffer.concat(chunks) };
+      return { status: statusCode, headers, content: await readAtMost(body, MAX_BYTES, () => this.tooLarge()) };
     } catch (error) {
       signal.throwIfAborted();
       if (error instanceof AppError) throw error;

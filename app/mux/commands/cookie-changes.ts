@@ -4,10 +4,7 @@ import { isParams, type Params } from '../wire/protocol.ts';
 const SETTING = { kind: 'cookies', summary: 'Set cookies' } as const;
 const CLEARING = { kind: 'consequential', summary: 'Clear cookies, which may sign the store out' } as const;
 
-export const COOKIE_CHANGES: ReadonlyMap<string, Pick<Action, 'kind' | 'summary'>> = new Map<
-  string,
-  Pick<Action, 'kind' | 'summary'>
->([
+export const COOKIE_CHANGES = new Map<string, Pick<Action, 'kind' | 'summary'>>([
   ['Network.setCookie', SETTING],
   ['Network.setCookies', SETTING],
   ['Storage.setCookies', SETTING],

@@ -1,6 +1,7 @@
 import type { Text } from '../../contract/text.ts';
+import { within } from '../../platform/clock.ts';
 import { say } from '../messages.ts';
-import { type BrowserCdp, within } from '../wire/browser-cdp.ts';
+import type { BrowserCdp } from '../wire/browser-cdp.ts';
 import { CdpError } from '../wire/protocol.ts';
 import type { Router } from '../wire/router.ts';
 import type { Tab } from '../tabs/ownership.ts';

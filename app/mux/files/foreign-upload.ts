@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
+import type { Protocol } from 'devtools-protocol';
 import { lookup } from 'mime-types';
 import type { BrowserCdp } from '../wire/browser-cdp.ts';
 import { valueFrom } from '../pages/page.ts';
@@ -26,12 +27,7 @@ const ATTACH = `function () {
 
 /** Does the work of `DOM.setFileInputFiles` for a browser that cannot read our disk, on the session that asked. */
 export async function sendFiles(cdp: BrowserCdp, session: string, params: Params): Promise<void> {
-  const { files, nodeId, backendNodeId, objectId } = params as {
-    files: string[];
-    nodeId?: number;
-    backendNodeId?: number;
-    objectId?: string;
-  };
+  const { files, nodeId, backendNodeId, objectId } = params as Params & Protocol.DOM.SetFileInputFilesRequest;
   const sizes = await Promise.all(files.map(async (path) => (await stat(path)).size));
   if (sizes.reduce((sum, size) => sum + size, 0) > MAX_MEGABYTES * 1024 * 1024) {
     throw new CdpError(`This store’s browser takes uploads over its connection, up to ${MAX_MEGABYTES} MB at a time.`);

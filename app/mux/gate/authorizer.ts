@@ -1,13 +1,13 @@
 import { hash } from 'node:crypto';
 import { type Action, NO_DEED } from '../../contract/actions.ts';
 import { textOf } from '../../contract/errors.ts';
+import { within } from '../../platform/clock.ts';
 import { log } from '../../platform/log.ts';
 import { say } from '../messages.ts';
 import type { Pictures } from '../pages/pictures.ts';
 import type { Tab } from '../tabs/ownership.ts';
 import type { TabOwner } from '../tabs/owner.ts';
 import type { Picture, Ruling } from '../types.ts';
-import { within } from '../wire/browser-cdp.ts';
 
 const ANSWER_MS = 10_000;
 

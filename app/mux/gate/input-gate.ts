@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { shown } from '../../contract/text.ts';
+import { within } from '../../platform/clock.ts';
 import { sha256Of } from '../../platform/files.ts';
 import { effectOf, isSignIn, namesWrite } from '../../policy/gate/controls.ts';
 import { NO_SCENE } from '../../policy/gate/attribution.ts';
@@ -7,7 +8,7 @@ import { elementReached, inOwnWorld } from '../pages/page.ts';
 import type { Tab } from '../tabs/ownership.ts';
 import type { Tabs } from '../tabs/tabs.ts';
 import type { TabOwner } from '../tabs/owner.ts';
-import { type BrowserCdp, within } from '../wire/browser-cdp.ts';
+import type { BrowserCdp } from '../wire/browser-cdp.ts';
 import { CdpError, type Command, holdsString } from '../wire/protocol.ts';
 import type { ClientSession } from '../wire/router.ts';
 import { activityOf, type TakenStep } from './activity.ts';

@@ -1,4 +1,4 @@
-import { within } from '../wire/browser-cdp.ts';
+import { within } from '../../platform/clock.ts';
 
 const REPORT_MS = 3000;
 const MAX_REMEMBERED = 2000;

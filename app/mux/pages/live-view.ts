@@ -8,6 +8,7 @@ import type { OpenBrowsers } from '../open-browsers.ts';
 import type { Tab } from '../tabs/ownership.ts';
 import type { TabOwner } from '../tabs/owner.ts';
 import type { Viewer } from '../types.ts';
+import type { BrowserCdp } from '../wire/browser-cdp.ts';
 
 const FOLLOW_MS = 250;
 const FRAME_MS = 80;
@@ -70,28 +71,20 @@ export class LiveView implements Viewer {
   private async perform(input: Exclude<LiveInput, { type: 'control' }>): Promise<void> {
     if (this.owner.controller !== this || !this.shown) return;
     const { guarded, tab } = this.shown;
-    const { cdp } = guarded;
     // Not awaited: the browser keeps the order, and a click that opens a dialog is answered only once that closes.
+    const tell: BrowserCdp['tell'] = (method, params) => guarded.cdp.tell(method, params, tab.session);
     switch (input.type) {
       case 'mouse': {
         const { action, x, y, button, clickCount, modifiers } = input;
         const buttons = action === 'mouseReleased' ? 0 : BUTTONS[button];
-        return void cdp.tell(
-          'Input.dispatchMouseEvent',
-          { type: action, x, y, button, buttons, clickCount, modifiers },
-          tab.session,
-        );
+        return void tell('Input.dispatchMouseEvent', { type: action, x, y, button, buttons, clickCount, modifiers });
       }
       case 'wheel':
-        return void cdp.tell('Input.dispatchMouseEvent', { ...input, type: 'mouseWheel' }, tab.session);
+        return void tell('Input.dispatchMouseEvent', { ...input, type: 'mouseWheel' });
       case 'dialog':
-        return void cdp.tell(
-          'Page.handleJavaScriptDialog',
-          { accept: input.accept, promptText: input.text },
-          tab.session,
-        );
+        return void tell('Page.handleJavaScriptDialog', { accept: input.accept, promptText: input.text });
       case 'text':
-        return void cdp.tell('Input.insertText', { text: input.text }, tab.session);
+        return void tell('Input.insertText', { text: input.text });
       case 'key': {
         const { action, key, code, keyCode, modifiers } = input;
         const isShortcut = (modifiers & 6) !== 0 && (modifiers & 1) === 0;
@@ -106,19 +99,15 @@ export class LiveView implements Viewer {
           text,
           commands: command ? [command] : [],
         } as const;
-        return void cdp.tell(
-          'Input.dispatchKeyEvent',
-          action === 'up' ? { ...event, type: 'keyUp' } : pressed,
-          tab.session,
-        );
+        return void tell('Input.dispatchKeyEvent', action === 'up' ? { ...event, type: 'keyUp' } : pressed);
       }
       case 'back':
         // The protocol's own way is refused just after a page has been replaced.
-        return void cdp.tell('Runtime.evaluate', { expression: 'history.back()' }, tab.session);
+        return void tell('Runtime.evaluate', { expression: 'history.back()' });
       case 'navigate': {
         const url = /^\w+:\/\/|^about:/.test(input.url.trim()) ? input.url.trim() : `https://${input.url.trim()}`;
         guarded.guard.checkPage(url, this.owner);
-        return void cdp.tell('Page.navigate', { url }, tab.session);
+        return void tell('Page.navigate', { url });
       }
     }
   }

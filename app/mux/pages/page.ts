@@ -23,14 +23,15 @@ export function framesIn({ frame, childFrames = [] }: Protocol.Page.FrameTree): 
   return [frame.id, ...childFrames.flatMap(framesIn)];
 }
 
-/** The frame's document, in a world where the page's scripts cannot see or alter what the mux runs. */
+/** A context in which the page's scripts cannot see or alter what the mux runs. */
+async function worldIn(cdp: BrowserCdp, session: string, frameId: string): Promise<number> {
+  return (await cdp.call('Page.createIsolatedWorld', { frameId, worldName: WORLD }, session)).executionContextId;
+}
+
+/** The frame's document, in the mux's world. */
 export async function documentOf(cdp: BrowserCdp, session: string, frameId: string): Promise<Handle> {
-  const world = await cdp.call('Page.createIsolatedWorld', { frameId, worldName: WORLD }, session);
-  const found = await cdp.call(
-    'Runtime.evaluate',
-    { expression: 'document', contextId: world.executionContextId },
-    session,
-  );
+  const contextId = await worldIn(cdp, session, frameId);
+  const found = await cdp.call('Runtime.evaluate', { expression: 'document', contextId }, session);
   return { session, objectId: unwrap(found).objectId ?? '' };
 }
 
@@ -61,7 +62,7 @@ export async function inOwnWorld(cdp: BrowserCdp, given: Handle, session: string
     nodeOf(given.objectId),
     nodeOf(unwrap(root).objectId),
   ]);
-  const { executionContextId } = await cdp.call('Page.createIsolatedWorld', { frameId, worldName: WORLD }, session);
+  const executionContextId = await worldIn(cdp, session, frameId);
   const { object } = await cdp.call('DOM.resolveNode', { backendNodeId, executionContextId }, session);
   return { session, objectId: object.objectId ?? '' };
 }
@@ -120,8 +121,7 @@ export async function elementReached(
   let session = '';
   for (let frameId = top; ; ) {
     session = tabs.get(frameId)?.session ?? session;
-    const world = await cdp.call('Page.createIsolatedWorld', { frameId, worldName: WORLD }, session);
-    const contextId = world.executionContextId;
+    const contextId = await worldIn(cdp, session, frameId);
     const inFrame = at ? { x: at.x - offset.x, y: at.y - offset.y } : null;
     const expression = `(${REACHED}).call(document, ${JSON.stringify(inFrame)})`;
     const found = unwrap(await cdp.call('Runtime.evaluate', { expression, contextId }, session));

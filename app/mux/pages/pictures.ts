@@ -1,10 +1,11 @@
+import { within } from '../../platform/clock.ts';
 import type { StoreRules } from '../rules.ts';
 import { maskSecrets } from '../secrets/masking.ts';
 import type { Tab } from '../tabs/ownership.ts';
 import type { Tabs } from '../tabs/tabs.ts';
 import type { TabOwner } from '../tabs/owner.ts';
 import type { Picture } from '../types.ts';
-import { type BrowserCdp, within } from '../wire/browser-cdp.ts';
+import type { BrowserCdp } from '../wire/browser-cdp.ts';
 
 const PICTURE_MS = 5000;
 

@@ -1,9 +1,10 @@
+import { within } from '../../platform/clock.ts';
 import { say } from '../messages.ts';
 import type { Tab } from '../tabs/ownership.ts';
 import type { Tabs } from '../tabs/tabs.ts';
 import type { ScriptReach } from '../tabs/script-reach.ts';
 import type { TabOwner } from '../tabs/owner.ts';
-import { type BrowserCdp, within } from '../wire/browser-cdp.ts';
+import type { BrowserCdp } from '../wire/browser-cdp.ts';
 import type { Command } from '../wire/protocol.ts';
 import type { ClientSession } from '../wire/router.ts';
 import { type FormText, load, readForm, restoreForm } from './field.ts';

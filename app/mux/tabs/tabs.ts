@@ -1,6 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
+import { within } from '../../platform/clock.ts';
 import { say } from '../messages.ts';
-import { type BrowserCdp, within } from '../wire/browser-cdp.ts';
+import type { BrowserCdp } from '../wire/browser-cdp.ts';
 import { Ownership, type Tab, type Target } from './ownership.ts';
 import { CdpError } from '../wire/protocol.ts';
 import type { TabOwner } from './owner.ts';

@@ -1,6 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import { z } from 'zod';
-import { type BrowserCdp, within } from '../wire/browser-cdp.ts';
+import { within } from '../../platform/clock.ts';
+import type { BrowserCdp } from '../wire/browser-cdp.ts';
 import { CdpError, type Params } from '../wire/protocol.ts';
 import type { ClientSession } from '../wire/router.ts';
 import type { Tab, Target } from './ownership.ts';

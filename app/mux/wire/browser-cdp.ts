@@ -1,6 +1,5 @@
 import { EventEmitter } from 'node:events';
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
-import { afterAwake } from '../../platform/clock.ts';
 import { CdpError, type Command, FIRST_OWN_ID } from './protocol.ts';
 
 type Commands = ProtocolMapping.Commands;
@@ -86,13 +85,4 @@ export class BrowserCdp {
     for (const call of this.calls.values()) call.reject(error);
     this.calls.clear();
   }
-}
-
-/** Undefined if the work takes longer; it is not cancelled. */
-export async function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
-  let cancel: (() => void) | undefined;
-  const late = new Promise<undefined>((resolve) => {
-    cancel = afterAwake(ms, () => resolve(undefined));
-  });
-  return Promise.race([work, late]).finally(cancel);
 }

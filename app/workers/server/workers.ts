@@ -7,7 +7,7 @@ import { AppError } from '../../contract/errors.ts';
 import type { Text } from '../../contract/text.ts';
 import type { Worker } from '../../contract/workers.ts';
 import type { RuleSnapshot } from '../../mux/types.ts';
-import { within } from '../../mux/wire/browser-cdp.ts';
+import { within } from '../../platform/clock.ts';
 import type { Feed } from '../../platform/feed.ts';
 import { log } from '../../platform/log.ts';
 import type { SettingsFile } from '../../storage/settings.ts';

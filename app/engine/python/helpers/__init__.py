@@ -1,8 +1,7 @@
 """The helpers that every script gets. They replace the engine's of the same names."""
 
-from .approvals import one_deed
 from .choosing import select_option, set_checked
-from .effects import handle_dialog, wait_for_load
+from .effects import handle_dialog, one_deed, wait_for_load
 from .errors import HelperError
 from .files import capture_screenshot, download, list_downloads, upload_file
 from .filling import fill_input

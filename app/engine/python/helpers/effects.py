@@ -1,4 +1,4 @@
-"""Waiting for what an action sets off: its requests, and a navigation."""
+"""Waiting for what an action sets off: its requests, a navigation, and a refusal."""
 
 import atexit
 import time
@@ -10,7 +10,7 @@ from browser_harness import helpers as engine
 import awake_clock as clock
 
 from .changes import until
-from .commands import open_dialog
+from .commands import open_dialog, send
 from .errors import DialogOpen, HelperError, NotReady, PageChanged, Refused, note
 from .frames import Frame, call_top_frame, frame_sessions
 from .load_errors import load_failure
@@ -115,3 +115,14 @@ def handle_dialog(accept: bool, text: str | None = None) -> str:
         answer = dialog.get("defaultPrompt", "") if text is None else text
         engine.cdp("Page.handleJavaScriptDialog", accept=accept, promptText=answer)
     return str(dialog["message"])
+
+
+@contextmanager
+def one_deed() -> Iterator[None]:
+    """Around the steps of one reply, refund or the like. A refusal ends only this block, with a note."""
+    try:
+        yield
+        # A refused request is reported at the next command, which must not be the next deed's.
+        send("Shopmux.endDeed")
+    except Refused as refusal:
+        note(str(refusal))

@@ -180,10 +180,7 @@ def capture_screenshot(path: FilePath | None = None, full: bool = False, max_dim
     wanted.parent.mkdir(parents=True, exist_ok=True)
     for number in itertools.count(1):
         free = wanted.with_stem(f"{wanted.stem}-{number}") if number > 1 else wanted
-        try:
-            with free.open("xb") as file:
-                file.write(picture)
-        except FileExistsError:
-            continue
-        break
+        with suppress(FileExistsError), free.open("xb") as file:
+            file.write(picture)
+            break
     return str(free)

@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from .errors import HelperError, PageChanged, Stale
@@ -40,11 +41,9 @@ class References:
         document, node, role, name, row = json.loads(key)
         frame = next((frame for frame in frames if frame.document == document), None)
         was = Element(frame or frames[0], node, role, name, row)
-        try:
+        with suppress(PageChanged):
             if frame and was.call("isConnected") and _key(was.call("identify")) == key:
                 return was
-        except PageChanged:
-            pass
         raise Stale(f"{reference} ({was}) is stale: the page has changed. Call outline() for new references.")
 
 

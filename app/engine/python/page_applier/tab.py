@@ -39,7 +39,6 @@ def message(key: str, **params: str | int | Json) -> Json:
 class Exchange:
     """A request of the page's, with the last answer that it got."""
 
-    method: str
     url: str
     status: int = 0
     error: str = ""
@@ -149,9 +148,7 @@ class Tab:
             known = self._exchanges.get(params.get("requestId", ""))
             match event["method"]:
                 case "Network.requestWillBeSent" if not known and params.get("type") in ("Document", "XHR", "Fetch"):
-                    self._exchanges[params["requestId"]] = Exchange(
-                        params["request"]["method"], params["request"]["url"]
-                    )
+                    self._exchanges[params["requestId"]] = Exchange(params["request"]["url"])
                 case "Network.responseReceived" if known:
                     known.status = params["response"]["status"]
                 case "Network.loadingFailed" if known and not known.status:

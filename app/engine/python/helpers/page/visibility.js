@@ -109,7 +109,6 @@ function installVisibility() {
     },
     styleOf,
     isLaidOut,
-    isConcealed,
     codeEditorOf,
     twinOf,
     faceOf,
