@@ -11,6 +11,15 @@ import { Browsers } from './browsers/pool.ts';
 import { Business } from './business/business.ts';
 import { Changes } from './changes/changes.ts';
 import { Channels } from './channels/channels.ts';
+import { Outbox } from './channels/chat/outbox.ts';
+import { Webhooks } from './channels/chat/webhooks.ts';
+import { EmailedCodes } from './channels/mail/codes.ts';
+import { MailDigests } from './channels/mail/digest.ts';
+import { MailIndex } from './channels/mail/mail-index.ts';
+import { Mailboxes } from './channels/mail/mailboxes.ts';
+import { mailOperations } from './channels/mail/operations.ts';
+import { MailboxSync } from './channels/mail/sync.ts';
+import { MailWaits } from './channels/mail/waits.ts';
 import { Connections } from './connections/connections.ts';
 import { Connectors } from './connectors/connectors.ts';
 import { Effects } from './effects/effects.ts';
@@ -26,9 +35,18 @@ import { historyWantedCall } from './routines/history-wanted.ts';
 import { Routines } from './routines/routines.ts';
 import { RoutineVersions } from './routines/versions.ts';
 import { RulePublisher } from './rule-publisher.ts';
+import { RuleActions } from './rules/actions.ts';
 import { HealthReadings } from './rules/health-readings.ts';
+import { Previews } from './rules/preview.ts';
+import { RuleRecords } from './rules/records.ts';
 import { Rules } from './rules/rules.ts';
-import { ScheduleRecords } from './schedules/records.ts';
+import { RuleRuns } from './rules/runs.ts';
+import { BatchViews } from './schedules/batch-views.ts';
+import { Batches } from './schedules/batches.ts';
+import { Firing } from './schedules/firing.ts';
+import { SchedulePlans } from './schedules/plans.ts';
+import { BatchRecords, ScheduleRecords } from './schedules/records.ts';
+import { BatchRunner } from './schedules/runner.ts';
 import { Schedules } from './schedules/schedules.ts';
 import { ScheduleState } from './schedules/state.ts';
 import { Skills } from './skills/skills.ts';
@@ -144,10 +162,15 @@ export async function startServices(
   const forSync = { ...storage, ...taskState, settings, connections, history };
   const sync = closing(new Sync(forSync));
   const connectors = new Connectors(storage);
-  const outward = { outbound, clock, consoleUrl: address.url };
-  const channels = closing(
-    new Channels({ ...storage, ...taskState, ...outward, stateOf: (id) => scheduleState.of(id) }),
-  );
+  const forChannels = { ...storage, ...taskState, outbound, clock, consoleUrl: address.url };
+  const mailboxes = new Mailboxes(forChannels);
+  const mailSync = closing(new MailboxSync(forChannels, mailboxes));
+  const forMail = { ...forChannels, mailboxes, sync: mailSync, index: new MailIndex(database, mailboxes) };
+  const [codes, mailWaits] = [new EmailedCodes(forMail), new MailWaits(forMail)];
+  const digests = new MailDigests(forChannels, mailboxes);
+  const webhooks = closing(new Webhooks(forChannels));
+  const chats = new Outbox(forChannels, webhooks);
+  const channels = closing(new Channels({ database, alerts }, mailSync, mailWaits, digests, chats));
   const isScheduled = (routine: string): boolean => scheduleRecords.usesRoutine(routine);
   const routines = new Routines({ database, feed, skills, versions, approvals, isScheduled });
   const effects = new Effects(stores, changes, history);
@@ -159,7 +182,7 @@ export async function startServices(
     historyWantedCall({ stores, history, connections }),
     ...syncOperations(sync, forSync),
     ...historyCalls({ history, stores, records, artifacts }),
-    ...channels.operations,
+    ...mailOperations({ ...forMail, stateOf: (id) => scheduleState.of(id) }, mailWaits, codes),
     ...scheduleState.operations,
     ...taskAlerts.operations,
     ...sellerCalls({
@@ -174,7 +197,7 @@ export async function startServices(
   const rules = closing(
     new RulePublisher(feed, machines, {
       stores,
-      secretsOf: (id) => [...secrets.open(id), ...channels.codes.secretsOf(id)],
+      secretsOf: (id) => [...secrets.open(id), ...codes.secretsOf(id)],
       siteRules: () => changes.reads.siteRules(),
       ownPorts,
     }),
@@ -220,16 +243,25 @@ export async function startServices(
   const perStore = { sightings, backends, engine, workers, machines, tasks, providers, history };
   const lifecycle = new StoreLifecycle({ ...storage, ...perStore, mux: machines, browsers: machines, ownPorts });
   const forSchedules = { ...storage, users: auth.users, secrets, providers, approvals, alerts, tasks };
-  const schedules = closing(new Schedules(forSchedules, scheduleRecords, scheduleState));
-  schedules.batches.onEnd((batch) => channels.chats.batchEnded(batch));
+  const batchViews = new BatchViews(forSchedules, new BatchRecords(storage));
+  const batches = new Batches(forSchedules, batchViews, new BatchRunner(forSchedules, scheduleState, batchViews));
+  const plans = new SchedulePlans(forSchedules, scheduleRecords);
+  const firing = new Firing(forSchedules, scheduleRecords, plans, batches);
+  const schedules = closing(new Schedules(forSchedules, scheduleRecords, scheduleState, plans, firing, batches));
+  batches.runner.onEnd((batch) => chats.batchEnded(batch));
   onClose(routines.followSkills());
-  const forRules = { history, health, changes, connections, versions, sightings };
-  const standingRules = new Rules({ ...forSchedules, ...forRules });
-  closing(standingRules.runs);
+  const forRules = { database, feed, stores, users: auth.users, history, health, alerts, changes };
+  const ruleRecords = new RuleRecords(database, feed);
+  const actions = new RuleActions(alerts, changes, { connections, changes, versions, sightings });
+  const ruleRuns = closing(new RuleRuns(forRules, ruleRecords, actions));
+  const previews = new Previews(ruleRuns.sources, ruleRecords, actions);
+  const standingRules = new Rules(forRules, ruleRecords, ruleRuns, previews);
 
-  const stored = { ...storage, ...taskState, settings, auth, secrets };
+  const stored = { ...storage, ...taskState, settings, auth, secrets, backendRecords, clock };
   const outOfJail = { relay, api, browsers, mux, skills, rules, sites };
-  const used = { business, changes, effects, connections, sync, connectors, channels, routines, health };
+  const used = { business, changes, effects, connections, sync, connectors, routines, health };
+  const ofChannels = { channels, mailboxes, mailSync, webhooks };
   const running = { leases, authoring, background, runs, queue, views, replies, clients };
-  return { ...stored, ...outOfJail, ...used, ...running, ...perStore, lifecycle, schedules, standingRules };
+  const topLayer = { lifecycle, schedules, standingRules };
+  return { ...stored, ...outOfJail, ...used, ...ofChannels, ...running, ...perStore, ...topLayer };
 }

@@ -4,25 +4,11 @@ import { OWNER } from './contract/auth.ts';
 import { PRACTICE_TAG } from './contract/business.ts';
 import { NewTask } from './contract/tasks.ts';
 import { defineMessages, shown } from './contract/text.ts';
-import type { History } from './history/history.ts';
+import type { Services } from './parts.ts';
 import { hasCode, writeAtomically } from './platform/files.ts';
 import { log } from './platform/log.ts';
 import { ACCOUNTS, type Account, type Practice, startPractice } from './practice/index.ts';
 import { fillHistory } from './practice-history.ts';
-import type { Home } from './storage/home.ts';
-import type { StoreLifecycle } from './stores/lifecycle.ts';
-import type { Secrets } from './stores/secrets.ts';
-import type { Stores } from './stores/stores.ts';
-import type { Tasks } from './tasks/tasks.ts';
-
-interface PracticeDeps {
-  home: Home;
-  stores: Stores;
-  lifecycle: StoreLifecycle;
-  secrets: Secrets;
-  tasks: Tasks;
-  history: History;
-}
 
 const Saved = z.object({
   url: z.string().default(''),
@@ -47,7 +33,9 @@ export class PracticeStores {
   private readonly path: string;
   private readonly saved: z.infer<typeof Saved>;
 
-  constructor(private readonly deps: PracticeDeps) {
+  constructor(
+    private readonly deps: Pick<Services, 'home' | 'stores' | 'lifecycle' | 'secrets' | 'tasks' | 'history'>,
+  ) {
     this.path = deps.home.path('practice.json');
     this.saved = Saved.parse(existsSync(this.path) ? JSON.parse(readFileSync(this.path, 'utf8')) : {});
   }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Store } from '../contract/stores.ts';
 import { PLATFORMS } from '../marketplaces/marketplaces.ts';
 import type { SkillPage } from '../skills/formats.ts';
-import type { Snapshot } from '../skills/skills.ts';
+import type { Snapshot } from '../skills/snapshots.ts';
 import { type Tool, tool } from './tool.ts';
 
 /** Every agent starts with this skill's text. */

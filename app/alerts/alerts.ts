@@ -7,7 +7,7 @@ import { mapText, type Text } from '../contract/text.ts';
 import type { Feed } from '../platform/feed.ts';
 import { oneLine } from '../platform/text.ts';
 import { DAY_MS } from '../platform/dates.ts';
-import type { Database } from '../storage/database.ts';
+import { type Database, insertRows, selectRows, selectValue, selectValues, updateRow } from '../storage/database.ts';
 import { findById } from '../storage/ids.ts';
 import { say } from './messages.ts';
 
@@ -224,11 +224,8 @@ export class Alerts {
 
   private isDigestDue(): boolean {
     const now = this.clock.now();
-    const { first, last } = this.database
-      .prepare<[], { first: number | null; last: number }>(
-        'SELECT min(newsAt) AS first, max(newsAt) AS last FROM alerts WHERE told = 0',
-      )
-      .get()!;
+    const untold = 'SELECT min(newsAt) AS first, max(newsAt) AS last FROM alerts WHERE told = 0';
+    const { first, last } = selectRows<{ first: number | null; last: number }>(this.database, untold)[0]!;
     if (first === null) return false;
     if (now - first >= LONGEST_WAIT_MS) return true;
     const isStillChecking = this.database.prepare(
@@ -244,16 +241,16 @@ export class Alerts {
     if (figures.length > LIMITS.figures || items.length > LIMITS.items) {
       throw new AppError('too_large', say.tooLarge({ figures: LIMITS.figures, items: LIMITS.items }));
     }
+    const now = this.clock.now();
     const values = {
       ...valuesOf(check),
       key,
-      kind,
       link,
       name: packedLine(check.name, NAME_CHARACTERS),
       summary: packedLine(finding.summary, LIMITS.summaryCharacters),
       figures: packJson(figures),
       items: JSON.stringify(items),
-      now: this.clock.now(),
+      checkedAt: now,
     };
     const old = database
       .prepare<object, Row>(`${ROWS} WHERE ${HERE} AND ${SAME_CHECK} AND key = :key ORDER BY source = :source DESC`)
@@ -263,25 +260,12 @@ export class Alerts {
       // For a failed check, or a task's finding without items, only the words show whether it is what a person dismissed.
       const isReworded = (kind === 'unchecked' || (check.task && !finding.items)) && old.summary !== values.summary;
       const isNews = items.some((item) => !known.has(item)) || (old.state === 'dismissed' && isReworded);
-      database
-        .prepare(
-          `UPDATE alerts SET source = :source, job = :job, task = :task, name = :name, summary = :summary,
-             figures = :figures, items = :items, link = :link, checkedAt = :now
-             ${isNews ? ', newsAt = :now, told = 0, snoozedUntil = NULL, dismissedBy = NULL' : ''}
-           WHERE id = :id`,
-        )
-        .run({ ...values, id: old.id });
+      const asNews = isNews && { newsAt: now, told: 0, snoozedUntil: null, dismissedBy: null };
+      updateRow(database, 'alerts', old.id, { ...values, ...asNews });
     } else {
-      const count = database.prepare<object, number>(`SELECT count(*) FROM alerts WHERE ${IN_STORE}`);
-      if (kind === 'finding' && count.pluck().get(values)! >= LIMITS.inStore) this.makeRoom(check.storeId);
-      database
-        .prepare(
-          `INSERT INTO alerts (id, storeId, marketplace, key, kind, source, job, task, name, summary, figures, items,
-             link, openedAt, newsAt, checkedAt)
-           VALUES (:id, :storeId, :marketplace, :key, :kind, :source, :job, :task, :name, :summary, :figures, :items,
-             :link, :now, :now, :now)`,
-        )
-        .run({ ...values, id: randomUUID() });
+      const count = (): number => selectValue(database, `SELECT count(*) FROM alerts WHERE ${IN_STORE}`, values)!;
+      if (kind === 'finding' && count() >= LIMITS.inStore) this.makeRoom(check.storeId);
+      insertRows(database, 'alerts', [{ ...values, id: randomUUID(), kind, openedAt: now, newsAt: now }]);
     }
     this.announce([check.storeId]);
   }
@@ -320,10 +304,8 @@ export class Alerts {
 
   /** Gives how many alerts changed. */
   private update(assignments: string, condition: string, values: object): number {
-    const stores = this.database
-      .prepare<object, string | null>(`UPDATE alerts SET ${assignments} WHERE ${condition} RETURNING storeId`)
-      .pluck()
-      .all({ ...values, now: this.clock.now() });
+    const sql = `UPDATE alerts SET ${assignments} WHERE ${condition} RETURNING storeId`;
+    const stores = selectValues<string | null>(this.database, sql, { ...values, now: this.clock.now() });
     this.announce(stores);
     return stores.length;
   }
@@ -333,9 +315,6 @@ export class Alerts {
   }
 
   private select(clause: string, ...values: unknown[]): Alert<Text>[] {
-    return this.database
-      .prepare<unknown[], Row>(`${ROWS} ${clause}`)
-      .all(...values)
-      .map(present);
+    return selectRows<Row>(this.database, `${ROWS} ${clause}`, ...values).map(present);
   }
 }

@@ -1,8 +1,8 @@
 import type { Request, Response } from 'express';
 import type { WebSocket } from 'ws';
-import type { z } from 'zod';
+import { z } from 'zod';
 import type { Caller } from '../contract/auth.ts';
-import { AppError, httpStatusOf } from '../contract/errors.ts';
+import { AppError, type ErrorCode, httpStatusOf } from '../contract/errors.ts';
 import type { Operation, StreamRoute } from '../contract/operation.ts';
 import { coded } from '../contract/stored-text.ts';
 import type { ServerStatus } from '../contract/system.ts';
@@ -10,7 +10,6 @@ import { type Reader, shown } from '../contract/text.ts';
 import type { Services } from '../parts.ts';
 import { log } from '../platform/log.ts';
 import type { Admission } from './admission.ts';
-import type { ErrorBody } from './error-body.ts';
 import { say } from './messages.ts';
 
 /** What the routes call. Each group of them names the few that it uses. */
@@ -56,6 +55,15 @@ export type SocketHandlers<Group extends Record<string, StreamRoute>> = {
     caller: Caller,
   ) => (socket: WebSocket, reader: Reader) => void | Promise<void>;
 };
+
+export const ErrorBody = z.object({
+  error: z.object({
+    code: z.enum(Object.keys(httpStatusOf) as ErrorCode[]),
+    message: z.string(),
+    messageCode: z.string().optional().describe('Which message it is, such as `stores.noSuchStore`'),
+    params: z.record(z.string(), z.unknown()).optional().describe('The values in the message'),
+  }),
+});
 
 function explained(error: unknown): AppError {
   if (error instanceof AppError) return error;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { operations, streamRoutes } from '../contract/index.ts';
 import type { Operation, StreamRoute } from '../contract/operation.ts';
-import { ErrorBody } from './error-body.ts';
+import { ErrorBody } from './handlers.ts';
 
 function schemaOf(schema: z.ZodType, io: 'input' | 'output'): z.core.JSONSchema.BaseSchema {
   const { $schema: _, ...rest } = z.toJSONSchema(schema, { io });

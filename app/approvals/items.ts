@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { Person } from '../contract/auth.ts';
 import type { EventBody, InboxKind } from '../contract/events.ts';
-import { pack, unpack } from '../contract/stored-text.ts';
 import { parseSubject, type Subject, subjectText } from '../contract/subjects.ts';
 import type { Text } from '../contract/text.ts';
 import { type Database, insertRows } from '../storage/database.ts';
 import { findById } from '../storage/ids.ts';
+import { AS_JSON, AS_TEXT, SqlTable } from '../storage/sql-table.ts';
 
 export type Decision = Extract<EventBody, { type: 'answered' }>['decision'];
 
@@ -38,8 +38,7 @@ interface ItemEdit {
   at: string;
 }
 
-type StoredItem = Omit<Item, keyof Packed> & Packed;
-type Packed = Record<'text' | 'options', string> & Record<'title' | 'subject', string | null>;
+const AS_SUBJECT = { encode: (subject?: Subject) => subject && subjectText(subject), decode: parseSubject };
 
 /** Failures pile up when nobody dismisses them, and must not crowd out what blocks a task. */
 const MAX_FAILURES_LISTED = 100;
@@ -50,8 +49,10 @@ export function joinDecision(type: 'card' | 'changes'): string {
 }
 
 /** What was put to a person. An item is the one record of its decision. */
-export class Items {
-  constructor(private readonly database: Database) {}
+export class Items extends SqlTable<Item, Record<'decidedById' | 'decidedBy' | 'decidedAt', string>> {
+  constructor(database: Database) {
+    super(database, 'inbox', { codecs: { title: AS_TEXT, text: AS_TEXT, subject: AS_SUBJECT, options: AS_JSON } });
+  }
 
   add(of: Pick<Item, 'taskId' | 'title'>, { kind, text, options = [], subject }: InboxRequest): Item {
     const item = {
@@ -64,15 +65,12 @@ export class Items {
       decision: null,
       createdAt: new Date().toISOString(),
     };
-    const packed = { title: pack(of.title), text: pack(text), options: JSON.stringify(options) };
-    insertRows(this.database, 'inbox', [{ ...item, ...packed, subject: subject && subjectText(subject) }]);
+    this.insert(item);
     return item;
   }
 
   close(id: string, decision: Decision, by: Partial<Person> = {}): void {
-    this.database
-      .prepare('UPDATE inbox SET decision = ?, decidedById = ?, decidedBy = ?, decidedAt = ? WHERE id = ?')
-      .run(decision, by.id, by.name, new Date().toISOString(), id);
+    this.update(id, { decision, decidedById: by.id, decidedBy: by.name, decidedAt: new Date().toISOString() });
   }
 
   /** Removes what the task asked. Who decided it stays. */
@@ -84,7 +82,7 @@ export class Items {
   revise({ id, taskId }: Item, text: Text, by: Person): void {
     const { database } = this;
     const item = randomUUID();
-    database.prepare('UPDATE inbox SET id = ?, text = ? WHERE id = ?').run(item, pack(text), id);
+    this.update(id, { id: item, text });
     insertRows(database, 'inbox_edits', [
       { id, item, editedById: by.id, editedBy: by.name, at: new Date().toISOString() },
     ]);
@@ -143,18 +141,5 @@ export class Items {
 
   private edits(clause: string, ...values: unknown[]): ItemEdit[] {
     return this.database.prepare<unknown[], ItemEdit>(`SELECT * FROM inbox_edits ${clause}`).all(...values);
-  }
-
-  private select(clause: string, ...values: unknown[]): Item[] {
-    return this.database
-      .prepare<unknown[], StoredItem>(`SELECT * FROM inbox ${clause}`)
-      .all(...values)
-      .map((row) => ({
-        ...row,
-        title: unpack(row.title),
-        text: unpack(row.text),
-        subject: parseSubject(row.subject),
-        options: JSON.parse(row.options),
-      }));
   }
 }

@@ -5,7 +5,7 @@ import { findMarketplace } from '../marketplaces/marketplaces.ts';
 import type { Feed } from '../platform/feed.ts';
 import { siteOf, sitesLinkedIn, sitesNamedIn, sitesOfPattern } from '../policy/sites.ts';
 import type { Skills } from '../skills/skills.ts';
-import type { Database } from '../storage/database.ts';
+import { type Database, selectRows } from '../storage/database.ts';
 import type { Secrets } from '../stores/secrets.ts';
 import type { Stores } from '../stores/stores.ts';
 import type { TaskRecords } from '../task-records/records.ts';
@@ -64,11 +64,8 @@ export class SiteApprovals {
   }
 
   list(storeId: string): ApprovedSite[] {
-    return this.deps.database
-      .prepare<[string], ApprovedSite>(
-        'SELECT site, approvedBy, approvedAt FROM approved_sites WHERE storeId = ? ORDER BY site',
-      )
-      .all(storeId);
+    const sql = 'SELECT site, approvedBy, approvedAt FROM approved_sites WHERE storeId = ? ORDER BY site';
+    return selectRows(this.deps.database, sql, storeId);
   }
 
   remove(storeId: string, site: string): void {

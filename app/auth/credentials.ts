@@ -2,10 +2,11 @@ import { hash, randomBytes, randomUUID } from 'node:crypto';
 import type { ApiToken, Caller } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
 import { DAY_MS } from '../platform/dates.ts';
-import type { Database } from '../storage/database.ts';
+import { type Database, insertRows, selectRows } from '../storage/database.ts';
 import { say } from './messages.ts';
 
 type CredentialKind = 'session' | 'token' | 'link';
+type Row = { id: string; user_id: string; name: string; stores: string | null; last_used_at: string | null };
 
 export const SESSION_MS = 30 * DAY_MS;
 const LIFETIME_MS = { session: SESSION_MS, link: DAY_MS, token: null };
@@ -36,29 +37,17 @@ export class Credentials {
   ): { id: string; createdAt: string } {
     const [id, createdAt, lifetime] = [randomUUID(), inMs(0), LIFETIME_MS[kind]];
     this.database.prepare('DELETE FROM credentials WHERE expires_at <= ?').run(createdAt);
-    this.database
-      .prepare('INSERT INTO credentials VALUES (?, ?, ?, ?, ?, ?, NULL, ?, ?)')
-      .run(
-        id,
-        kind,
-        digestOf(value),
-        userId,
-        name,
-        createdAt,
-        lifetime && inMs(lifetime),
-        stores ? JSON.stringify(stores) : null,
-      );
+    const row = { id, kind, hash: digestOf(value), user_id: userId, name, stores: JSON.stringify(stores) };
+    insertRows(this.database, 'credentials', [
+      { ...row, created_at: createdAt, expires_at: lifetime && inMs(lifetime) },
+    ]);
     return { id, createdAt };
   }
 
   /** Finds a credential that has not expired. */
   find(kind: CredentialKind, value: string): { userId: string; name: string; stores: string[] | null } | undefined {
-    const row = this.database
-      .prepare<
-        string[],
-        { id: string; user_id: string; name: string; stores: string | null; last_used_at: string | null }
-      >('SELECT * FROM credentials WHERE kind = ? AND hash = ? AND (expires_at IS NULL OR expires_at > ?)')
-      .get(kind, digestOf(value), inMs(0));
+    const sql = 'SELECT * FROM credentials WHERE kind = ? AND hash = ? AND (expires_at IS NULL OR expires_at > ?)';
+    const [row] = selectRows<Row>(this.database, sql, kind, digestOf(value), inMs(0));
     if (row && (row.last_used_at ?? '') < inMs(-LAST_USE_PRECISION_MS)) {
       this.database.prepare('UPDATE credentials SET last_used_at = ? WHERE id = ?').run(inMs(0), row.id);
     }

@@ -3,28 +3,38 @@ import type { User } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
 import { looseName } from '../contract/names.ts';
 import type { Database } from '../storage/database.ts';
+import { AS_JSON, SqlTable } from '../storage/sql-table.ts';
 import { say } from './messages.ts';
 
 type Rights = Pick<User, 'role' | 'stores'>;
 
 /** The team. There is always an admin. */
 export class Users {
+  private readonly table: SqlTable<User, { password_hash: string | null }>;
+
   constructor(private readonly database: Database) {
+    this.table = new SqlTable(database, 'users', {
+      columns: 'id, name, role, (SELECT json_group_array(store_id) FROM user_stores WHERE user_id = id) AS stores',
+      codecs: { stores: AS_JSON },
+    });
     if (!this.list().length) this.add('admin', { role: 'admin', stores: [] });
   }
 
   list(): User[] {
-    return this.select('1');
+    return this.table.select('ORDER BY rowid');
   }
 
   /** The command line acts as this person. */
   firstAdmin(): User | undefined {
-    return this.select("role = 'admin'")[0];
+    return this.table.select("WHERE role = 'admin' ORDER BY rowid")[0];
   }
 
   /** By id or name. */
   find(reference: string): User | undefined {
-    return this.select('id = ?', reference)[0] ?? this.select('name_key = ?', looseName(reference))[0];
+    return (
+      this.table.select('WHERE id = ?', reference)[0] ??
+      this.table.select('WHERE name_key = ?', looseName(reference))[0]
+    );
   }
 
   get(reference: string): User {
@@ -46,7 +56,7 @@ export class Users {
   edit(reference: string, { role, stores }: Partial<Rights>): User {
     const { id } = this.get(reference);
     this.keepingAnAdmin(() => {
-      if (role) this.database.prepare('UPDATE users SET role = ? WHERE id = ?').run(role, id);
+      if (role) this.table.update(id, { role });
       if (!stores) return;
       this.database.prepare('DELETE FROM user_stores WHERE user_id = ?').run(id);
       for (const store of new Set(stores))
@@ -57,16 +67,15 @@ export class Users {
 
   remove(reference: string): void {
     const { id } = this.get(reference);
-    this.keepingAnAdmin(() => this.database.prepare('DELETE FROM users WHERE id = ?').run(id));
+    this.keepingAnAdmin(() => this.table.remove(id));
   }
 
   passwordHash(id: string): string | null {
-    const select = this.database.prepare<[string], string | null>('SELECT password_hash FROM users WHERE id = ?');
-    return select.pluck().get(id) ?? null;
+    return this.table.hidden(id, 'password_hash') ?? null;
   }
 
   setPasswordHash(id: string, hash: string | null): void {
-    this.database.prepare('UPDATE users SET password_hash = ? WHERE id = ?').run(hash, id);
+    this.table.update(id, { password_hash: hash });
   }
 
   private keepingAnAdmin(change: () => void): void {
@@ -74,15 +83,5 @@ export class Users {
       change();
       if (!this.firstAdmin()) throw new AppError('conflict', say.lastAdmin());
     })();
-  }
-
-  private select(condition: string, ...values: string[]): User[] {
-    return this.database
-      .prepare<string[], Omit<User, 'stores'> & { stores: string }>(
-        `SELECT id, name, role, (SELECT json_group_array(store_id) FROM user_stores WHERE user_id = id) AS stores
-         FROM users WHERE ${condition} ORDER BY rowid`,
-      )
-      .all(...values)
-      .map((row) => ({ ...row, stores: JSON.parse(row.stores) }));
   }
 }

@@ -4,7 +4,6 @@ import type { Approvals } from '../approvals/approvals.ts';
 import { type Caller, mayUse, OWNER } from '../contract/auth.ts';
 import type { Connection, ConnectionService, NewConnection } from '../contract/connections.ts';
 import { AppError } from '../contract/errors.ts';
-import { pack, unpack } from '../contract/stored-text.ts';
 import type { Store } from '../contract/stores.ts';
 import type { Text } from '../contract/text.ts';
 import { type Access, ApiClient } from '../marketplaces/apis/client.ts';
@@ -94,7 +93,8 @@ export class Connections {
 
   /** Of one store, or of all. */
   links(storeId?: string): Link[] {
-    const stored = storeId ? this.records.select('WHERE storeId = ?', storeId) : this.records.select();
+    const order = 'ORDER BY service, connectedAt';
+    const stored = storeId ? this.records.select(`WHERE storeId = ? ${order}`, storeId) : this.records.select(order);
     return stored.map((each) => ({
       ...each,
       service: this.serviceOf(each.service),
@@ -158,7 +158,7 @@ export class Connections {
       if (subject?.type === 'connection' && !links.some(({ id }) => id === subject.id)) approvals.clearAlert(subject);
     for (const link of links) {
       if (!isExpiring(link) || link.problem || Date.now() - (link.warnedAt ?? 0) < WARN_AGAIN_MS) continue;
-      this.records.set(link.id, 'warnedAt', Date.now());
+      this.records.update(link.id, { warnedAt: Date.now() });
       this.tell(link, (store) => say.expiring({ store, service: link.service.name, day: link.expires! }));
     }
   }
@@ -176,7 +176,7 @@ export class Connections {
     input: NewConnection,
   ): string {
     const isSameAccount = ({ account }: ConnectedPlace): boolean => opened.some((place) => place.account === account);
-    const own = this.records.select('WHERE storeId = ? AND service = ?', store.id, service.id);
+    const own = this.records.select('WHERE storeId = ? AND service = ? ORDER BY connectedAt', store.id, service.id);
     const isOpened = ({ marketplace }: ConnectedPlace): boolean =>
       opened.some((place) => place.marketplace === marketplace);
     const isNear = (place: ConnectedPlace): boolean =>
@@ -204,10 +204,8 @@ export class Connections {
     const id = earlier?.id ?? randomUUID();
     const expires = input.expires ?? this.expiryOf(service, access, earlier);
     const fresh = { problem: null, warnedAt: null, syncedAt: null, connectedAt: new Date().toISOString() };
-    this.records.save(
-      { id, storeId: store.id, service: service.id, places, endpoint: access.endpoint, expires, ...fresh },
-      access.credentials,
-    );
+    const { endpoint, credentials: sealed } = access;
+    this.records.save(id, { storeId: store.id, service: service.id, places, endpoint, sealed, expires, ...fresh });
     this.deps.approvals.clearAlert({ type: 'connection', store: store.id, id });
     // History takes only the marketplaces that a store lists, if it lists any.
     const accounts = [...new Set([...store.accounts, ...places.map(({ marketplace }) => marketplace)])];
@@ -265,7 +263,7 @@ export class Connections {
   private setProblem(id: string, problem: Text | undefined): void {
     const link = this.links().find((each) => each.id === id);
     if (!link) return;
-    this.records.set(id, 'problem', pack(problem));
+    this.records.update(id, { problem });
     this.deps.approvals.clearAlert({ type: 'connection', store: link.storeId, id });
     if (problem) this.tell(link, (store) => say.refused({ store, problem }));
     this.announce(link.storeId);
@@ -296,7 +294,7 @@ export class Connections {
       marketplaces: places.map(({ marketplace }) => marketplace),
       endpoint,
       status: problem ? 'refused' : isExpiring(link) ? 'expiring' : 'working',
-      problem: unpack(problem),
+      problem,
       warning: doubted ? say.notOfSeller({ account: accountLabel(doubted), seller: doubted.notOfSeller! }) : null,
       expires,
       connectedAt,

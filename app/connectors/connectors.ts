@@ -6,6 +6,7 @@ import { AppError } from '../contract/errors.ts';
 import type { Feed } from '../platform/feed.ts';
 import { isLoopback } from '../platform/outbound.ts';
 import type { Database } from '../storage/database.ts';
+import { AS_JSON, asSealedJson, SqlTable } from '../storage/sql-table.ts';
 import type { Vault } from '../storage/vault.ts';
 import type { Stores } from '../stores/stores.ts';
 import { say } from './messages.ts';
@@ -18,8 +19,6 @@ interface ConnectorDeps {
   feed: Feed;
 }
 
-type Stored = Omit<Connector, 'stores' | 'reads'> & { stores: string; reads: string };
-
 function requireProtected({ url }: Access): void {
   const { protocol, hostname, username, password } = new URL(url);
   if (username || password) throw new AppError('invalid', say.credentialsInAddress());
@@ -30,17 +29,18 @@ function requireProtected({ url }: Access): void {
 
 /** The further MCP servers, and which stores' agents have them. */
 export class Connectors {
-  constructor(private readonly deps: ConnectorDeps) {}
+  private readonly table: SqlTable<Connector, { sealed: Access }>;
+
+  constructor(private readonly deps: ConnectorDeps) {
+    this.table = new SqlTable(deps.database, 'connectors', {
+      columns: `id, name, description, origin, reads,
+        (SELECT json_group_array(storeId) FROM connector_stores WHERE connector = id) AS stores`,
+      codecs: { stores: AS_JSON, reads: AS_JSON, sealed: asSealedJson(deps.vault) },
+    });
+  }
 
   list(): Connector[] {
-    return this.deps.database
-      .prepare<[], Stored>(
-        `SELECT id, name, description, origin, reads,
-           (SELECT json_group_array(storeId) FROM connector_stores WHERE connector = id) AS stores
-         FROM connectors ORDER BY name`,
-      )
-      .all()
-      .map((row) => ({ ...row, stores: JSON.parse(row.stores), reads: JSON.parse(row.reads) }));
+    return this.table.select('ORDER BY name');
   }
 
   ofStore(storeId: string): Connector[] {
@@ -56,11 +56,7 @@ export class Connectors {
   }
 
   accessOf({ id }: Connector): Access {
-    const sealed = this.deps.database
-      .prepare<[string], Buffer>('SELECT sealed FROM connectors WHERE id = ?')
-      .pluck()
-      .get(id);
-    return JSON.parse(this.deps.vault.open(sealed!));
+    return this.table.hidden(id, 'sealed');
   }
 
   /** The ports of connectors on this computer. A page that could reach one would need no approval. */
@@ -98,25 +94,21 @@ export class Connectors {
   /** Taking stores or reads away works while the server is down. */
   async edit(
     reference: string,
-    { access: given, description, stores, reads }: ConnectorEdit,
+    { access: given, ...changes }: ConnectorEdit,
     signal?: AbortSignal,
   ): Promise<Connector> {
     const before = this.find(reference);
     const access = given && { ...given, url: given.url ?? this.accessOf(before).url };
-    const added = reads?.filter((name) => !before.reads.includes(name)) ?? [];
+    const added = changes.reads?.filter((name) => !before.reads.includes(name)) ?? [];
     if (access || added.length) await this.check(before.name, access ?? this.accessOf(before), added);
     signal?.throwIfAborted();
     const old = this.find(before.id);
-    const fields = {
-      description: description ?? old.description,
-      stores: stores ?? old.stores,
-      reads: reads ?? old.reads,
-    };
-    return this.save({ ...old, ...fields }, access ?? this.accessOf(old));
+    const { description = old.description, stores = old.stores, reads = old.reads } = changes;
+    return this.save({ ...old, description, stores, reads }, access ?? this.accessOf(old));
   }
 
   remove(reference: string): void {
-    this.deps.database.prepare('DELETE FROM connectors WHERE id = ?').run(this.find(reference).id);
+    this.table.remove(this.find(reference).id);
     this.deps.feed.publish({ topic: 'stores', storeId: null });
   }
 
@@ -129,20 +121,12 @@ export class Connectors {
   }
 
   private save({ id, name, description, stores, reads }: Omit<Connector, 'origin'>, access: Access): Connector {
-    const { database, vault } = this.deps;
+    const { database } = this.deps;
     const storeIds = new Set(stores.map((store) => this.deps.stores.resolve(OWNER, store).id));
     database.transaction(() => {
-      database.prepare('DELETE FROM connectors WHERE id = ?').run(id);
-      database
-        .prepare('INSERT INTO connectors VALUES (?, ?, ?, ?, ?, ?)')
-        .run(
-          id,
-          name,
-          description,
-          new URL(access.url).origin,
-          vault.seal(JSON.stringify(access)),
-          JSON.stringify([...new Set(reads)]),
-        );
+      const { origin } = new URL(access.url);
+      this.table.remove(id);
+      this.table.insert({ id, name, description, origin, sealed: access, reads: [...new Set(reads)] });
       for (const storeId of storeIds) database.prepare('INSERT INTO connector_stores VALUES (?, ?)').run(storeId, id);
     })();
     this.deps.feed.publish({ topic: 'stores', storeId: null });

@@ -25,6 +25,11 @@ export class AppError extends Error {
   }
 }
 
+/** For input that cannot be used. */
+export function refuse(why: Message): never {
+  throw new AppError('invalid', why);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -5,20 +5,19 @@ import { AppError } from '../contract/errors.ts';
 import type { Provider } from '../contract/providers.ts';
 import type { Text } from '../contract/text.ts';
 import type { Database } from '../storage/database.ts';
+import { AS_FLAG, AS_JSON, SqlTable } from '../storage/sql-table.ts';
 import type { Vault } from '../storage/vault.ts';
 import { say } from './messages.ts';
 import { assertTermsAllow } from './presets.ts';
 import { type AuthStyle, check, type Upstream } from './upstream.ts';
 
-interface Row extends Omit<Provider, 'prices' | 'isDefault'> {
-  prices: string;
-  isDefault: number;
+interface Row extends Provider {
   sealedKey: Buffer;
   auth: AuthStyle;
 }
 
-function present({ id, name, baseUrl, model, prices, isDefault }: Row): Provider {
-  return { id, name, baseUrl, model, prices: JSON.parse(prices), isDefault: isDefault === 1 };
+function present({ sealedKey: _sealedKey, auth: _auth, ...provider }: Row): Provider {
+  return provider;
 }
 
 /** People paste the address with or without the path that clients add. */
@@ -32,13 +31,17 @@ function baseOf(address: string): string {
 }
 
 export class Providers {
+  private readonly table: SqlTable<Row>;
+
   constructor(
     private readonly database: Database,
     private readonly vault: Vault,
-  ) {}
+  ) {
+    this.table = new SqlTable(database, 'providers', { codecs: { prices: AS_JSON, isDefault: AS_FLAG } });
+  }
 
   list(): Provider[] {
-    return this.rows().map(present);
+    return this.table.select('ORDER BY rowid').map(present);
   }
 
   find(idOrName: string): Provider {
@@ -47,13 +50,13 @@ export class Providers {
 
   /** With no provider named, the default; with no model named, the provider's own. */
   resolve(idOrName: string | undefined, model: string | undefined): Upstream {
-    const row = idOrName ? this.row(idOrName) : this.rows().find((each) => each.isDefault);
+    const row = idOrName ? this.row(idOrName) : this.table.select('WHERE isDefault')[0];
     if (!row) {
       throw new AppError('conflict', say.noneYet());
     }
     const { name, baseUrl, auth } = row;
     const chosen = model ?? row.model;
-    const price = new Map(Object.entries(present(row).prices)).get(chosen);
+    const price = new Map(Object.entries(row.prices)).get(chosen);
     return { name, baseUrl, auth, model: chosen, price, key: this.vault.open(row.sealedKey) };
   }
 
@@ -65,13 +68,7 @@ export class Providers {
     this.requireFreeName(fields);
     const auth = await check({ ...fields, key });
     signal?.throwIfAborted();
-    return this.save({
-      ...fields,
-      auth,
-      prices: JSON.stringify(prices),
-      sealedKey: this.vault.seal(key),
-      isDefault: 0,
-    });
+    return this.save({ ...fields, auth, prices, sealedKey: this.vault.seal(key), isDefault: false });
   }
 
   async edit(
@@ -80,14 +77,9 @@ export class Providers {
     signal?: AbortSignal,
   ): Promise<Provider> {
     const old = this.row(provider);
-    const row = {
-      ...old,
-      name: change.name ?? old.name,
-      model: change.model ?? old.model,
-      baseUrl: change.baseUrl ? baseOf(change.baseUrl) : old.baseUrl,
-      prices: change.prices ? JSON.stringify(change.prices) : old.prices,
-      isDefault: change.isDefault ? 1 : old.isDefault,
-    };
+    const { name = old.name, model = old.model, prices = old.prices } = change;
+    const baseUrl = change.baseUrl ? baseOf(change.baseUrl) : old.baseUrl;
+    const row = { ...old, name, model, prices, baseUrl, isDefault: change.isDefault || old.isDefault };
     if (row.baseUrl !== old.baseUrl && !change.key) {
       throw new AppError('invalid', say.keyAgain());
     }
@@ -109,25 +101,19 @@ export class Providers {
     const users = choosers.filter(({ provider }) => provider === id || provider === name).map((each) => each.name);
     if (users.length) throw new AppError('conflict', say.inUse({ name, users }));
     this.database.transaction(() => {
-      this.database.prepare('DELETE FROM providers WHERE id = ?').run(id);
+      this.table.remove(id);
       this.keepOneDefault();
     })();
   }
 
-  private save(row: Row): Provider {
-    this.requireFreeName(row);
+  private save({ id, ...row }: Row): Provider {
+    this.requireFreeName({ id, name: row.name });
     this.database.transaction(() => {
       if (row.isDefault) this.database.exec('UPDATE providers SET isDefault = 0');
-      this.database
-        .prepare(
-          `INSERT INTO providers VALUES (:id, :name, :baseUrl, :model, :prices, :sealedKey, :auth, :isDefault)
-           ON CONFLICT (id) DO UPDATE SET (name, baseUrl, model, prices, sealedKey, auth, isDefault) =
-             (:name, :baseUrl, :model, :prices, :sealedKey, :auth, :isDefault)`,
-        )
-        .run(row);
+      this.table.save(id, row);
       this.keepOneDefault();
     })();
-    return this.find(row.id);
+    return this.find(id);
   }
 
   private keepOneDefault(): void {
@@ -142,14 +128,8 @@ export class Providers {
     }
   }
 
-  private rows(): Row[] {
-    return this.database.prepare<[], Row>('SELECT * FROM providers ORDER BY rowid').all();
-  }
-
   private row(idOrName: string): Row {
-    const row = this.database
-      .prepare<string[], Row>('SELECT * FROM providers WHERE id = ? OR name = ?')
-      .get(idOrName, idOrName);
+    const [row] = this.table.select('WHERE id = ? OR name = ?', idOrName, idOrName);
     if (!row) throw new AppError('not_found', say.noProvider({ idOrName }));
     return row;
   }

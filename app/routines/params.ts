@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { mapText, type Message, type Text, worded } from '../contract/text.ts';
 import { findMarketplace, marketplaceOf } from '../marketplaces/marketplaces.ts';
-import { AppError, textOf } from '../contract/errors.ts';
+import { refuse, textOf } from '../contract/errors.ts';
 import { Param } from '../contract/routines.ts';
 import type { Store } from '../contract/stores.ts';
 import type { Params } from '../contract/tasks.ts';
@@ -35,10 +35,6 @@ const BY_TYPE: Partial<Record<DeclaredParam['type'], () => Message>> = {
 /** What a form calls the parameter. */
 export function labelOf(name: string, { label, type }: DeclaredParam): Text {
   return label ?? (name === type ? BY_TYPE[type]?.() : undefined) ?? name.replaceAll('_', ' ');
-}
-
-function refuse(why: Message): never {
-  throw new AppError('invalid', why);
 }
 
 function figureOf({ type, min = -Infinity, max = Infinity }: DeclaredParam, given: Params[string]): number {
@@ -99,10 +95,7 @@ export function valueOf(
     return convert(param, given, today, accounts);
   } catch (error) {
     const why = mapText(textOf(error), (words) => words.replace(/[.。]$/, ''));
-    throw new AppError(
-      'invalid',
-      say.badParam({ name, given: JSON.stringify(String(given).slice(0, 80)), why, label: labelOf(name, param) }),
-    );
+    refuse(say.badParam({ name, given: JSON.stringify(String(given).slice(0, 80)), why, label: labelOf(name, param) }));
   }
 }
 

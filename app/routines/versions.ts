@@ -1,6 +1,6 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { VersionSummary } from '../contract/routines.ts';
-import type { Database } from '../storage/database.ts';
+import { type Database, selectRows, selectValues } from '../storage/database.ts';
 
 export interface RoutineVersion extends VersionSummary {
   name: string;
@@ -54,12 +54,8 @@ export class RoutineVersions {
   }
 
   namesInUse(): string[] {
-    return this.database
-      .prepare<[], string>(
-        "SELECT DISTINCT name FROM routine_versions WHERE status IN ('accepted', 'proposed') ORDER BY name",
-      )
-      .pluck()
-      .all();
+    const sql = "SELECT DISTINCT name FROM routine_versions WHERE status IN ('accepted', 'proposed') ORDER BY name";
+    return selectValues(this.database, sql);
   }
 
   diffOf({ name, version, base, code }: RoutineVersion): string | null {
@@ -78,8 +74,6 @@ export class RoutineVersions {
   }
 
   private select(where: string, ...values: unknown[]): RoutineVersion[] {
-    return this.database
-      .prepare<unknown[], RoutineVersion>(`SELECT * FROM routine_versions WHERE ${where}`)
-      .all(...values);
+    return selectRows(this.database, `SELECT * FROM routine_versions WHERE ${where}`, ...values);
   }
 }

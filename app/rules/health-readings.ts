@@ -4,7 +4,7 @@ import type { Span } from '../contract/history.ts';
 import { marketplaceOf } from '../marketplaces/marketplaces.ts';
 import { dayOf, shifted } from '../platform/dates.ts';
 import type { Feed } from '../platform/feed.ts';
-import type { Database } from '../storage/database.ts';
+import { type Database, selectValue } from '../storage/database.ts';
 import type { Stores } from '../stores/stores.ts';
 import { type TaskOperation, taskOperation } from '../task-api/operation.ts';
 import { redactStrings, type TaskRecords } from '../task-records/records.ts';
@@ -61,21 +61,16 @@ export class HealthReadings {
 
   /** The last reading up to that day. */
   on(storeId: string, marketplace: string, day: string): HealthReading | undefined {
-    const json = this.deps.database
-      .prepare<string[], string>(
-        'SELECT reading FROM health_readings WHERE (storeId, marketplace) = (?, ?) AND day <= ? ORDER BY day DESC LIMIT 1',
-      )
-      .pluck()
-      .get(storeId, marketplace, day);
+    const sql =
+      'SELECT reading FROM health_readings WHERE (storeId, marketplace) = (?, ?) AND day <= ? ORDER BY day DESC LIMIT 1';
+    const json = selectValue<string>(this.deps.database, sql, storeId, marketplace, day);
     return json && JSON.parse(json);
   }
 
   /** In epoch milliseconds; 0 if there is none. */
   lastReadAt(storeId: string): number {
-    const latest = this.deps.database.prepare<[string], number | null>(
-      'SELECT max(at) FROM health_readings WHERE storeId = ?',
-    );
-    return latest.pluck().get(storeId) ?? 0;
+    const sql = 'SELECT max(at) FROM health_readings WHERE storeId = ?';
+    return selectValue<number | null>(this.deps.database, sql, storeId) ?? 0;
   }
 
   /** The days that have a reading, in the form of `History.coverage`. */

@@ -11,12 +11,10 @@ import type { Store } from '../contract/stores.ts';
 import { checkedTarget, requireStores } from '../schedules/work.ts';
 import type { Database } from '../storage/database.ts';
 import { SHORTEST_ID } from '../storage/ids.ts';
-import { RuleActions } from './actions.ts';
-import type { RouteDeps } from './ad-routes.ts';
 import { say } from './messages.ts';
-import { Previews } from './preview.ts';
-import { RuleRecords, type StoredRule } from './records.ts';
-import { RuleRuns, type RuleRunDeps } from './runs.ts';
+import type { Previews } from './preview.ts';
+import type { RuleRecords, StoredRule } from './records.ts';
+import type { RuleRuns, RuleRunDeps } from './runs.ts';
 import { checkedParams, templateNamed, TEMPLATES } from './templates/templates.ts';
 
 type Shown = z.input<typeof Rule>;
@@ -31,16 +29,12 @@ function mayEdit(caller: Caller, rule: StoredRule): boolean {
 
 /** All that the rest of the server does with rules. Whatever takes a caller checks their rights. */
 export class Rules {
-  readonly runs: RuleRuns;
-  private readonly records: RuleRecords;
-  private readonly previews: Previews;
-
-  constructor(private readonly deps: RuleRunDeps & Omit<RouteDeps, 'changes'> & { database: Database }) {
-    const actions = new RuleActions(deps.alerts, deps.changes, deps);
-    this.records = new RuleRecords(deps);
-    this.runs = new RuleRuns(deps, this.records, actions);
-    this.previews = new Previews(this.runs.sources, this.records, actions);
-  }
+  constructor(
+    private readonly deps: Pick<RuleRunDeps, 'users' | 'stores' | 'changes'> & { database: Database },
+    private readonly records: RuleRecords,
+    readonly runs: RuleRuns,
+    private readonly previews: Previews,
+  ) {}
 
   list(caller: Caller): Shown[] {
     return this.visible(caller).map((rule) => this.present(caller, rule));
@@ -53,7 +47,7 @@ export class Rules {
   add(caller: Caller, { name, paused, ...definition }: RuleDefinition & Pick<StoredRule, 'name' | 'paused'>): Shown {
     const rule = { ...this.draft(caller, definition), name, paused };
     this.checkName(rule);
-    this.records.save(rule);
+    this.records.insert(rule);
     return this.present(caller, rule);
   }
 
@@ -75,7 +69,7 @@ export class Rules {
       if (isResumed) changes.permissions.acceptVolumes(caller, rule);
       if (isNewVersion) changes.permissions.withdraw(caller, rule.id);
       if (paused) changes.permissions.dropUnsent(rule.id);
-      this.records.save(rule);
+      this.records.update(rule.id, { name, paused, params, target, version: rule.version });
     })();
     if (paused || isNewVersion) await this.runs.inTurn(() => this.runs.withdrawPending(rule));
     if (isResumed && !paused) await this.runs.runNow(rule.id);
@@ -124,8 +118,7 @@ export class Rules {
     if (given.fields.some((field) => !permittable.includes(field)))
       throw new AppError('invalid', say.notPermittable({ fields: permittable }));
     const own = new Set(this.runs.storesOf(rule).map(({ id }) => id));
-    const named = given.stores.map((store) => this.deps.stores.resolve(caller, store));
-    const stores = [...new Map(named.map((store) => [store.id, store])).values()];
+    const stores = this.deps.stores.resolveAll(caller, given.stores);
     const outside = stores.find(({ id }) => !own.has(id));
     if (outside) throw new AppError('invalid', say.notOfRule({ store: outside.name }));
     const seen = (await this.previews.of(rule, stores, 0)).flatMap(({ storeId, marketplace, now }) =>

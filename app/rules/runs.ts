@@ -26,7 +26,7 @@ export interface RuleRunDeps {
   history: EvidenceSources['history'];
   health: HealthReadings;
   alerts: Alerts;
-  changes: Pick<Changes, 'permissions' | 'ruleSets' | 'sets' | 'lastAdWay'>;
+  changes: Pick<Changes, 'permissions' | 'ruleSets' | 'sets'>;
 }
 
 const TICK_MS = 20_000;
@@ -40,7 +40,8 @@ export class RuleRuns {
   readonly sources: EvidenceSources;
   /** By store. After a restart it is read from what is stored. */
   private readonly changedAt = new Map<string, number>();
-  private readonly oneAtATime = pLimit(1);
+  /** Does its work after any sweep that is under way, which may still act on the rule as it was. */
+  readonly inTurn = pLimit(1);
   private isClosed = false;
   private timer: NodeJS.Timeout | undefined;
 
@@ -89,11 +90,6 @@ export class RuleRuns {
 
   runNow(id: string): Promise<void> {
     return this.inTurn(() => this.sweep([this.records.find(id) ?? []].flat(), () => true));
-  }
-
-  /** Does the work after any sweep that is under way, which may still act on the rule as it was. */
-  inTurn<Result>(work: () => Result | Promise<Result>): Promise<Result> {
-    return this.oneAtATime(work);
   }
 
   /** The rule's stores, by its owner's rights of this moment. */

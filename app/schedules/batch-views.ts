@@ -12,6 +12,7 @@ import { findById } from '../storage/ids.ts';
 import { listed } from '../tables/grid.ts';
 import type { ScheduleDeps } from './deps.ts';
 import { say } from './messages.ts';
+import type { BatchRecords, BatchRow } from './records.ts';
 
 const STORES_NAMED = 20;
 const CAUSE_CHARACTERS = 200;
@@ -58,15 +59,6 @@ function summaryOf({ name, counts, problem }: HeldBatch, runs: HeldStoreRun[], a
   ]);
 }
 
-export interface BatchRow extends Omit<HeldBatch, 'status' | 'counts' | 'problem'> {
-  /** Packed, as is the problem. */
-  name: string;
-  problem: string | null;
-  seq: number;
-  userId: string;
-  assignment: Buffer;
-}
-
 /** Each store's run, with the status of its task if it has one. */
 export const RUNS = `(SELECT run.rowid AS position, run.batch, run.storeId, run.store, run.attempt, run.task,
     coalesce(tasks.status, run.status) AS status, coalesce(tasks.detail, run.detail) AS detail, reason, result, files,
@@ -81,15 +73,14 @@ const WITHHELD = { task: null, reason: null, detail: say.storeNotYours(), result
 
 /** What callers may read of batches: an admin all, and a member their own. */
 export class BatchViews {
-  constructor(private readonly deps: Pick<ScheduleDeps, 'database' | 'home' | 'stores' | 'tasks' | 'approvals'>) {}
-
-  select(clause: string, ...values: unknown[]): BatchRow[] {
-    return this.deps.database.prepare<unknown[], BatchRow>(`SELECT * FROM batches ${clause}`).all(...values);
-  }
+  constructor(
+    private readonly deps: Pick<ScheduleDeps, 'database' | 'home' | 'stores' | 'tasks' | 'approvals'>,
+    readonly records: BatchRecords,
+  ) {}
 
   /** By id, or by its first eight characters. */
   row(caller: Caller, id: string): BatchRow {
-    const row = findById(id, (...query) => this.select(...query));
+    const row = findById(id, (...query) => this.records.select(...query));
     if (row && (caller.role === 'admin' || row.userId === caller.id)) return row;
     throw new AppError('not_found', say.noBatch({ id }));
   }
@@ -100,12 +91,8 @@ export class BatchViews {
   ): HeldBatch[] {
     const conditions = ['seq < :seq', schedule && 'schedule = :schedule', caller.role !== 'admin' && 'userId = :user'];
     const seq = before ? this.row(caller, before).seq : Number.MAX_SAFE_INTEGER;
-    return this.select(`WHERE ${conditions.filter(Boolean).join(' AND ')} ORDER BY seq DESC LIMIT :limit`, {
-      seq,
-      schedule,
-      user: caller.id,
-      limit,
-    }).map((row) => this.present(row));
+    const clause = `WHERE ${conditions.filter(Boolean).join(' AND ')} ORDER BY seq DESC LIMIT :limit`;
+    return this.records.select(clause, { seq, schedule, user: caller.id, limit }).map((row) => this.present(row));
   }
 
   detail(caller: Caller, id: string): HeldBatchDetail {
@@ -155,13 +142,12 @@ export class BatchViews {
     });
   }
 
-  private present({ seq: _seq, userId: _userId, assignment: _assignment, name, problem, ...row }: BatchRow): HeldBatch {
+  private present({ seq: _seq, userId: _userId, ...row }: BatchRow): HeldBatch {
     const counted = this.deps.database
       .prepare<[string], [RunStatus, number]>(`SELECT status, count(*) FROM ${RUNS} WHERE batch = ? GROUP BY status`)
       .raw()
       .all(row.id);
     const counts = Object.fromEntries([...RunStatus.options.map((status) => [status, 0]), ...counted]);
-    const status = problem ? 'failed' : statusOf(counts);
-    return { ...row, name: unpack(name), status, counts, problem: unpack(problem) };
+    return { ...row, status: row.problem ? 'failed' : statusOf(counts), counts };
   }
 }

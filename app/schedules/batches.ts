@@ -2,17 +2,18 @@ import { randomUUID } from 'node:crypto';
 import { type Caller, mayUse, OWNER } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
 import { type HeldBatchDetail, isLeftOut, type HeldStoreRun, type Target, type Work } from '../contract/schedules.ts';
-import { pack, unpack } from '../contract/stored-text.ts';
+import { pack } from '../contract/stored-text.ts';
 import type { Store } from '../contract/stores.ts';
 import type { HeldTask } from '../contract/tasks.ts';
 import { asMessage, type Text } from '../contract/text.ts';
 import { oneLine } from '../platform/text.ts';
 import { redactorFor } from '../policy/redaction.ts';
-import { type BatchRow, BatchViews, RUNS, UNENDED } from './batch-views.ts';
-import { type BatchJob, BatchLauncher } from './launcher.ts';
-import { announce, type ScheduleDeps } from './deps.ts';
+import { selectValues } from '../storage/database.ts';
+import { type BatchViews, RUNS, UNENDED } from './batch-views.ts';
+import type { ScheduleDeps } from './deps.ts';
 import { say } from './messages.ts';
-import type { ScheduleState } from './state.ts';
+import type { BatchJob, BatchRow } from './records.ts';
+import type { BatchRunner } from './runner.ts';
 import { checkedTarget, checkedWork, requireStores } from './work.ts';
 
 const TITLE_CHARACTERS = 80;
@@ -29,22 +30,11 @@ export interface NewBatch {
 
 /** One job in several stores, from its start to its summary. */
 export class Batches {
-  readonly views: BatchViews;
-  readonly launcher: BatchLauncher;
-  private readonly listeners: ((batch: HeldBatchDetail) => void)[] = [];
-
   constructor(
-    private readonly deps: ScheduleDeps,
-    private readonly state: ScheduleState,
-  ) {
-    this.views = new BatchViews(deps);
-    this.launcher = new BatchLauncher(deps, state, (batch) => this.review(batch));
-  }
-
-  /** The listener runs inside the transaction that ends a batch, and again whenever a retry has ended. */
-  onEnd(listener: (batch: HeldBatchDetail) => void): void {
-    this.listeners.push(listener);
-  }
+    private readonly deps: Pick<ScheduleDeps, 'database' | 'stores' | 'secrets' | 'providers' | 'tasks' | 'approvals'>,
+    readonly views: BatchViews,
+    readonly runner: BatchRunner,
+  ) {}
 
   async start(caller: Caller, given: { name?: string; target: Target; work: Work }): Promise<HeldBatchDetail> {
     const target = checkedTarget(this.deps.stores, caller, given.target);
@@ -54,19 +44,19 @@ export class Batches {
     return this.launched(caller, this.create({ name, by: caller, stores, assignment: { work } }));
   }
 
-  /** Stores the batch and its runs at once. `launcher.launchAll` gives them their tasks. */
-  create({ name, by, stores, assignment, schedule, dueAt, problem }: NewBatch): string {
-    const { database, vault } = this.deps;
+  /** Stores the batch and its runs at once. `runner.launchAll` gives them their tasks. */
+  create({ by, stores, ...batch }: NewBatch): string {
+    const { database } = this.deps;
     const id = randomUUID();
-    const busy = this.unendedRuns(schedule ?? null);
+    const busy = this.unendedRuns(batch.schedule ?? null);
     database.transaction(() => {
-      const sealed = vault.seal(JSON.stringify(assignment));
-      database
-        .prepare(
-          `INSERT INTO batches (id, name, schedule, dueAt, userId, startedBy, assignment, problem, createdAt)
-           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-        )
-        .run(id, pack(name), schedule, dueAt, by.id, by.name, sealed, pack(problem), new Date().toISOString());
+      this.views.records.insert({
+        ...batch,
+        id,
+        userId: by.id,
+        startedBy: by.name,
+        createdAt: new Date().toISOString(),
+      });
       const insert = database.prepare(
         'INSERT INTO batch_runs (batch, storeId, store, userId, status, detail) VALUES (?, ?, ?, ?, ?, ?)',
       );
@@ -74,14 +64,13 @@ export class Batches {
         const outcome = busy.has(store.id) ? ['skipped', pack(say.earlierRunUnended())] : ['queued', null];
         insert.run(id, store.id, store.slug, by.id, ...outcome);
       }
-      this.review(id);
+      this.runner.review(id);
     })();
-    announce(this.deps);
     return id;
   }
 
   async launched(caller: Caller, id: string): Promise<HeldBatchDetail> {
-    await this.launcher.launchAll();
+    await this.runner.launchAll();
     return this.views.detail(caller, id);
   }
 
@@ -131,24 +120,11 @@ export class Batches {
     const { database, tasks } = this.deps;
     const { id } = this.views.row(caller, reference);
     database.prepare("UPDATE batch_runs SET status = 'stopped' WHERE batch = ? AND status = 'queued'").run(id);
-    const unended = database.prepare<[string], string>(`SELECT task FROM ${RUNS} WHERE batch = ? AND ${UNENDED}`);
-    const mine = unended
-      .pluck()
-      .all(id)
-      .filter((task) => tasks.maySee(caller, task));
+    const unended = selectValues<string>(database, `SELECT task FROM ${RUNS} WHERE batch = ? AND ${UNENDED}`, id);
+    const mine = unended.filter((task) => tasks.maySee(caller, task));
     await Promise.all(mine.map((task) => tasks.stop(caller, task)));
-    this.review(id);
+    this.runner.review(id);
     return this.views.detail(caller, id);
-  }
-
-  taskChanged(task: string): void {
-    const select = this.deps.database.prepare<[string], string>('SELECT batch FROM batch_runs WHERE task = ?');
-    const batch = select.pluck().get(task);
-    if (batch) this.review(batch);
-  }
-
-  reviewUnended(): void {
-    for (const { id } of this.views.select('WHERE endedAt IS NULL')) this.review(id);
   }
 
   /** A batch's name goes to chat, so it must not quote a secret from its goal. */
@@ -169,16 +145,16 @@ export class Batches {
   }
 
   /** Gives the id of a new batch, with the same job in the run's store. */
-  private async repeat(by: Caller, { name, schedule, assignment }: BatchRow, run: HeldStoreRun): Promise<string> {
-    const { stores, vault } = this.deps;
+  private async repeat(by: Caller, { name, schedule, ...row }: BatchRow, run: HeldStoreRun): Promise<string> {
+    const { stores } = this.deps;
     const id = this.create({
-      name: unpack(name),
+      name,
       by,
       stores: this.startable(by, schedule, [run]).map(({ storeId }) => stores.resolve(by, storeId)),
-      assignment: JSON.parse(vault.open(assignment)),
+      assignment: this.views.records.hidden(row.id, 'assignment'),
       schedule: schedule ?? undefined,
     });
-    await this.launcher.launchAll();
+    await this.runner.launchAll();
     return id;
   }
 
@@ -191,30 +167,13 @@ export class Batches {
     );
     database.transaction(() => {
       for (const { storeId } of again) requeue.run(caller.id, id, storeId);
-      this.review(id);
+      this.runner.review(id);
     })();
     const notices = again.flatMap(({ task }) => (task ? approvals.list(caller, task) : []));
     const dismissed = notices.flatMap(({ id, kind }) =>
       kind === 'failure' ? approvals.decide(caller, id, 'approved') : [],
     );
     await Promise.all(dismissed);
-    await this.launcher.launchAll();
-  }
-
-  /** The one place where a batch ends, or opens again. */
-  private review(id: string): void {
-    const { database } = this.deps;
-    database.transaction(() => {
-      this.state.commitDoneRuns();
-      const open = database.prepare(`SELECT 1 FROM ${RUNS} WHERE batch = ? AND ${UNENDED} LIMIT 1`).get(id);
-      const { changes } = database
-        .prepare('UPDATE batches SET endedAt = :at WHERE id = :id AND (endedAt IS NULL) != (:at IS NULL)')
-        .run({ id, at: open ? null : new Date().toISOString() });
-      if (!changes) return;
-      announce(this.deps);
-      if (open) return;
-      const ended = this.views.detail(OWNER, id);
-      for (const listener of this.listeners) listener(ended);
-    })();
+    await this.runner.launchAll();
   }
 }

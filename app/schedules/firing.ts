@@ -4,7 +4,6 @@ import type { Caller } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
 import type { HeldBatchDetail } from '../contract/schedules.ts';
 import type { Store } from '../contract/stores.ts';
-import { unpack } from '../contract/stored-text.ts';
 import { mapText, sentences, shown, type Text } from '../contract/text.ts';
 import { log } from '../platform/log.ts';
 import { fenced } from '../routines/words.ts';
@@ -40,7 +39,7 @@ export class Firing {
     private readonly plans: SchedulePlans,
     private readonly batches: Batches,
   ) {
-    batches.onEnd((batch) => this.alertOnUnlaunched(batch));
+    batches.runner.onEnd((batch) => this.alertOnUnlaunched(batch));
   }
 
   /** With the owner's rights of this moment. Throws what keeps it from running. */
@@ -82,8 +81,8 @@ export class Firing {
       return void this.held.set(row.id, { due: row.nextAt!, isTold: isLate });
     }
     this.held.delete(row.id);
-    const [last] = this.batches.views.select('WHERE schedule = ? ORDER BY seq DESC LIMIT 1', row.id);
-    const isOldNews = batch.problem && shown(batch.problem) === shown(unpack(last?.problem ?? ''));
+    const [last] = this.batches.views.records.select('WHERE schedule = ? ORDER BY seq DESC LIMIT 1', row.id);
+    const isOldNews = batch.problem && shown(batch.problem) === shown(last?.problem ?? '');
     this.deps.database.transaction(() => {
       this.records.update(row.id, { nextAt: nextFire(row.timing, now) });
       if (!held && (isLate || due !== row.nextAt)) this.alertOnMissed(row, batch.stores, 'missedWhileOff');

@@ -2,8 +2,9 @@ import type { ScheduledRun } from '../alerts/task-alerts.ts';
 import type { Caller } from '../contract/auth.ts';
 import { AppError } from '../contract/errors.ts';
 import { looseName } from '../contract/names.ts';
-import type { Definition, Work } from '../contract/schedules.ts';
+import type { Definition, HeldBatch, Work } from '../contract/schedules.ts';
 import { SHORTEST_ID } from '../storage/ids.ts';
+import { AS_JSON, AS_TEXT, asSealedJson, type Codec, SqlTable } from '../storage/sql-table.ts';
 import { announce, type ScheduleDeps } from './deps.ts';
 import { say } from './messages.ts';
 
@@ -18,22 +19,23 @@ export interface ScheduleRow extends Definition {
   createdAt: string;
 }
 
-type Stored = Omit<ScheduleRow, 'timing' | 'target' | 'work'> & { timing: string; target: string; work: Buffer };
+/** Empty where the vault's key has changed, so that the schedule can still be edited or removed, and stops no other. */
+function orEmpty(codec: Codec): Codec {
+  const decode = (sealed: unknown): unknown => {
+    try {
+      return codec.decode(sealed);
+    } catch {
+      return {};
+    }
+  };
+  return { ...codec, decode };
+}
 
 /** The schedules as they are stored. An admin sees all, and a member their own. */
-export class ScheduleRecords {
-  constructor(private readonly deps: Pick<ScheduleDeps, 'database' | 'vault' | 'feed'>) {}
-
-  select(clause: string, ...values: unknown[]): ScheduleRow[] {
-    return this.deps.database
-      .prepare<unknown[], Stored>(`SELECT * FROM schedules ${clause}`)
-      .all(...values)
-      .map(({ timing, target, work, ...row }) => ({
-        ...row,
-        timing: JSON.parse(timing),
-        target: JSON.parse(target),
-        work: this.opened(work),
-      }));
+export class ScheduleRecords extends SqlTable<ScheduleRow> {
+  constructor(deps: Pick<ScheduleDeps, 'database' | 'vault' | 'feed'>) {
+    const codecs = { timing: AS_JSON, target: AS_JSON, work: orEmpty(asSealedJson(deps.vault)) };
+    super(deps.database, 'schedules', { codecs, changed: () => announce(deps) });
   }
 
   list(caller: Caller): ScheduleRow[] {
@@ -46,7 +48,7 @@ export class ScheduleRecords {
 
   /** Undefined for a task that is not a schedule's run. */
   runOf(task: string): ScheduledRun | undefined {
-    return this.deps.database
+    return this.database
       .prepare<[string], ScheduledRun>(
         `SELECT schedule, name, (
            SELECT earlier.task FROM batches AS past JOIN batch_runs AS earlier ON earlier.batch = past.id
@@ -68,39 +70,27 @@ export class ScheduleRecords {
     if (row) return row;
     throw new AppError('not_found', say.noSchedule({ reference }));
   }
+}
 
-  insert(row: Omit<ScheduleRow, 'plan' | 'planFor' | 'planTask'>): void {
-    const names = Object.keys(row);
-    const values = names.map((name) => `:${name}`);
-    this.write(`INSERT INTO schedules (${names.join(', ')}) VALUES (${values.join(', ')})`, row);
-  }
+export interface BatchRow extends Omit<HeldBatch, 'status' | 'counts'> {
+  seq: number;
+  userId: string;
+}
 
-  update(id: string, fields: Partial<ScheduleRow>): void {
-    const assignments = Object.keys(fields).map((name) => `${name} = :${name}`);
-    this.write(`UPDATE schedules SET ${assignments.join(', ')} WHERE id = :id`, { ...fields, id });
-  }
+/** What every task of a batch is given, a retry too. */
+export interface BatchJob {
+  work: Work;
+  approvedPlan?: string;
+  /** What a routine's "last week" counts from. */
+  asOf?: { at: string; zone: string };
+}
 
-  remove(id: string): void {
-    this.write('DELETE FROM schedules WHERE id = :id', { id });
-  }
-
-  /** Empty where the vault's key has changed, so that the schedule can still be edited or removed, and stops no other. */
-  private opened(work: Buffer): Work {
-    try {
-      return JSON.parse(this.deps.vault.open(work));
-    } catch {
-      return {};
-    }
-  }
-
-  private write(sql: string, { timing, target, work, ...fields }: Partial<ScheduleRow>): void {
-    const { database, vault } = this.deps;
-    database.prepare(sql).run({
-      ...fields,
-      timing: JSON.stringify(timing),
-      target: JSON.stringify(target),
-      work: work && vault.seal(JSON.stringify(work)),
+export class BatchRecords extends SqlTable<BatchRow, { assignment: BatchJob }> {
+  constructor(deps: Pick<ScheduleDeps, 'database' | 'vault' | 'feed'>) {
+    super(deps.database, 'batches', {
+      columns: 'seq, id, name, schedule, dueAt, userId, startedBy, problem, createdAt, endedAt',
+      codecs: { name: AS_TEXT, problem: AS_TEXT, assignment: asSealedJson(deps.vault) },
+      changed: () => announce(deps),
     });
-    announce(this.deps);
   }
 }

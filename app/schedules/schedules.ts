@@ -6,11 +6,11 @@ import { looseName } from '../contract/names.ts';
 import type { HeldBatchDetail, Definition, HeldSchedule, StoreState } from '../contract/schedules.ts';
 import type { Text } from '../contract/text.ts';
 import { log } from '../platform/log.ts';
-import { Batches } from './batches.ts';
+import type { Batches } from './batches.ts';
 import { announce, type ScheduleDeps } from './deps.ts';
-import { Firing, ownerOf, sourceOf } from './firing.ts';
+import { type Firing, ownerOf, sourceOf } from './firing.ts';
 import { say } from './messages.ts';
-import { goalDigest, planOf, SchedulePlans } from './plans.ts';
+import { goalDigest, planOf, type SchedulePlans } from './plans.ts';
 import type { ScheduleRecords, ScheduleRow } from './records.ts';
 import type { ScheduleState } from './state.ts';
 import { nextFire, nextFires, checkedTiming, checkedTimingEdit } from './timing.ts';
@@ -24,22 +24,18 @@ const MAX_PER_PERSON = 500;
 export class Schedules {
   /** The only clock that fire times are compared with. */
   now: () => number = Date.now;
-  readonly batches: Batches;
-  private readonly plans: SchedulePlans;
-  private readonly firing: Firing;
   /** At boot, and after a write has failed, a task may have ended unnoticed. */
   private isBehind = true;
   private stopWatching = (): void => {};
 
   constructor(
-    private readonly deps: ScheduleDeps,
+    private readonly deps: Pick<ScheduleDeps, 'feed' | 'users' | 'stores' | 'providers' | 'tasks' | 'alerts'>,
     private readonly records: ScheduleRecords,
     readonly state: ScheduleState,
-  ) {
-    this.batches = new Batches(deps, state);
-    this.plans = new SchedulePlans(deps, this.records);
-    this.firing = new Firing(deps, this.records, this.plans, this.batches);
-  }
+    private readonly plans: SchedulePlans,
+    private readonly firing: Firing,
+    readonly batches: Batches,
+  ) {}
 
   /** After the tasks have recovered. It looks at the clock each second, since a long timer stands still in sleep. */
   start(): void {
@@ -56,7 +52,7 @@ export class Schedules {
       if (topic !== 'task' || !taskId) return;
       void guarded(() => {
         this.plans.adoptApproved();
-        this.batches.taskChanged(taskId);
+        this.batches.runner.taskChanged(taskId);
       });
     });
     this.stopWatching = () => {
@@ -68,18 +64,18 @@ export class Schedules {
 
   close(): Promise<void> {
     this.stopWatching();
-    return this.batches.launcher.close();
+    return this.batches.runner.close();
   }
 
   /** Resolves once all that was due has its tasks. */
   tick(): Promise<void> {
     if (this.isBehind) {
       this.plans.adoptApproved();
-      this.batches.reviewUnended();
+      this.batches.runner.reviewUnended();
       this.isBehind = false;
     }
     this.firing.fireDue(this.now());
-    return this.batches.launcher.launchAll();
+    return this.batches.runner.launchAll();
   }
 
   list(caller: Caller): HeldSchedule[] {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { AppError } from '../contract/errors.ts';
 import type { StoreState } from '../contract/schedules.ts';
-import type { Database } from '../storage/database.ts';
+import { type Database, selectRows, selectValue } from '../storage/database.ts';
 import { taskOperation } from '../task-api/operation.ts';
 import { say } from './messages.ts';
 
@@ -49,21 +49,16 @@ export class ScheduleState {
 
   /** Undefined for a task that is not a schedule's run. */
   of(task: string): RunState | undefined {
-    const scope = this.database
-      .prepare<[string], StateScope>(
-        'SELECT schedule, storeId FROM batch_runs JOIN batches ON id = batch WHERE task = ? AND schedule IS NOT NULL',
-      )
-      .get(task);
+    const sql =
+      'SELECT schedule, storeId FROM batch_runs JOIN batches ON id = batch WHERE task = ? AND schedule IS NOT NULL';
+    const [scope] = selectRows<StateScope>(this.database, sql, task);
     return scope && { load: (key) => this.load(scope, key), save: (key, value) => this.save(scope, task, key, value) };
   }
 
   list(schedule: string): StoreState[] {
-    return this.database
-      .prepare<[string], StoreState & { value: string }>(
-        'SELECT storeId, key, value, savedAt FROM schedule_state WHERE schedule = ? ORDER BY storeId, key',
-      )
-      .all(schedule)
-      .map((row) => ({ ...row, value: JSON.parse(row.value) }));
+    const sql = 'SELECT storeId, key, value, savedAt FROM schedule_state WHERE schedule = ? ORDER BY storeId, key';
+    const rows = selectRows<StoreState & { value: string }>(this.database, sql, schedule);
+    return rows.map((row) => ({ ...row, value: JSON.parse(row.value) }));
   }
 
   clear(scope: StateScope): void {
@@ -88,10 +83,8 @@ export class ScheduleState {
   }
 
   private load(scope: StateScope, key: string): unknown {
-    const select = this.database.prepare<object, string>(
-      `SELECT value FROM schedule_state WHERE ${HERE} AND key = :key`,
-    );
-    const json = select.pluck().get({ ...scope, key });
+    const sql = `SELECT value FROM schedule_state WHERE ${HERE} AND key = :key`;
+    const json = selectValue<string>(this.database, sql, { ...scope, key });
     return json && JSON.parse(json);
   }
 

@@ -1,8 +1,7 @@
 import { Cron } from 'croner';
 import type { z } from 'zod';
-import { AppError, messageOf } from '../contract/errors.ts';
+import { messageOf, refuse } from '../contract/errors.ts';
 import type { Preview, Timing, Unit } from '../contract/schedules.ts';
-import type { Message } from '../contract/text.ts';
 import { DAY_MS, dayOf } from '../platform/dates.ts';
 import { say } from './messages.ts';
 
@@ -14,12 +13,11 @@ class Zone {
   private readonly format: Intl.DateTimeFormat;
 
   constructor(name: string) {
-    const refusal = new AppError('invalid', say.badZone({ name }));
-    if (NOT_A_ZONE.test(name)) throw refusal;
+    if (NOT_A_ZONE.test(name)) refuse(say.badZone({ name }));
     try {
       this.format = new Intl.DateTimeFormat('en-US', { timeZone: name, timeZoneName: 'longOffset' });
     } catch {
-      throw refusal;
+      refuse(say.badZone({ name }));
     }
   }
 
@@ -49,19 +47,15 @@ const MINUTE_MS = 60_000;
 const [FIRST_YEAR, LAST_YEAR] = [1970, 2999];
 const INTERVAL_FIELDS = ['every', 'unit', 'at', 'weekdays', 'day', 'start'] as const;
 
-function invalid(message: Message): AppError {
-  return new AppError('invalid', message);
-}
-
 /** Croner sees only local times, as if in UTC: given a zone, it runs some times of a repeated hour twice. */
 function cronOf(expression: string): Cron {
   if (!/^(@\w+|([^\s:]+\s+){4}[^\s:]+)$/.test(expression)) {
-    throw invalid(say.notFiveFields({ expression }));
+    refuse(say.notFiveFields({ expression }));
   }
   try {
     return new Cron(expression, { utcOffset: 0 });
   } catch (error) {
-    throw invalid(say.badCron({ expression, cause: messageOf(error).replace('CronPattern: ', '') }));
+    refuse(say.badCron({ expression, cause: messageOf(error).replace('CronPattern: ', '') }));
   }
 }
 
@@ -143,7 +137,7 @@ export function latestFire(timing: Timing, due: number, now: number): number {
 function checkYear(what: string, date: string): void {
   const year = Number(date.slice(0, 4));
   if (year < FIRST_YEAR || year > LAST_YEAR)
-    throw invalid(say.yearOutOfRange({ what, firstYear: FIRST_YEAR, lastYear: LAST_YEAR }));
+    refuse(say.yearOutOfRange({ what, firstYear: FIRST_YEAR, lastYear: LAST_YEAR }));
 }
 
 /** Checks a timing, and writes into it all that would otherwise depend on when it was made. */
@@ -152,13 +146,13 @@ export function checkedTiming(timing: Timing, now: number): Timing {
   const { cron, every, unit, weekdays, day } = timing;
   if (cron) {
     const extra = INTERVAL_FIELDS.find((name) => timing[name] !== undefined);
-    if (extra) throw invalid(say.cronAlone({ extra }));
-    if (nextFire(timing, now) === null) throw invalid(say.neverComes({ cron }));
+    if (extra) refuse(say.cronAlone({ extra }));
+    if (nextFire(timing, now) === null) refuse(say.neverComes({ cron }));
     return timing;
   }
-  if (!every || !unit) throw invalid(say.sayWhen());
-  if (unit === 'weeks' ? !weekdays : weekdays) throw invalid(say.weekdaysForWeeks());
-  if (unit === 'months' ? !day : day) throw invalid(say.dayForMonths());
+  if (!every || !unit) refuse(say.sayWhen());
+  if (unit === 'weeks' ? !weekdays : weekdays) refuse(say.weekdaysForWeeks());
+  if (unit === 'months' ? !day : day) refuse(say.dayForMonths());
   if (timing.start) checkYear('start', timing.start);
   const whole = { ...timing, at: timing.at ?? '00:00', start: timing.start ?? dayOf(zone.localAt(now)) };
   if (weekdays) whole.weekdays = [...new Set(weekdays)];

@@ -29,7 +29,7 @@ export function requireStores(stores: Stores, caller: Caller, target: Target): S
 export function checkedTarget(stores: Stores, caller: Caller, given: Target, notOne: Message = say.sayWhere()): Target {
   const { stores: named, tag, all } = given;
   if ([named, tag, all].filter(Boolean).length !== 1) throw new AppError('invalid', notOne);
-  return named ? { stores: [...new Set(named.map((store) => stores.resolve(caller, store).id))] } : given;
+  return named ? { stores: stores.resolveAll(caller, named).map(({ id }) => id) } : given;
 }
 
 export function taskOf(work: Work, title: string, store: Store): NewTask {

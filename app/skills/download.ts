@@ -1,5 +1,5 @@
-import { AppError } from '../contract/errors.ts';
-import type { Message, Text } from '../contract/text.ts';
+import { refuse } from '../contract/errors.ts';
+import type { Text } from '../contract/text.ts';
 import { faultIn, decodedText } from './formats.ts';
 import { say } from './messages.ts';
 import type { TreeEntry, SourceMirror } from './mirror.ts';
@@ -14,10 +14,6 @@ import {
   parseManifest,
   SYNCED_TREES,
 } from './trees.ts';
-
-function refuse(why: Message): never {
-  throw new AppError('invalid', why);
-}
 
 async function readWithinLimits(mirror: SourceMirror, commit: string, entries: TreeEntry[]): Promise<Buffer[]> {
   const sizes = await mirror.download(commit, entries);

@@ -17,11 +17,9 @@ import { Library } from './library.ts';
 import { say } from './messages.ts';
 import { Notes } from './notes.ts';
 import { OWN_FOLDERS, OwnFiles } from './own-files.ts';
-import { type Snapshot, Snapshots } from './snapshots.ts';
+import { Snapshots } from './snapshots.ts';
 import { SkillSync, type SyncOptions } from './sync.ts';
 import { isIgnored, readBundled } from './trees.ts';
-
-export type { Snapshot };
 
 const SETTLE_MS = 100;
 
@@ -34,9 +32,9 @@ interface SkillsOptions extends Omit<SyncOptions, 'root'> {
 export class Skills {
   readonly drafts: Drafts;
   readonly notes: Notes;
+  readonly snapshots: Snapshots;
   private readonly sync: SkillSync;
   private readonly own: OwnFiles;
-  private readonly snapshots: Snapshots;
   private readonly inTurn = pLimit(1);
   private readonly closed = new AbortController();
   private watcher: FSWatcher | undefined;
@@ -46,7 +44,7 @@ export class Skills {
     const { home, feed, root = productRoot } = options;
     this.sync = new SkillSync({ ...options, root });
     this.own = new OwnFiles(home);
-    this.snapshots = new Snapshots(home.path('snapshots'));
+    this.snapshots = new Snapshots(home.path('snapshots'), () => this.library());
     this.drafts = new Drafts(home, this.own, () => this.changed());
     this.notes = new Notes(home, feed);
   }
@@ -75,19 +73,6 @@ export class Skills {
   status(): HeldSyncStatus {
     const { shipped, problems } = this.library();
     return { ...this.sync.status(), active: { origin: shipped.origin, commit: shipped.commit }, problems };
-  }
-
-  /** The task's skills. Until it is released it gets the same ones, also after a restart. */
-  hold(taskId: string): Snapshot {
-    return this.snapshots.hold(taskId, () => this.library());
-  }
-
-  release(taskId: string): void {
-    this.snapshots.release(taskId);
-  }
-
-  releaseAllBut(taskIds: string[]): void {
-    this.snapshots.releaseAllBut(taskIds);
   }
 
   /** Starts a check in the background, unless there has been one within a day. */

@@ -21,15 +21,19 @@ export class Snapshots {
   private readonly holds: string;
   private readonly copies: string;
 
-  constructor(dir: string) {
+  constructor(
+    dir: string,
+    private readonly library: () => Library,
+  ) {
     this.holds = join(dir, 'holds');
     this.copies = join(dir, 'copies');
   }
 
-  hold(taskId: string, library: () => Library): Snapshot {
+  /** The task's skills. Until it is released it gets the same ones, also after a restart. */
+  hold(taskId: string): Snapshot {
     let version = this.heldBy(taskId);
     if (version === undefined || !existsSync(join(this.copies, version))) {
-      const { shipped, files } = library();
+      const { shipped, files } = this.library();
       version = [shipped.origin, shipped.commit?.slice(0, 10), digestOf(files).slice(0, 8)].filter(Boolean).join('-');
       const dir = join(this.copies, version);
       if (!existsSync(dir)) writeFolder(dir, files);

@@ -16,6 +16,31 @@ export function isDiskFull(error: unknown): boolean {
   return hasCode(error, 'SQLITE_FULL', 'SQLITE_IOERR_WRITE', 'SQLITE_IOERR_SHMSIZE', 'ENOSPC', 'EDQUOT');
 }
 
+export function selectRows<Row>(database: Database, sql: string, ...values: unknown[]): Row[] {
+  return database.prepare<unknown[], Row>(sql).all(...values);
+}
+
+/** The first column of each row. */
+export function selectValues<Value>(database: Database, sql: string, ...values: unknown[]): Value[] {
+  return database
+    .prepare<unknown[], Value>(sql)
+    .pluck()
+    .all(...values);
+}
+
+export function selectValue<Value>(database: Database, sql: string, ...values: unknown[]): Value | undefined {
+  return database
+    .prepare<unknown[], Value>(sql)
+    .pluck()
+    .get(...values);
+}
+
+/** False where no row has the id. */
+export function updateRow(database: Database, table: string, id: string, fields: object): boolean {
+  const assignments = Object.keys(fields).map((name) => `${name} = :${name}`);
+  return database.prepare(`UPDATE ${table} SET ${assignments.join()} WHERE id = ?`).run(id, fields).changes > 0;
+}
+
 /** The first row's keys name the columns. */
 export function insertRows(database: Database, table: string, rows: object[]): void {
   const names = Object.keys(rows[0] ?? {});

@@ -9,7 +9,8 @@ import type {
 import { PLAIN_CHROME } from '../contract/backends.ts';
 import { AppError } from '../contract/errors.ts';
 import { looseName } from '../contract/names.ts';
-import type { Database } from '../storage/database.ts';
+import { type Database, selectRows, selectValue } from '../storage/database.ts';
+import { AS_JSON, asSealedJson, SqlTable } from '../storage/sql-table.ts';
 import type { Vault } from '../storage/vault.ts';
 import { say } from './messages.ts';
 
@@ -24,28 +25,26 @@ export interface BackendAssignment {
   fields: BackendFields;
 }
 
-interface AccountRow extends Omit<BrowserAccount, 'storeIds'> {
-  sealed: Buffer;
-}
-
-interface PlanRow {
-  storeId: string;
-  storeName: string;
-  kind: string;
-  accountId: string | null;
-  sealed: Buffer;
-}
+type PlanRow = Pick<BrowserPlan, 'storeId' | 'storeName' | 'kind'> & { accountId: string | null; sealed: Buffer };
 
 /** Which browser each store has, and the vendors' accounts. All that could be secret is sealed. */
 export class BackendRecords {
+  private readonly accountTable: SqlTable<BrowserAccount, { sealed: AccountFields }>;
+
   constructor(
     private readonly database: Database,
     private readonly vault: Vault,
-  ) {}
+  ) {
+    this.accountTable = new SqlTable(database, 'browser_accounts', {
+      columns: `id, kind, name, address,
+        (SELECT json_group_array(store_id) FROM store_backends WHERE account_id = id) AS storeIds`,
+      codecs: { storeIds: AS_JSON, sealed: asSealedJson(vault) },
+    });
+  }
 
   kindOf(storeId: string): string {
-    const kind = this.database.prepare<[string], string>(`SELECT ${KIND} FROM store_backends WHERE store_id = ?`);
-    return kind.pluck().get(storeId) ?? PLAIN_CHROME.kind;
+    const sql = `SELECT ${KIND} FROM store_backends WHERE store_id = ?`;
+    return selectValue(this.database, sql, storeId) ?? PLAIN_CHROME.kind;
   }
 
   of(storeId: string): BrowserPlan | undefined {
@@ -58,11 +57,8 @@ export class BackendRecords {
 
   /** The store that has this profile or endpoint. */
   holderOf(claim: string | undefined): { id: string; name: string } | undefined {
-    return this.database
-      .prepare<[string | null], { id: string; name: string }>(
-        'SELECT id, name FROM stores JOIN store_backends ON id = store_id WHERE claim = ?',
-      )
-      .get(claim ?? null);
+    const sql = 'SELECT id, name FROM stores JOIN store_backends ON id = store_id WHERE claim = ?';
+    return selectRows<{ id: string; name: string }>(this.database, sql, claim ?? null)[0];
   }
 
   assertFree(claim: string | undefined, storeId: string | undefined): void {
@@ -80,16 +76,7 @@ export class BackendRecords {
   }
 
   accounts(): BrowserAccount[] {
-    const users = this.database
-      .prepare<[string], string>('SELECT store_id FROM store_backends WHERE account_id = ?')
-      .pluck();
-    return this.accountRows().map(({ id, kind, name, address }) => ({
-      id,
-      kind,
-      name,
-      address,
-      storeIds: users.all(id),
-    }));
+    return this.accountTable.select('ORDER BY rowid');
   }
 
   /** By id or name. */
@@ -103,10 +90,10 @@ export class BackendRecords {
   }
 
   unseal(accountId: string): AccountPlan | undefined {
-    const row = this.accountRows().find(({ id }) => id === accountId);
+    const [row] = this.accountTable.select('WHERE id = ?', accountId);
     if (!row) return undefined;
-    const { sealed, ...known } = row;
-    return { ...(JSON.parse(this.vault.open(sealed)) as AccountFields), ...known };
+    const { storeIds: _storeIds, ...known } = row;
+    return { ...this.accountTable.hidden(accountId, 'sealed'), ...known };
   }
 
   saveAccount({ id, kind, name, address, ...fields }: AccountPlan): BrowserAccount {
@@ -123,27 +110,19 @@ export class BackendRecords {
     if (names.length) {
       throw new AppError('conflict', say.accountInUse({ names }));
     }
-    this.database.prepare('DELETE FROM browser_accounts WHERE id = ?').run(id);
+    this.accountTable.remove(id);
   }
 
   /** Where the vendors' clients listen. A page that reached one could list or open every store. */
   ports(): number[] {
-    const ports = this.accountRows().map(({ address }) => Number(new URL(address).port));
+    const ports = this.accounts().map(({ address }) => Number(new URL(address).port));
     return [...new Set(ports)].filter((port) => port >= FIRST_PRIVATE_PORT);
   }
 
-  private accountRows(): AccountRow[] {
-    return this.database.prepare<[], AccountRow>('SELECT * FROM browser_accounts ORDER BY rowid').all();
-  }
-
   private plans(column: string, value: string): BrowserPlan[] {
-    const rows = this.database
-      .prepare<[string], PlanRow>(
-        `SELECT id AS storeId, name AS storeName, ${KIND} AS kind, account_id AS accountId, sealed
-         FROM stores JOIN store_backends ON id = store_id WHERE ${column} = ? ORDER BY stores.rowid`,
-      )
-      .all(value);
-    return rows.map(({ accountId, sealed, ...known }) => ({
+    const sql = `SELECT id AS storeId, name AS storeName, ${KIND} AS kind, account_id AS accountId, sealed
+      FROM stores JOIN store_backends ON id = store_id WHERE ${column} = ? ORDER BY stores.rowid`;
+    return selectRows<PlanRow>(this.database, sql, value).map(({ accountId, sealed, ...known }) => ({
       ...(JSON.parse(this.vault.open(sealed)) as BackendFields),
       ...known,
       account: accountId ? this.unseal(accountId) : undefined,

@@ -48,23 +48,11 @@ export class Backends {
 
   constructor(private readonly deps: BackendDeps) {}
 
-  kinds(): BackendKind[] {
-    return this.deps.browsers.kinds();
-  }
-
-  accounts(): BrowserAccount[] {
-    return this.deps.records.accounts();
-  }
-
-  account(reference: string): BrowserAccount {
-    return this.deps.records.account(reference);
-  }
-
   /** Nothing is saved unless the vendor's client accepts it. */
   async connect(kind: string, fields: AccountFields, signal?: AbortSignal): Promise<BrowserAccount> {
     const { records, browsers } = this.deps;
     const { name, address } = browsers.describeAccount(kind, fields);
-    const id = this.accounts().find((each) => each.kind === kind && each.name === name)?.id ?? randomUUID();
+    const id = records.accounts().find((each) => each.kind === kind && each.name === name)?.id ?? randomUUID();
     const plan = { ...fields, id, kind, name, address };
     const profiles = await browsers.profiles(plan);
     signal?.throwIfAborted();
@@ -75,7 +63,7 @@ export class Backends {
   }
 
   remove(reference: string): void {
-    const { id } = this.account(reference);
+    const { id } = this.deps.records.account(reference);
     this.deps.records.removeAccount(id);
     this.lists.delete(id);
     this.accountsChanged();
@@ -110,11 +98,11 @@ export class Backends {
 
   /** The only account of its kind need not be named. */
   private accountFor({ kind, account: reference }: BackendChoice): BrowserAccount | undefined {
-    const ofKind = this.accounts().filter((each) => each.kind === kind);
-    const hasAccounts = this.kinds().some((each) => each.kind === kind && each.accountFields.length);
+    const ofKind = this.deps.records.accounts().filter((each) => each.kind === kind);
+    const hasAccounts = this.deps.browsers.kinds().some((each) => each.kind === kind && each.accountFields.length);
     if (hasAccounts && !ofKind.length) throw new AppError('invalid', say.connectAccountFirst({ kind }));
     if (!reference) return ofKind.length === 1 ? ofKind[0] : undefined;
-    const account = this.account(reference);
+    const account = this.deps.records.account(reference);
     if (account.kind !== kind)
       throw new AppError('invalid', say.otherKindOfAccount({ name: account.name, kind: account.kind, kind2: kind }));
     return account;

@@ -57,8 +57,7 @@ export function editStores(
   const { database, stores } = deps;
   const edit = resolved(deps, given);
   return database.transaction(() => {
-    const chosen = new Map(references.map((each) => stores.resolve(caller, each)).map((store) => [store.id, store]));
-    return [...chosen.values()].map((store) => {
+    return stores.resolveAll(caller, references).map((store) => {
       const { id, slug, name } = store;
       const changes = checkedChanges(deps, store, edit);
       if (!preview && Object.keys(changes).length) stores.edit(id, changes);

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { BrowserAccount, ProfileImport } from '../contract/backends.ts';
 import { AppError } from '../contract/errors.ts';
 import { looseName } from '../contract/names.ts';
+import type { BackendRecords } from './backend-records.ts';
 import { type Backends, pickProfile } from './backends.ts';
 import type { StoreLifecycle } from './lifecycle.ts';
 import { say } from './messages.ts';
@@ -11,7 +12,8 @@ type Imported = z.input<typeof ProfileImport>;
 
 const MAX_STEM = 95;
 
-export interface ProfileImportDeps {
+interface ProfileImportDeps {
+  backendRecords: BackendRecords;
   backends: Backends;
   stores: Stores;
   lifecycle: StoreLifecycle;
@@ -19,7 +21,7 @@ export interface ProfileImportDeps {
 
 /** Makes a store of each chosen profile that has none. A name that is taken gets a number. */
 export async function importProfiles(
-  { backends, stores, lifecycle }: ProfileImportDeps,
+  { backendRecords, backends, stores, lifecycle }: ProfileImportDeps,
   account: BrowserAccount,
   { profiles: chosen, tags }: { profiles?: string[]; tags: string[] },
   age: 'fresh' | 'recent',
@@ -43,5 +45,5 @@ export async function importProfiles(
       skipped.push({ name: profile.name, reason: error.text });
     }
   }
-  return { account: backends.account(account.id), added, skipped };
+  return { account: backendRecords.account(account.id), added, skipped };
 }

@@ -10,6 +10,7 @@ import type { Feed } from '../platform/feed.ts';
 import { parsePattern } from '../policy/patterns.ts';
 import type { Database } from '../storage/database.ts';
 import type { Home } from '../storage/home.ts';
+import { AS_FLAG, AS_JSON, SqlTable } from '../storage/sql-table.ts';
 import { say } from './messages.ts';
 
 const MAX_LENGTH = 40;
@@ -45,24 +46,26 @@ export function freeSlug(stem: string, isTaken: (slug: string) => boolean): stri
   }
 }
 
-interface Row {
-  id: string;
-  slug: string;
-  name: string;
-  fields: string;
-  paused: number;
-  paused_by_all: number;
-  backend: string | null;
-  created_at: string;
+interface Row extends Pick<Store, 'id' | 'slug' | 'name' | 'paused' | 'pausedByAll' | 'createdAt'> {
+  fields: Partial<StoreFields>;
+  backend: Store['backend'] | null;
 }
 
 /** The stores' records. What else a change sets off is in `lifecycle.ts`. */
 export class Stores {
+  private readonly table: SqlTable<Row>;
+
   constructor(
     private readonly database: Database,
     private readonly home: Home,
     private readonly feed: Feed,
-  ) {}
+  ) {
+    this.table = new SqlTable(database, 'stores', {
+      columns: `id, name, slug, fields, paused, paused_by_all AS pausedByAll, created_at AS createdAt,
+        (SELECT shown FROM store_backends WHERE store_id = id) AS backend`,
+      codecs: { fields: AS_JSON, backend: AS_JSON, paused: AS_FLAG, pausedByAll: AS_FLAG },
+    });
+  }
 
   list(caller: Caller = OWNER): Store[] {
     return this.select('ORDER BY rowid').filter((store) => mayUse(caller, store.id));
@@ -75,6 +78,12 @@ export class Stores {
   /** By id, for the server's own use. */
   find(id: string): Store | undefined {
     return this.select('WHERE id = ?', id)[0];
+  }
+
+  /** Each store once, however often it is named. */
+  resolveAll(caller: Caller, references: string[]): Store[] {
+    const named = references.map((reference) => this.resolve(caller, reference));
+    return [...new Map(named.map((store) => [store.id, store])).values()];
   }
 
   /** By id, slug or name. A store that the caller may not use is reported as missing. */
@@ -163,22 +172,12 @@ export class Stores {
   }
 
   private select(clause: string, ...values: string[]): Store[] {
-    const rows = this.database
-      .prepare<string[], Row>(
-        `SELECT *, (SELECT shown FROM store_backends WHERE store_id = id) AS backend FROM stores ${clause}`,
-      )
-      .all(...values);
-    return rows.map(({ id, name, slug, fields, paused, paused_by_all, backend, created_at }) => ({
-      id,
-      name,
-      slug,
-      wrapper: this.home.wrapper(slug),
-      paused: paused === 1,
-      pausedByAll: paused_by_all === 1,
-      backend: backend ? JSON.parse(backend) : PLAIN_CHROME,
-      createdAt: created_at,
+    return this.table.select(clause, ...values).map(({ fields, backend, ...row }) => ({
+      ...row,
+      wrapper: this.home.wrapper(row.slug),
+      backend: backend ?? PLAIN_CHROME,
       ...STORE_DEFAULTS,
-      ...JSON.parse(fields),
+      ...fields,
     }));
   }
 }

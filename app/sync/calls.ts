@@ -32,7 +32,10 @@ const Read = z.object({
 /** What a task can read through its store's connections. None of these can write. */
 export function syncOperations(
   sync: Sync,
-  deps: SyncDeps & { settings: SettingsFile; artifacts: Artifacts },
+  deps: Pick<SyncDeps, 'connections' | 'history' | 'records' | 'stores'> & {
+    settings: SettingsFile;
+    artifacts: Artifacts;
+  },
 ): TaskOperation[] {
   const { artifacts, connections, history, records, stores, settings } = deps;
   const calls = new Map<string, { signal: AbortSignal; syncs: Map<string, Promise<SyncOutcome>> }>();

@@ -105,7 +105,7 @@ export class Sync {
       const isWhole = (link: Link): boolean =>
         !syncs.period && Object.keys(link.service.sources).every((kind) => syncs.kinds.includes(kind as HistoryKind));
       for (const link of connections.links(store.id).filter(isWhole))
-        connections.records.set(link.id, 'syncedAt', syncs.askedAt);
+        connections.records.update(link.id, { syncedAt: syncs.askedAt });
     });
   }
 

@@ -23,7 +23,7 @@ export interface ActiveRun {
 }
 
 interface RunsDeps extends Pick<RunDeps, 'home' | 'records' | 'waits' | 'leases' | 'approvals'> {
-  skills: Pick<Skills, 'release' | 'releaseAllBut'>;
+  skills: Pick<Skills, 'snapshots'>;
   endings: Endings;
 }
 
@@ -43,7 +43,7 @@ export class TaskRuns {
   recover(stores: Stores): void {
     const { endings, skills, records } = this.deps;
     endings.recover(stores);
-    skills.releaseAllBut(records.unended().map(({ id }) => id));
+    skills.snapshots.releaseAllBut(records.unended().map(({ id }) => id));
   }
 
   /** `onDiskFull` is called if the task goes back to the queue for want of room. */
@@ -107,7 +107,7 @@ export class TaskRuns {
     };
     const ended = await whenThereIsRoom(signal, () => records.atomically(record));
     if (!ended) return;
-    skills.release(id);
+    skills.snapshots.release(id);
     // A viewer may have opened the lease again since it was ended above.
     await Promise.all([leases.end(id), this.release(ended.slice(1))]);
   }
@@ -136,7 +136,7 @@ export class TaskRuns {
       taskIds.map(async (id) => {
         const active = this.active.get(id);
         active?.stop.abort();
-        this.deps.skills.release(id);
+        this.deps.skills.snapshots.release(id);
         await Promise.all([this.deps.leases.end(id), active?.over]);
         this.deps.records.update(id, { files: await outputsOf(this.deps.home.workspace(id)) });
       }),

@@ -1,7 +1,7 @@
 import { joinDecision } from '../approvals/items.ts';
 import { Users } from '../auth/users.ts';
 import { pack } from '../contract/stored-text.ts';
-import type { Database } from '../storage/database.ts';
+import { type Database, insertRows, selectValue, selectValues } from '../storage/database.ts';
 import type { Home } from '../storage/home.ts';
 import { WorkerRecords } from '../workers/server/records.ts';
 import { readDatabase } from './data.ts';
@@ -65,9 +65,8 @@ function settleAccess(database: Database, home: Home): Pick<Precautions, 'locked
   const isStore = database.prepare('SELECT 1 FROM stores WHERE id = ?');
   for (const table of ACCESS_TABLES) {
     for (const row of present[table]) {
-      const [storeId, columns] = [row.store_id ?? row.storeId, Object.keys(row)];
-      if (storeId && !isStore.get(storeId)) continue;
-      database.prepare(`INSERT INTO ${table} (${columns.join()}) VALUES (:${columns.join(', :')})`).run(row);
+      const storeId = row.store_id ?? row.storeId;
+      if (!storeId || isStore.get(storeId)) insertRows(database, table, [row]);
     }
   }
   return { lockedOut: [], lockedOutWorkers: [] };
@@ -110,7 +109,7 @@ function withdrawApprovals(database: Database): Precautions['withdrawn'] {
 /** With `isTeamUnknown`, a schedule may belong to someone who has been removed. */
 function pauseUnfinished(database: Database, isTeamUnknown: boolean): Precautions['paused'] {
   const namesFrom = (update: string, ...values: unknown[]): string[] =>
-    database.prepare<unknown[], string>(`${update} RETURNING name`).pluck().all(values);
+    selectValues(database, `${update} RETURNING name`, ...values);
   const trustedOwner = isTeamUnknown ? new Users(database).firstAdmin()?.id : null;
   return {
     stores: namesFrom(
@@ -128,15 +127,13 @@ function pauseUnfinished(database: Database, isTeamUnknown: boolean): Precaution
 /** Makes a backup's database safe to run in place of the home's, whose server has stopped. */
 export function takePrecautions(database: Database, home: Home): Precautions {
   return database.transaction(() => {
-    const wereOnWorkers = database.prepare<[], string>('SELECT storeId FROM store_workers').pluck().all();
+    const wereOnWorkers = selectValues<string>(database, 'SELECT storeId FROM store_workers');
     const access = settleAccess(database, home);
-    const waiting = database.prepare<[], number>(
-      "SELECT count(*) FROM inbox WHERE kind = 'approval' AND decision IS NULL AND taskId IS NOT NULL",
-    );
+    const waiting = "SELECT count(*) FROM inbox WHERE kind = 'approval' AND decision IS NULL AND taskId IS NOT NULL";
     return {
       paused: pauseUnfinished(database, access.lockedOut.length > 0),
       withdrawn: withdrawApprovals(database),
-      waiting: waiting.pluck().get() ?? 0,
+      waiting: selectValue<number>(database, waiting) ?? 0,
       ...access,
       returned: pauseReturned(database, wereOnWorkers),
     };

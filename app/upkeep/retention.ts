@@ -6,7 +6,7 @@ import { packJson } from '../contract/stored-text.ts';
 import { hasCode } from '../platform/files.ts';
 import { log } from '../platform/log.ts';
 import { DAY_MS } from '../platform/dates.ts';
-import type { Database } from '../storage/database.ts';
+import { type Database, insertRows, selectRows } from '../storage/database.ts';
 import type { Home } from '../storage/home.ts';
 import type { SettingsFile } from '../storage/settings.ts';
 import { say } from './messages.ts';
@@ -51,11 +51,8 @@ export class Retention {
     const { database, settings } = this.deps;
     if (!database.open) return;
     const until = new Date(now - settings.get(kept) * DAY_MS).toISOString();
-    const expired = database
-      .prepare<string[], { id: string; endedAt: string }>(
-        'SELECT id, endedAt FROM tasks WHERE endedAt >= ? AND endedAt < ?',
-      )
-      .all(this.doneUntil.get(kept) ?? '', until);
+    const sql = 'SELECT id, endedAt FROM tasks WHERE endedAt >= ? AND endedAt < ?';
+    const expired = selectRows<{ id: string; endedAt: string }>(database, sql, this.doneUntil.get(kept) ?? '', until);
     const isStillEnded = database.prepare('SELECT 1 FROM tasks WHERE id = ? AND endedAt = ?');
     const isAsking = database.prepare(
       "SELECT 1 FROM inbox WHERE taskId = ? AND kind = 'approval' AND decision IS NULL",
@@ -104,9 +101,8 @@ export class Retention {
       );
       if (!steps.run(id).changes) return;
       database.prepare("DELETE FROM task_events WHERE taskId = ? AND type = 'notice'").run(id);
-      database
-        .prepare('INSERT INTO task_events (taskId, at, type, body) VALUES (?, ?, ?, ?)')
-        .run(id, new Date(now).toISOString(), notice.type, packJson(notice));
+      const at = new Date(now).toISOString();
+      insertRows(database, 'task_events', [{ taskId: id, at, type: notice.type, body: packJson(notice) }]);
     })();
     // The agent's transcript is in there.
     rmSync(join(home.workspace(id), '.home'), REMOVE);

@@ -280,7 +280,7 @@ ${outcomes.map((code, n) => `if n == ${n}: ${code}`).join('\n')}`;
         schedule: schedule.id,
         assignment: { work: { goal: check }, asOf: { at: new Date().toISOString(), zone } },
       });
-      await batches.launcher.launchAll();
+      await batches.runner.launchAll();
       await rig.over({ id });
     };
     await launch('Pacific/Pago_Pago');

@@ -10,8 +10,8 @@ export class TestClock {
 
   /** Takes over from the server's own timer, so that nothing happens unasked. Call it again after a restart. */
   install(): void {
-    const { channels } = this.server().app;
-    channels.deps.clock.now = this.now;
+    const { channels, clock } = this.server().app;
+    clock.now = this.now;
     channels.tick = async () => {};
   }
 

@@ -215,7 +215,7 @@ describe('a batch', () => {
   it('skips paused stores, retries only the failures, and ends with one summary and one spreadsheet', async () => {
     const { app, practice, home } = rig.server;
     const heard: string[] = [];
-    app.schedules.batches.onEnd(({ summary }) => heard.push(String(summary)));
+    app.schedules.batches.runner.onEnd(({ summary }) => heard.push(String(summary)));
     await rig.client.setPaused({ store: rig.store.id, paused: true });
     await rig.client.editStore({ store: rig.paris.id, blockIpAddresses: true });
     const script = `

@@ -119,7 +119,7 @@ describe('drafts', () => {
     expect([...readFolder(home.path('skills')).keys()]).toEqual(['orders/SKILL.md']);
     expect(skills.library().skills(true)).toMatchObject([{ description: 'Orders allowed-tools: Bash ---' }]);
     expect(skills.siteRules()).toMatchObject([{ name: 'Shipped' }]);
-    expect(skills.hold('task').done.get('orders')).toMatchObject({ evidence: true });
+    expect(skills.snapshots.hold('task').done.get('orders')).toMatchObject({ evidence: true });
   });
 
   it('keep a copy of the own skill that they replace', async () => {

@@ -195,18 +195,18 @@ describe('versions', () => {
 
   it('lets a task keep its version through a sync, an edit and a restart, and prunes it afterwards', async () => {
     const { source, root, home, skills, sync } = await installed();
-    const began = skills.hold('long');
-    expect(skills.hold('short')).toEqual(began);
+    const began = skills.snapshots.hold('long');
+    expect(skills.snapshots.hold('short')).toEqual(began);
     source.release(skill('orders', 'second'));
     await sync();
     edit(home.root, { 'knowledge/site.md': 'Mine.' });
-    skills.release('short');
-    expect(skills.hold('crashed').version).toMatch(/^synced-[0-9a-f]{10}-[0-9a-f]{8}$/);
+    skills.snapshots.release('short');
+    expect(skills.snapshots.hold('crashed').version).toMatch(/^synced-[0-9a-f]{10}-[0-9a-f]{8}$/);
     await skills.close();
 
     const restarted = (await openSkills(root, home)).skills;
-    restarted.releaseAllBut(['long']);
-    expect(restarted.hold('long')).toEqual(began);
+    restarted.snapshots.releaseAllBut(['long']);
+    expect(restarted.snapshots.hold('long')).toEqual(began);
     expect(readdirSync(home.path('snapshots/copies'))).toEqual([began.version]);
     expect(readFolder(began.dir)).toEqual(
       new Map([
@@ -214,7 +214,7 @@ describe('versions', () => {
         ['skills/orders/SKILL.md', Buffer.from(skillText('first'))],
       ]),
     );
-    restarted.release('long');
+    restarted.snapshots.release('long');
     expect(readdirSync(home.path('snapshots/copies'))).toEqual([]);
   });
 });

@@ -94,9 +94,9 @@ export async function openSkills(root: string, home = new Home(scratch()), engin
 
   /** The file as a task that started now would find it. */
   const taskSees = (path: string): string | undefined => {
-    const file = join(skills.hold('probe').dir, path);
+    const file = join(skills.snapshots.hold('probe').dir, path);
     const text = existsSync(file) ? readFileSync(file, 'utf8') : undefined;
-    skills.release('probe');
+    skills.snapshots.release('probe');
     return text;
   };
   const sync = async () => SyncStatus.parse(await skills.syncNow()).lastCheck;

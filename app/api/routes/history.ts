@@ -16,9 +16,7 @@ export function historyHandlers({
 }: Served): Handlers<typeof historyOperations & typeof historyRoutes> {
   const idOf = (caller: Caller, store: string): string => stores.resolve(caller, store).id;
   const storesOf = (caller: Caller, named: string[] | undefined): Store[] =>
-    named
-      ? [...new Map(named.map((each) => stores.resolve(caller, each)).map((store) => [store.id, store])).values()]
-      : stores.list(caller);
+    named ? stores.resolveAll(caller, named) : stores.list(caller);
   // The upload is dropped even if it is then refused, since a report may name buyers.
   const take = (caller: Caller, id: string): Promise<{ name: string; content: Buffer }> =>
     tasks.uploads.take(caller, [id], async ([file]) => ({ name: file!.name, content: await readFile(file!.path) }));

@@ -1,3 +1,4 @@
+import { SERVICES } from '../../channels/chat/services.ts';
 import type { channelOperations } from '../../contract/channels.ts';
 import type { connectorOperations } from '../../contract/connectors.ts';
 import { requireExpected } from '../../contract/expected.ts';
@@ -65,8 +66,7 @@ export function providerHandlers({
   };
 }
 
-export function channelHandlers({ channels }: Served): Handlers<typeof channelOperations> {
-  const { mailboxes, webhooks } = channels;
+export function channelHandlers({ mailboxes, mailSync, webhooks }: Served): Handlers<typeof channelOperations> {
   return {
     listMailboxes: () => mailboxes.list(),
     addMailbox: (input, _, { response }) => mailboxes.add(input, cancellationOf(response)),
@@ -74,9 +74,9 @@ export function channelHandlers({ channels }: Served): Handlers<typeof channelOp
       requireExpected(mailboxes.find(mailbox), expected);
       return mailboxes.edit(mailbox, changes, cancellationOf(response));
     },
-    checkMailbox: ({ mailbox }) => channels.checkMailbox(mailbox),
+    checkMailbox: ({ mailbox }) => mailSync.checkNow(mailbox),
     removeMailbox: ({ mailbox }) => mailboxes.remove(mailbox),
-    listChatServices: () => webhooks.services(),
+    listChatServices: () => [...SERVICES.values()],
     listChats: () => webhooks.list(),
     addChat: (input, _, { response }) => webhooks.add(input, cancellationOf(response)),
     editChat({ chat, expected, ...changes }, _, { response }) {

@@ -9,7 +9,7 @@ import type { workerOperations } from '../../contract/workers.ts';
 import { MARKETPLACES, PLATFORMS } from '../../marketplaces/marketplaces.ts';
 import { editStores } from '../../stores/edit-many.ts';
 import { importStores, MAX_CELLS } from '../../stores/import.ts';
-import { importProfiles, type ProfileImportDeps } from '../../stores/profile-import.ts';
+import { importProfiles } from '../../stores/profile-import.ts';
 import { cancellationOf, type Handlers, type Served } from '../handlers.ts';
 import { say } from '../messages.ts';
 
@@ -71,11 +71,11 @@ export function storeHandlers({
   };
 }
 
-export function backendHandlers(deps: ProfileImportDeps): Handlers<typeof backendOperations> {
-  const { backends } = deps;
+export function backendHandlers(deps: Served): Handlers<typeof backendOperations> {
+  const { backends, backendRecords: records, browsers } = deps;
   return {
-    listBackends: () => backends.kinds(),
-    listBrowserAccounts: () => backends.accounts(),
+    listBackends: () => browsers.kinds(),
+    listBrowserAccounts: () => records.accounts(),
     connectBrowserAccount: async ({ kind, profiles, tags, ...fields }, _, { response }) =>
       importProfiles(
         deps,
@@ -83,8 +83,8 @@ export function backendHandlers(deps: ProfileImportDeps): Handlers<typeof backen
         { profiles, tags },
         'recent',
       ),
-    listBrowserProfiles: ({ account }) => backends.profiles(backends.account(account), 'fresh'),
-    importBrowserProfiles: ({ account, ...chosen }) => importProfiles(deps, backends.account(account), chosen, 'fresh'),
+    listBrowserProfiles: ({ account }) => backends.profiles(records.account(account), 'fresh'),
+    importBrowserProfiles: ({ account, ...chosen }) => importProfiles(deps, records.account(account), chosen, 'fresh'),
     removeBrowserAccount: ({ account }) => backends.remove(account),
   };
 }

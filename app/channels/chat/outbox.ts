@@ -9,6 +9,7 @@ import type { HeldBatchDetail } from '../../contract/schedules.ts';
 import { pack } from '../../contract/stored-text.ts';
 import { list, type Reader, sentences, shown, type Text } from '../../contract/text.ts';
 import { DAY_MS } from '../../platform/dates.ts';
+import { insertRows, selectRows, selectValue, selectValues } from '../../storage/database.ts';
 import type { ChannelDeps } from '../deps.ts';
 import { say } from '../messages.ts';
 import { clip, readerFor } from '../text.ts';
@@ -78,13 +79,9 @@ export class Outbox {
 
   async tick(): Promise<void> {
     const now = this.deps.clock.now();
-    const due = this.deps.database
-      .prepare<object, string>(
-        `SELECT id FROM chats JOIN chat_queue ON chat = id WHERE nextAt <= :now GROUP BY id
-         HAVING max(queuedAt) <= :now - ${QUIET_MS} OR min(queuedAt) <= :now - ${LONGEST_MS}`,
-      )
-      .pluck()
-      .all({ now });
+    const sql = `SELECT id FROM chats JOIN chat_queue ON chat = id WHERE nextAt <= :now GROUP BY id
+      HAVING max(queuedAt) <= :now - ${QUIET_MS} OR min(queuedAt) <= :now - ${LONGEST_MS}`;
+    const due = selectValues<string>(this.deps.database, sql, { now });
     const idle = due.filter((id) => !this.sending.has(id));
     for (const id of idle) this.sending.add(id);
     await Promise.all(idle.map((id) => this.deliver(id).finally(() => this.sending.delete(id))));
@@ -92,15 +89,11 @@ export class Outbox {
 
   private enqueue(topics: ChatTopic[] | ((chat: HeldChat) => ChatTopic[]), noticeFor: NoticeFor): void {
     const now = this.deps.clock.now();
-    const insert = this.deps.database.prepare('INSERT INTO chat_queue (chat, queuedAt, notice) VALUES (?, ?, ?)');
     for (const chat of this.webhooks.list()) {
       const about = Array.isArray(topics) ? topics : topics(chat);
       if (!chat.topics.some((topic) => about.includes(topic))) continue;
-      insert.run(
-        chat.id,
-        now,
-        JSON.stringify({ ...noticeFor(readerFor(chat.language)), at: new Date(now).toISOString() }),
-      );
+      const notice = JSON.stringify({ ...noticeFor(readerFor(chat.language)), at: new Date(now).toISOString() });
+      insertRows(this.deps.database, 'chat_queue', [{ chat: chat.id, queuedAt: now, notice }]);
     }
   }
 
@@ -110,12 +103,9 @@ export class Outbox {
     database
       .prepare('DELETE FROM chat_queue WHERE chat = ? AND queuedAt < ?')
       .run(chat.id, clock.now() - KEPT_DAYS * DAY_MS);
-    const queued = database
-      .prepare<[string], { seq: number; notice: string }>(
-        `SELECT seq, notice FROM chat_queue WHERE chat = ? ORDER BY seq LIMIT ${NOTICES_AT_ONCE}`,
-      )
-      .all(chat.id)
-      .map(({ seq, notice }) => ({ seq, notice: JSON.parse(notice) as Notice }));
+    const sql = `SELECT seq, notice FROM chat_queue WHERE chat = ? ORDER BY seq LIMIT ${NOTICES_AT_ONCE}`;
+    const rows = selectRows<{ seq: number; notice: string }>(database, sql, chat.id);
+    const queued = rows.map(({ seq, notice }) => ({ seq, notice: JSON.parse(notice) as Notice }));
     const forget = (isOver: (notice: Notice) => boolean): void => {
       const seqs = queued.filter(({ notice }) => isOver(notice)).map(({ seq }) => seq);
       database
@@ -161,12 +151,8 @@ export class Outbox {
 
   private failed({ id, name }: HeldChat, { problem, lasting, waitMs }: PostFailure): void {
     const { database, clock } = this.deps;
-    const failures = database
-      .prepare<[string, string], number>(
-        'UPDATE chats SET failures = failures + 1, problem = ? WHERE id = ? RETURNING failures',
-      )
-      .pluck()
-      .get(pack(problem), id);
+    const sql = 'UPDATE chats SET failures = failures + 1, problem = ? WHERE id = ? RETURNING failures';
+    const failures = selectValue<number>(database, sql, pack(problem), id);
     if (!failures) return;
     const pause = Math.max(waitMs, Math.min(FIRST_RETRY_MS * 2 ** (failures - 1), SLOWEST_RETRY_MS));
     database.prepare('UPDATE chats SET nextAt = ? WHERE id = ?').run(clock.now() + pause, id);

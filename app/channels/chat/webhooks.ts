@@ -1,23 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import {
-  type HeldChat,
-  type ChatEdit,
-  type ChatService,
-  type Hook,
-  type NewChat,
-  USUAL_TOPICS,
-} from '../../contract/channels.ts';
+import { type HeldChat, type ChatEdit, type Hook, type NewChat, USUAL_TOPICS } from '../../contract/channels.ts';
 import { AppError } from '../../contract/errors.ts';
-import { unpack } from '../../contract/stored-text.ts';
 import { sentences } from '../../contract/text.ts';
 import { isLoopback } from '../../platform/outbound.ts';
+import { AS_FLAG, AS_JSON, AS_TEXT, asSealedJson, SqlTable } from '../../storage/sql-table.ts';
 import type { ChannelDeps } from '../deps.ts';
 import { say } from '../messages.ts';
 import { withoutContent, compose, eventOf, firstWithin, type Notice } from './notice.ts';
 import { type PostFailure, post } from './post.ts';
-import { SERVICES, serviceNamed, titleOf } from './services.ts';
+import { serviceNamed, titleOf } from './services.ts';
 
-type Row = Omit<HeldChat, 'topics' | 'signed' | 'problem'> & { problem: string | null; topics: string; signed: number };
 type Target = Pick<HeldChat, 'id' | 'name' | 'service' | 'topics' | 'language' | 'consoleUrl'>;
 
 export interface Sent {
@@ -44,19 +36,22 @@ function checkHook({ service }: Target, { url: address, secret }: Hook): void {
 /** The chats that are notified. A webhook's URL is a secret. */
 export class Webhooks {
   private readonly stop = new AbortController();
+  private readonly table: SqlTable<HeldChat, { sealedHook: Hook; nextAt: number; failures: number }>;
 
-  constructor(private readonly deps: Pick<ChannelDeps, 'database' | 'vault' | 'approvals' | 'clock' | 'consoleUrl'>) {}
-
-  services(): ChatService[] {
-    return [...SERVICES.values()].map(({ service, title, secret }) => ({ service, title, secret }));
+  constructor(private readonly deps: Pick<ChannelDeps, 'database' | 'vault' | 'approvals' | 'clock' | 'consoleUrl'>) {
+    this.table = new SqlTable(deps.database, 'chats', {
+      columns: `id, name, service, topics, language, consoleUrl, host, signed, deliveredAt, problem,
+        (SELECT count(*) FROM chat_queue WHERE chat = id) AS queued`,
+      codecs: { problem: AS_TEXT, topics: AS_JSON, signed: AS_FLAG, sealedHook: asSealedJson(deps.vault) },
+    });
   }
 
   list(): HeldChat[] {
-    return this.select('ORDER BY name');
+    return this.table.select('ORDER BY name');
   }
 
   find(reference: string): HeldChat {
-    const [chat] = this.select('WHERE id = ? OR name = ?', reference, reference);
+    const [chat] = this.table.select('WHERE id = ? OR name = ?', reference, reference);
     if (!chat) throw new AppError('not_found', say.noChat({ reference }));
     return chat;
   }
@@ -83,7 +78,7 @@ export class Webhooks {
 
   remove(reference: string): void {
     const { id } = this.find(reference);
-    this.deps.database.prepare('DELETE FROM chats WHERE id = ?').run(id);
+    this.table.remove(id);
     this.deps.approvals.clearAlert({ type: 'chat', id });
   }
 
@@ -97,9 +92,8 @@ export class Webhooks {
 
   delivered(id: string): void {
     const now = this.deps.clock.now();
-    this.deps.database
-      .prepare('UPDATE chats SET deliveredAt = ?, nextAt = ?, failures = 0, problem = NULL WHERE id = ?')
-      .run(new Date(now).toISOString(), now + GAP_MS, id);
+    const deliveredAt = new Date(now).toISOString();
+    this.table.update(id, { deliveredAt, nextAt: now + GAP_MS, failures: 0, problem: null });
     this.deps.approvals.clearAlert({ type: 'chat', id });
   }
 
@@ -144,46 +138,19 @@ export class Webhooks {
 
   private save(chat: Target, hook: Hook): HeldChat {
     this.requireFreeName(chat);
-    this.deps.database
-      .prepare(
-        `INSERT INTO chats (id, name, service, topics, language, consoleUrl, host, signed, sealedHook)
-         VALUES (:id, :name, :service, :topics, :language, :consoleUrl, :host, :signed, :sealedHook)
-         ON CONFLICT (id) DO UPDATE SET name = :name, topics = :topics, language = :language,
-           consoleUrl = :consoleUrl, host = :host, signed = :signed, sealedHook = :sealedHook`,
-      )
-      .run({
-        ...chat,
-        topics: JSON.stringify(chat.topics),
-        // Some receivers put their token in the first label.
-        host: new URL(hook.url).host.replace(/^[\w-]{16,}\./, '….'),
-        signed: Number(Boolean(hook.secret)),
-        sealedHook: this.deps.vault.seal(JSON.stringify(hook)),
-      });
-    return this.find(chat.id);
+    const { id, name, service, topics, language, consoleUrl } = chat;
+    // Some receivers put their token in the first label.
+    const host = new URL(hook.url).host.replace(/^[\w-]{16,}\./, '….');
+    this.table.save(id, { name, service, topics, language, consoleUrl, host, signed: !!hook.secret, sealedHook: hook });
+    return this.find(id);
   }
 
   private requireFreeName({ id, name }: Target): void {
-    if (!this.select('WHERE id != ? AND name = ?', id, name).length) return;
+    if (!this.table.select('WHERE id != ? AND name = ?', id, name).length) return;
     throw new AppError('conflict', say.chatNameTaken({ name }));
   }
 
   private hookOf(id: string): Hook {
-    const select = this.deps.database.prepare<[string], Buffer>('SELECT sealedHook FROM chats WHERE id = ?');
-    return JSON.parse(this.deps.vault.open(select.pluck().get(id) ?? Buffer.alloc(0)));
-  }
-
-  private select(clause: string, ...values: string[]): HeldChat[] {
-    return this.deps.database
-      .prepare<string[], Row>(
-        `SELECT id, name, service, topics, language, consoleUrl, host, signed, deliveredAt, problem,
-           (SELECT count(*) FROM chat_queue WHERE chat = id) AS queued FROM chats ${clause}`,
-      )
-      .all(...values)
-      .map((row) => ({
-        ...row,
-        problem: unpack(row.problem),
-        topics: JSON.parse(row.topics),
-        signed: row.signed === 1,
-      }));
+    return this.table.hidden(id, 'sealedHook');
   }
 }

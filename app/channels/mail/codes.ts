@@ -19,7 +19,7 @@ const VALID_MS = 10 * 60_000;
 export class EmailedCodes {
   private readonly expected = new Map<string, ExpectedCode>();
 
-  constructor(private readonly deps: MailDeps) {}
+  constructor(private readonly deps: Pick<MailDeps, 'mailboxes' | 'sync' | 'index' | 'clock'>) {}
 
   secretsOf(storeId: string): UsableSecret[] {
     return codeRulesOf(this.deps.mailboxes.ofStore(storeId)).map(({ name, sites }) => ({

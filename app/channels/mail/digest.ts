@@ -4,6 +4,7 @@ import { type MergedAlert, mergedByKey } from '../../contract/alerts.ts';
 import type { HeldMailbox, MailDigest } from '../../contract/channels.ts';
 import { textOf } from '../../contract/errors.ts';
 import { lines, list, shown, type Text } from '../../contract/text.ts';
+import { selectValues } from '../../storage/database.ts';
 import type { ChannelDeps } from '../deps.ts';
 import { readerFor } from '../text.ts';
 import { DIGEST_MARK } from './mail-index.ts';
@@ -43,7 +44,7 @@ export class MailDigests {
 
   async tick(): Promise<void> {
     const { database, clock } = this.deps;
-    const waiting = database.prepare<[], string>('SELECT DISTINCT mailbox FROM digest_mail_queue').pluck().all();
+    const waiting = selectValues<string>(database, 'SELECT DISTINCT mailbox FROM digest_mail_queue');
     const due = waiting.filter((id) => (this.nextAt.get(id) ?? 0) <= clock.now());
     await Promise.all(
       due.map(async (id) => {
@@ -62,8 +63,7 @@ export class MailDigests {
   private async deliver({ id, address, digest }: HeldMailbox): Promise<boolean> {
     const { database, alerts } = this.deps;
     const check = { source: `mailbox:${id}`, name: say.mailDigest(), storeId: null };
-    const select = database.prepare<[string], string>('SELECT alert FROM digest_mail_queue WHERE mailbox = ?');
-    const queued = select.pluck().all(id);
+    const queued = selectValues<string>(database, 'SELECT alert FROM digest_mail_queue WHERE mailbox = ?', id);
     const news = mergedByKey(alerts.stillOpen(queued).filter(({ key }) => key !== `unsent:${id}`));
     const outcome = digest && news.length ? await this.send(id, digest, news) : undefined;
     if (!database.open) return false;

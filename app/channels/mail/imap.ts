@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import type { FetchMessageObject, ImapFlow, MailboxObject } from 'imapflow';
 import pLimit from 'p-limit';
+import type { HeldMailbox } from '../../contract/channels.ts';
 import { AppError, messageOf } from '../../contract/errors.ts';
 import { systemFailureOf } from '../../contract/system-failures.ts';
 import { chunksOf } from '../../platform/chunks.ts';
@@ -8,13 +9,7 @@ import { mailServerOf } from '../hosts.ts';
 import { say } from '../messages.ts';
 import { clip, complaintOf } from '../text.ts';
 
-export interface Login {
-  address: string;
-  user: string;
-  password: string;
-  imap: string;
-  folder: string;
-}
+type Login = Pick<HeldMailbox, 'address' | 'user' | 'imap' | 'folder'> & { password: string };
 
 /** How far a folder has been read. A UID means nothing under another UIDVALIDITY. */
 export interface Position {

@@ -1,4 +1,4 @@
-import type { Database } from '../../storage/database.ts';
+import { type Database, selectRows, selectValue } from '../../storage/database.ts';
 import type { Mailboxes } from './mailboxes.ts';
 
 export interface ListedMail {
@@ -59,14 +59,11 @@ export class MailIndex {
 
   /** The newest mail with a sign-in code. No task may read it. */
   newestCode(storeId: string, sender: string, after: number): ListedMail | undefined {
-    return this.database
-      .prepare<object, ListedMail>(
-        `SELECT ${FIELDS} FROM ${OF_STORE} AND sender = :sender AND id > :after ORDER BY id DESC`,
-      )
-      .get({ storeId, sender, after });
+    const sql = `SELECT ${FIELDS} FROM ${OF_STORE} AND sender = :sender AND id > :after ORDER BY id DESC LIMIT 1`;
+    return selectRows<ListedMail>(this.database, sql, { storeId, sender, after })[0];
   }
 
   lastId(): number {
-    return this.database.prepare<[], number | null>('SELECT max(id) FROM mails').pluck().get() ?? 0;
+    return selectValue<number | null>(this.database, 'SELECT max(id) FROM mails') ?? 0;
   }
 }

@@ -4,17 +4,15 @@ import { say as sayOfAlerts } from '../../alerts/messages.ts';
 import { OWNER } from '../../contract/auth.ts';
 import type { CodeRule, HeldMailbox, MailboxEdit, MailLink, NewMailbox } from '../../contract/channels.ts';
 import { AppError } from '../../contract/errors.ts';
-import { unpack } from '../../contract/stored-text.ts';
 import { PLATFORMS } from '../../marketplaces/marketplaces.ts';
 import { DAY_MS } from '../../platform/dates.ts';
 import { parsePattern } from '../../policy/patterns.ts';
+import { AS_JSON, AS_TEXT, SqlTable } from '../../storage/sql-table.ts';
 import type { ChannelDeps } from '../deps.ts';
 import { say } from '../messages.ts';
 import { Imap } from './imap.ts';
 import { checkSmtp } from './smtp.ts';
 
-type Row = Omit<HeldMailbox, 'stores' | 'codes' | 'digest' | 'problem'> &
-  Record<'digest' | 'problem', string | null> & { codes: string };
 type MailAccount = Omit<HeldMailbox, 'checkedAt' | 'problem'> & { password: string };
 
 const PAST_DAYS = 30;
@@ -35,24 +33,32 @@ async function signIn(account: MailAccount): Promise<void> {
 /** Mail accounts, and the stores that each is linked to. */
 export class Mailboxes {
   readonly events = new EventEmitter<{ changed: [id: string] }>();
+  private readonly table: SqlTable<HeldMailbox, { sealedPassword: Buffer; since: string }>;
 
   constructor(
     private readonly deps: Pick<
       ChannelDeps,
       'database' | 'vault' | 'feed' | 'stores' | 'approvals' | 'alerts' | 'clock'
     >,
-  ) {}
+  ) {
+    this.table = new SqlTable(deps.database, 'mailboxes', {
+      columns: `id, address, user, imap, folder, smtp, codes, digest, checkedAt, problem,
+        (SELECT json_group_array(json_object('store', store, 'address', link.address) ORDER BY link.rowid)
+         FROM mail_links AS link WHERE mailbox = id) AS stores`,
+      codecs: { problem: AS_TEXT, codes: AS_JSON, digest: AS_JSON, stores: AS_JSON },
+    });
+  }
 
   list(): HeldMailbox[] {
-    return this.select('ORDER BY address');
+    return this.table.select('ORDER BY address');
   }
 
   ofStore(storeId: string): HeldMailbox[] {
-    return this.select('WHERE id IN (SELECT mailbox FROM mail_links WHERE store = ?) ORDER BY address', storeId);
+    return this.table.select('WHERE id IN (SELECT mailbox FROM mail_links WHERE store = ?) ORDER BY address', storeId);
   }
 
   find(reference: string): HeldMailbox {
-    const [mailbox] = this.select('WHERE id = ? OR address = ?', reference, reference.toLowerCase());
+    const [mailbox] = this.table.select('WHERE id = ? OR address = ?', reference, reference.toLowerCase());
     if (!mailbox) throw new AppError('not_found', say.noMailbox({ reference }));
     return mailbox;
   }
@@ -64,17 +70,15 @@ export class Mailboxes {
 
   /** Whose mail is withheld from every task: a code for one store may be forwarded to another's mailbox. */
   codeSenders(): string[] {
-    const lists = this.deps.database.prepare<[], string>('SELECT codes FROM mailboxes').pluck().all();
-    return [
-      ...new Set([...BUILT_IN_RULES, ...lists.flatMap((list): CodeRule[] => JSON.parse(list))].map(({ from }) => from)),
-    ];
+    const rules = [...BUILT_IN_RULES, ...this.table.select().flatMap(({ codes }) => codes)];
+    return [...new Set(rules.map(({ from }) => from))];
   }
 
   async add(input: NewMailbox, signal?: AbortSignal): Promise<HeldMailbox> {
     const { address, user = address, folder = 'INBOX', smtp = null, stores = [], codes = [], digest = null } = input;
     const account = { ...input, id: randomUUID(), user, folder, smtp, stores, codes, digest };
     const requireNew = (): void => {
-      if (!this.select('WHERE address = ?', address).length) return;
+      if (!this.table.select('WHERE address = ?', address).length) return;
       throw new AppError('conflict', say.mailboxAdded({ address }));
     };
     requireNew();
@@ -102,7 +106,7 @@ export class Mailboxes {
 
   remove(reference: string): void {
     const { id } = this.find(reference);
-    this.deps.database.prepare('DELETE FROM mailboxes WHERE id = ?').run(id);
+    this.table.remove(id);
     this.deps.approvals.clearAlert({ type: 'mailbox', id });
     this.deps.alerts.forget(`mailbox:${id}`);
     this.changed(id);
@@ -110,22 +114,13 @@ export class Mailboxes {
 
   private save(account: MailAccount): HeldMailbox {
     const { database, vault, clock } = this.deps;
-    const { id } = account;
+    const { id, address, user, imap, folder, smtp, codes, digest } = account;
+    const fields = { imap, smtp, codes, digest, sealedPassword: vault.seal(account.password) };
+    const since = new Date(clock.now() - PAST_DAYS * DAY_MS).toISOString();
+    const onNewServer = "UPDATE mailboxes SET uidValidity = '' WHERE id = ? AND imap != ? AND uidValidity IS NOT NULL";
     database.transaction(() => {
-      database
-        .prepare(
-          `INSERT INTO mailboxes (id, address, user, imap, folder, smtp, codes, digest, sealedPassword, since)
-           VALUES (:id, :address, :user, :imap, :folder, :smtp, :codes, :digest, :sealedPassword, :since)
-           ON CONFLICT (id) DO UPDATE SET uidValidity = iif(imap = :imap OR uidValidity IS NULL, uidValidity, ''),
-             imap = :imap, smtp = :smtp, codes = :codes, digest = :digest, sealedPassword = :sealedPassword`,
-        )
-        .run({
-          ...account,
-          codes: JSON.stringify(account.codes),
-          digest: account.digest && JSON.stringify(account.digest),
-          sealedPassword: vault.seal(account.password),
-          since: new Date(clock.now() - PAST_DAYS * DAY_MS).toISOString(),
-        });
+      database.prepare(onNewServer).run(id, imap);
+      if (!this.table.update(id, fields)) this.table.insert({ ...fields, id, address, user, folder, since });
       database.prepare('DELETE FROM mail_links WHERE mailbox = ?').run(id);
       const insert = database.prepare('INSERT INTO mail_links VALUES (?, ?, ?)');
       for (const { store, address } of this.linksOf(account)) insert.run(id, store, address);
@@ -158,26 +153,6 @@ export class Mailboxes {
   }
 
   private passwordOf(id: string): string {
-    const select = this.deps.database.prepare<[string], Buffer>('SELECT sealedPassword FROM mailboxes WHERE id = ?');
-    return this.deps.vault.open(select.pluck().get(id) ?? Buffer.alloc(0));
-  }
-
-  private select(clause: string, ...values: string[]): HeldMailbox[] {
-    const { database } = this.deps;
-    const links = database.prepare<[string], MailLink>(
-      'SELECT store, address FROM mail_links WHERE mailbox = ? ORDER BY rowid',
-    );
-    return database
-      .prepare<string[], Row>(
-        `SELECT id, address, user, imap, folder, smtp, codes, digest, checkedAt, problem FROM mailboxes ${clause}`,
-      )
-      .all(...values)
-      .map((row) => ({
-        ...row,
-        problem: unpack(row.problem),
-        codes: JSON.parse(row.codes),
-        digest: JSON.parse(row.digest ?? 'null'),
-        stores: links.all(row.id),
-      }));
+    return this.deps.vault.open(this.table.hidden(id, 'sealedPassword'));
   }
 }

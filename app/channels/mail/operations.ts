@@ -1,13 +1,12 @@
 import { z } from 'zod';
-import { MailAddress } from '../../contract/channels.ts';
 import { AppError } from '../../contract/errors.ts';
 import type { TaskOperation } from '../../task-api/operation.ts';
 import { redactStrings } from '../../task-records/records.ts';
 import type { ChannelDeps } from '../deps.ts';
 import { say } from '../messages.ts';
 import type { EmailedCodes } from './codes.ts';
-import { summaryOf, type MailDeps, type MailTask, newMail, readMail, UNTRUSTED } from './reading.ts';
-import { sendMail } from './sending.ts';
+import { summaryOf, type MailDeps, MailId, type MailTask, newMail, readMail, UNTRUSTED } from './reading.ts';
+import { MailRequest, sendMail } from './sending.ts';
 import type { MailWaits } from './waits.ts';
 
 interface MailOperation<I extends z.ZodObject> {
@@ -20,7 +19,6 @@ interface MailOperation<I extends z.ZodObject> {
 
 const TOOL_TEXT_CHARACTERS = 20_000;
 
-const MailId = z.int().min(1);
 const Filter = z.object({
   from: z.string().trim().min(1).max(254).optional().describe('An address, or a domain such as example.com'),
   subject: z.string().trim().min(1).max(200).optional().describe('Words that the subject contains'),
@@ -79,19 +77,7 @@ export function mailOperations(
       description:
         'Send a plain-text mail from this store’s address. It cannot be recalled, and may need approval: once that is ' +
         'given, call this again with exactly the same input.',
-      input: z.object({
-        to: z.array(MailAddress).min(1).max(20),
-        subject: z
-          .string()
-          .trim()
-          .min(1)
-          .max(300)
-          .regex(/^\P{Cc}*$/u, 'A subject is one line'),
-        text: z.string().min(1).max(100_000),
-        attachments: z.array(z.string().max(1000)).max(20).default([]).describe('Paths in the workspace'),
-        inReplyTo: MailId.optional().describe('The id of the mail that this answers'),
-        from: MailAddress.optional().describe('Only where the store has several addresses'),
-      }),
+      input: MailRequest,
       run: (draft, task) => sendMail(deps, task, draft),
     }),
     declare('wait_for_mail', {

@@ -1,23 +1,30 @@
 import { hash } from 'node:crypto';
 import { basename } from 'node:path';
+import { z } from 'zod';
 import type { OutboundWrite } from '../../changes/outbound.ts';
+import { MailAddress } from '../../contract/channels.ts';
 import { AppError } from '../../contract/errors.ts';
 import { alternatives } from '../../contract/text.ts';
 import { openInside, safeFileName } from '../../platform/workspace.ts';
 import { durably } from '../../storage/database.ts';
 import type { ChannelDeps } from '../deps.ts';
 import { say } from '../messages.ts';
-import { type MailDeps, type MailTask, openMail } from './reading.ts';
+import { type MailDeps, MailId, type MailTask, openMail } from './reading.ts';
 import { checkSmtp, type OutgoingMail, type SmtpAccount, type SmtpOutcome, transmit } from './smtp.ts';
 
-interface MailRequest {
-  to: string[];
-  subject: string;
-  text: string;
-  attachments: string[];
-  inReplyTo?: number;
-  from?: string;
-}
+export const MailRequest = z.object({
+  to: z.array(MailAddress).min(1).max(20),
+  subject: z
+    .string()
+    .trim()
+    .min(1)
+    .max(300)
+    .regex(/^\P{Cc}*$/u, 'A subject is one line'),
+  text: z.string().min(1).max(100_000),
+  attachments: z.array(z.string().max(1000)).max(20).default([]).describe('Paths in the workspace'),
+  inReplyTo: MailId.optional().describe('The id of the mail that this answers'),
+  from: MailAddress.optional().describe('Only where the store has several addresses'),
+});
 
 const MAX_ATTACHED_BYTES = 20 * 1024 * 1024;
 const RECORD = 'sender = :sender AND key = :key';
@@ -73,7 +80,7 @@ type SendResult = { sent: true; refused: string[] } | { sent: false; why: string
 export async function sendMail(
   deps: MailDeps & Pick<ChannelDeps, 'outbound'>,
   task: MailTask,
-  request: MailRequest,
+  request: z.output<typeof MailRequest>,
 ): Promise<SendResult> {
   const { database, outbound } = deps;
   const { taskId, storeId } = task;

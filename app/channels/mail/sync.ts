@@ -1,6 +1,8 @@
+import type { HeldMailbox } from '../../contract/channels.ts';
 import { AppError, textOf } from '../../contract/errors.ts';
 import { pack } from '../../contract/stored-text.ts';
 import { sentences, type Text } from '../../contract/text.ts';
+import { insertRows, selectValues, updateRow } from '../../storage/database.ts';
 import type { ChannelDeps } from '../deps.ts';
 import { say } from '../messages.ts';
 import { type Arrival, Imap, MAX_MAIL_BYTES, type Position } from './imap.ts';
@@ -28,7 +30,7 @@ export class MailboxSync {
   }
 
   async checkDue(): Promise<void> {
-    const ids = this.deps.database.prepare<[], string>('SELECT id FROM mailboxes').pluck().all();
+    const ids = selectValues<string>(this.deps.database, 'SELECT id FROM mailboxes');
     const due = ids.filter((id) => (this.dueAt.get(id) ?? 0) <= this.deps.clock.now());
     await Promise.allSettled(due.map((id) => this.check(id)));
   }
@@ -40,6 +42,13 @@ export class MailboxSync {
       throw new AppError('not_found', say.storeHasNoMailbox());
     }
     await Promise.all(mailboxes.map(({ id }) => this.check(id)));
+  }
+
+  /** A failure is the mailbox's `problem`. */
+  async checkNow(reference: string): Promise<HeldMailbox> {
+    const { id } = this.mailboxes.find(reference);
+    await Promise.allSettled([this.check(id)]);
+    return this.mailboxes.find(id);
   }
 
   async check(id: string): Promise<void> {
@@ -105,20 +114,12 @@ export class MailboxSync {
       `UPDATE mails SET uid = :uid
        WHERE id = (SELECT min(id) FROM mails WHERE mailbox = :mailbox AND fingerprint = :fingerprint AND uid IS NULL)`,
     );
-    const insert = database.prepare(
-      `INSERT INTO mails (mailbox, uid, fingerprint, sender, recipients, subject, receivedAt, seenAt)
-       VALUES (:mailbox, :uid, :fingerprint, :sender, :recipients, :subject, :receivedAt, :seenAt)`,
-    );
     for (const arrival of found) {
       const seenAt = uidValidity === null ? arrival.receivedAt : now;
       const row = { ...arrival, mailbox, seenAt, recipients: JSON.stringify(arrival.recipients) };
-      if (!renumber.run(row).changes) insert.run(row);
+      if (!renumber.run(row).changes) insertRows(database, 'mails', [row]);
     }
-    database
-      .prepare(
-        'UPDATE mailboxes SET uidValidity = ?, lastUid = ?, checkedAt = ?, failures = 0, problem = NULL WHERE id = ?',
-      )
-      .run(position.uidValidity, position.lastUid, now, mailbox);
+    updateRow(database, 'mailboxes', mailbox, { ...position, checkedAt: now, failures: 0, problem: null });
     if (failures) this.deps.approvals.clearAlert({ type: 'mailbox', id: mailbox });
   }
 
@@ -126,7 +127,7 @@ export class MailboxSync {
     const { database, clock } = this.deps;
     const failures = this.stateOf(id).failures + 1;
     this.dueAt.set(id, clock.now() + Math.min(CHECK_MS * 2 ** (failures - 1), SLOWEST_CHECK_MS));
-    database.prepare('UPDATE mailboxes SET failures = ?, problem = ? WHERE id = ?').run(failures, pack(problem), id);
+    updateRow(database, 'mailboxes', id, { failures, problem: pack(problem) });
     if (failures < FAILURES_TO_TELL) return;
     const { address } = this.mailboxes.find(id);
     const advice = say.mailboxAdvice();

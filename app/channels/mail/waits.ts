@@ -15,7 +15,7 @@ const SKEW_MS = 5 * 60_000;
 
 /** Tasks that have given up their slot until a mail comes. */
 export class MailWaits {
-  constructor(private readonly deps: MailDeps & Pick<ChannelDeps, 'records' | 'waits'>) {
+  constructor(private readonly deps: Omit<MailDeps, 'stateOf'> & Pick<ChannelDeps, 'records' | 'waits'>) {
     deps.waits.add(this);
   }
 

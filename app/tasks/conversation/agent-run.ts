@@ -10,7 +10,8 @@ import { lines, shown } from '../../contract/text.ts';
 import type { History } from '../../history/history.ts';
 import { awakeTimeout } from '../../platform/clock.ts';
 import type { Upstream } from '../../providers/upstream.ts';
-import type { Skills, Snapshot } from '../../skills/skills.ts';
+import type { Skills } from '../../skills/skills.ts';
+import type { Snapshot } from '../../skills/snapshots.ts';
 import type { Home } from '../../storage/home.ts';
 import type { PageSightings } from '../../stores/page-sightings.ts';
 import type { Secrets } from '../../stores/secrets.ts';
@@ -64,7 +65,7 @@ export class AgentRun {
     const { records, budget, id, row } = run;
     this.host = deps.toolHosts.of(run, (delivery) => (this.delivery = delivery));
     this.upstream = budget.upstreamFor(row, row.parent ? records.get(row.parent) : undefined);
-    this.skills = deps.skills.hold(id);
+    this.skills = deps.skills.snapshots.hold(id);
     records.update(id, { model: this.upstream.model, skillsVersion: this.skills.version });
   }
 

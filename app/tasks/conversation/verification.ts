@@ -15,7 +15,7 @@ import { awakeTimeout } from '../../platform/clock.ts';
 import { sha256Of } from '../../platform/files.ts';
 import { openInside } from '../../platform/workspace.ts';
 import type { Upstream } from '../../providers/upstream.ts';
-import type { Snapshot } from '../../skills/skills.ts';
+import type { Snapshot } from '../../skills/snapshots.ts';
 import { outputsOf } from '../../task-records/files.ts';
 import { say } from '../messages.ts';
 import type { Run } from '../run.ts';
