@@ -151,19 +151,17 @@ it('ends a jail that is closed while it is still being built', async () => {
   }
 });
 
-it.runIf(process.platform === 'linux')(
-  'starts no command for a server that died while the jail was being built',
-  async () => {
-    const folder = mkdtempSync(join(tmpdir(), 'shopmux-test-'));
-    onTestFinished(() => rmSync(folder, { recursive: true }));
-    const { python } = await ensureRuntime('', () => {});
-    const withNoReader = `import os, socket, sys
-ours, theirs = socket.socketpair()
-theirs.close()
-os.dup2(ours.fileno(), 1)
-os.execv(sys.executable, [sys.executable, "-B", *sys.argv[1:]])`;
-    const host = [join(PYTHON_FOLDER, 'host.py'), JSON.stringify({ bridge: [], direct: null }), '/bin/mkdir', 'ran'];
-    const child = spawn(python, ['-c', withNoReader, ...host], { cwd: folder, env: { SHOPMUX_TASK_DIR: folder } });
-    expect([await finished(child), readdirSync(folder)]).toMatchObject([{ status: 1, stderr: '' }, []]);
-  },
-);
+it.runIf(process.platform === 'linux')('ends a jail that bubblewrap had not yet tied to the dead server', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'shopmux-test-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const { python } = await ensureRuntime('', () => {});
+  const host = [python, '-B', join(PYTHON_FOLDER, 'host.py'), '{"bridge": [], "direct": null, "callSeconds": 300}'];
+  const command = ['/bin/sh', '-c', 'setsid sleep 300 & echo up; sleep 300'];
+  const env = { PATH: '/usr/bin:/bin', SHOPMUX_TASK_DIR: folder, SHOPMUX_ENGINE: PYTHON_FOLDER };
+  const child = spawn('bwrap', ['--dev-bind', '/', '/', '--unshare-pid', ...host, ...command], { env });
+  await once(child.stdout, 'data');
+  const inside = await descendantsOf(child.pid!);
+  expect(inside.length).toBeGreaterThan(3);
+  for (const output of [child.stdout, child.stderr]) output.destroy();
+  await expect.poll(async () => (await Promise.all(inside.map(isAlive))).includes(true)).toBe(false);
+});

@@ -6,6 +6,7 @@ import os
 import select
 import signal
 import socket
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import call_time
@@ -38,7 +39,7 @@ class ForkServer:
         self.clock = AwakeClock()
         self.woken, self.waker = socket.socketpair()
 
-    def serve(self) -> int:
+    def serve(self, each_tick: Callable[[], None]) -> int:
         """Returns the command's exit status. With no command, it serves until its parent has gone."""
         parent = os.getppid()
         self.waker.setblocking(False)
@@ -47,6 +48,7 @@ class ForkServer:
         # Otherwise each fork's first collection would copy every page of the heap.
         gc.freeze()
         while (status := self.collect()) is None and os.getppid() == parent:
+            each_tick()
             callers = {call.caller: pid for pid, call in self.calls.items()}
             watched = [self.listener, self.woken, call_time.renewals, *callers]
             for ready in select.select(watched, [], [], TICK_SECONDS)[0]:

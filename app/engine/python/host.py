@@ -1,14 +1,18 @@
 """A task's first process. It starts the task's command, and keeps the engine imported so that a call is only a fork."""
 
+import contextlib
 import json
 import os
 import select
+import signal
 import socket
 import sys
 
 import bridge
 
 FOLDER = os.environ["SHOPMUX_TASK_DIR"]
+# Only the command of a new pid namespace has this pid. It sees no process but its jail's.
+FIRST_IN_JAIL = 2
 
 
 def route_through_proxy(direct_ports: list[int] | None) -> None:
@@ -24,26 +28,27 @@ def route_through_proxy(direct_ports: list[int] | None) -> None:
 
 
 def start(command: list[str]) -> int:
-    import signal
-
     # Python ignores these two, and a child would inherit that.
     restored = (signal.SIGPIPE, signal.SIGXFSZ)
     return os.posix_spawnp(command[0], command, os.environ, setsigdef=restored)
 
 
-def is_server_gone() -> bool:
+def end_jail_with_server() -> None:
     """Bubblewrap ties a jail's life to the server's only once it has built it, so it misses a death before that."""
-    if sys.platform != "linux":
-        return False
+    if os.getpid() != FIRST_IN_JAIL:
+        return
     output = select.poll()
     output.register(sys.stdout, select.POLLHUP)
-    return bool(output.poll(0))
+    output.register(sys.stderr, select.POLLHUP)
+    if len(output.poll(0)) == 2:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(-1, signal.SIGKILL)
+        os._exit(1)
 
 
 def main() -> None:
-    if is_server_gone():
-        sys.exit(1)
     options, command = json.loads(sys.argv[1]), sys.argv[2:]
+    end_jail_with_server()
     bridge_pid = bridge.start(FOLDER, options["bridge"]) if options["bridge"] else None
     listener = socket.socket(socket.AF_UNIX)
     listener.bind(f"{FOLDER}/engine.sock")
@@ -63,7 +68,7 @@ def main() -> None:
     )
     from fork_server import ForkServer
 
-    os._exit(ForkServer(listener, command_pid, bridge_pid, options["callSeconds"]).serve())
+    os._exit(ForkServer(listener, command_pid, bridge_pid, options["callSeconds"]).serve(end_jail_with_server))
 
 
 main()
