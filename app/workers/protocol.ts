@@ -1,4 +1,5 @@
 // What the server and a worker say to each other. Both run the same version, so none of it is a stored format.
+import { Duplex } from 'node:stream';
 import type { Action } from '../contract/actions.ts';
 import type { BrowserPlan } from '../contract/backends.ts';
 import type { Box } from '../contract/events.ts';
@@ -140,3 +141,11 @@ const WINDOW_BYTES = 2 ** 22;
 /** HTTP/2's own windows are too small for a file on a slow link. */
 export const SESSION = { maxSessionMemory: 200, settings: { initialWindowSize: WINDOW_BYTES } };
 export const SESSION_WINDOW_BYTES = 4 * WINDOW_BYTES;
+
+/**
+ * Give a session this, and never the socket. Where Node's HTTP/2 reads a socket itself, a stream's listeners run in the
+ * middle of a frame, and one that then ends another stream makes it loop until memory is full (nodejs/node#52952).
+ */
+export function forSession(socket: Duplex): Duplex {
+  return Duplex.from({ readable: socket, writable: socket }).on('error', () => socket.destroy());
+}

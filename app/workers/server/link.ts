@@ -5,7 +5,7 @@ import type { Duplex } from 'node:stream';
 import { AppError } from '../../contract/errors.ts';
 import { Calls } from '../calls.ts';
 import { say } from '../messages.ts';
-import { type ServerCalls, STREAMS, type WorkerCalls, SESSION, SESSION_WINDOW_BYTES } from '../protocol.ts';
+import { forSession, type ServerCalls, STREAMS, type WorkerCalls, SESSION, SESSION_WINDOW_BYTES } from '../protocol.ts';
 
 /** The server's end of a worker's connection: HTTP/2, on which the worker opens every stream. */
 export class WorkerLink {
@@ -19,7 +19,7 @@ export class WorkerLink {
     const closing = new AbortController();
     this.closed = closing.signal;
     setMaxListeners(0, this.closed);
-    const session = performServerHandshake(socket, SESSION);
+    const session = performServerHandshake(forSession(socket), SESSION);
     const close = (): void => {
       closing.abort(new AppError('unavailable', say.contactLost()));
       session.destroy();

@@ -9,7 +9,15 @@ import { errorFrom } from '../../contract/client.ts';
 import { text } from 'node:stream/consumers';
 import type { Home } from '../../storage/home.ts';
 import { ownVersion } from '../version.ts';
-import { LINK_PATH, MACHINE_HEADER, UPGRADE, VERSION_HEADER, SESSION, SESSION_WINDOW_BYTES } from '../protocol.ts';
+import {
+  forSession,
+  LINK_PATH,
+  MACHINE_HEADER,
+  UPGRADE,
+  VERSION_HEADER,
+  SESSION,
+  SESSION_WINDOW_BYTES,
+} from '../protocol.ts';
 
 const CONNECT_MS = 10_000;
 const KEEP_ALIVE_MS = 5000;
@@ -53,12 +61,10 @@ export class ServerLink {
   private readonly session: ClientHttp2Session;
 
   private constructor(private readonly socket: Socket) {
-    this.session = connect('http://server', {
-      createConnection: () => socket,
-      ...SESSION,
-    });
+    this.session = connect('http://server', { createConnection: () => forSession(socket), ...SESSION });
     this.session
       .on('error', () => this.close())
+      .on('goaway', () => this.close())
       .on('connect', () => this.session.setLocalWindowSize(SESSION_WINDOW_BYTES));
     // The session itself would wait for every stream to be read to its end.
     this.closed = new Promise<void>((resolve) => socket.once('close', () => resolve())).then(() => this.close());
