@@ -25,7 +25,7 @@ it('sends nothing twice, and asks for no report twice, when the server is killed
   const home = new Home(temporaryFolder()).create();
   for (const key of ['skills.sync', 'upgrade.check'] as const) new SettingsFile(home).set(key, false);
   const practice = await startPractice({ port: 0, queueMs: 50, pastDays: 20 });
-  const [gateway, server] = [await Gateway.start(practice.url), new SoakServer(home, new Findings())];
+  const [gateway, server] = [await Gateway.start(practice.url), new SoakServer(home, new Findings(console.error))];
   onTestFinished(async () => {
     await server.stop();
     gateway.close();

@@ -86,8 +86,8 @@ describe('an agent', () => {
     const { id } = await rig.agent([next.turn, finish('Done.')]);
     await next.reached;
     const states: string[] = [];
-    const viewer = rig.server.app.tasks
-      .leaseOf(await rig.client.whoAmI({}), id)
+    const viewer = rig.server.app.leases
+      .watchedBy(await rig.client.whoAmI({}), id)
       .watch((output) => output.type === 'state' && states.push(output.control));
     viewer.input({ type: 'control', take: true });
     await expect.poll(() => states).toContain('you');
