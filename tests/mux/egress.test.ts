@@ -176,7 +176,11 @@ describe('an agent', () => {
     await tab.js(`try { fetchLater('${url}-later') } catch {}
       for (const event of ['pagehide', 'visibilitychange', 'unload'])
         addEventListener(event, () => fetch('${url}', { keepalive: true, mode: 'no-cors' }))`);
-    if (what === 'page') await tab.goto(at('shop', '/next')).then(() => settle(tab));
+    if (what === 'page') {
+      await tab.goto(at('shop', '/next'));
+      // A page that has gone makes no report, and its requests stay paused while one is awaited.
+      await expect.poll(() => task.sites.asked.map(({ href }) => href)).toContain(`${url}-later`);
+    }
     if (what === 'browser') await rig.browsers.close('open');
     await task.lease.end();
     await settle((await open('open')).tab);

@@ -36,6 +36,8 @@ function makerOf({ type, url = '', lineNumber, stack }: Protocol.Network.Initiat
   const frames = framesOf(stack);
   if (frames.some((frame) => frame.url.startsWith(MARK))) return 'script';
   const first = frames.at(-1);
+  // `fetchLater` is reported when its page ends, with nothing to say which script called it.
+  if (type === 'script' && !first && lineNumber === undefined) return 'unknown';
   const source = first?.url ?? url;
   // A handler or a style that a script has written into the document goes by the document's address.
   const mayBeWritten = first ? /^on[a-z]+$/.test(first.functionName) : lineNumber === undefined;
