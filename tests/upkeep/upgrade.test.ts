@@ -61,6 +61,7 @@ beforeAll(async () => {
     'package-lock.json',
     'tsconfig.json',
     '.gitattributes',
+    '.gitignore',
   ]) {
     cpSync(join(productRoot, name), join(origin, name), { recursive: true });
   }
