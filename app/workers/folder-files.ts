@@ -1,7 +1,8 @@
 import type { Stats } from 'node:fs';
 import { lstat, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Readable } from 'node:stream';
+import { Readable, type Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
 import { AppError } from '../contract/errors.ts';
 import { hasCode } from '../platform/files.ts';
 import { openInside, replaceInside } from '../platform/workspace.ts';
@@ -55,6 +56,13 @@ export async function readFolderFile(
   if (!info.size) await file.close();
   const content = info.size ? file.createReadStream({ end: info.size - 1 }) : Readable.from([]);
   return { content, bytes: info.size, mode: info.mode, stamp: stampOf(info) };
+}
+
+/** Only the receiver can say that all of it came: a stream of the link may close before it reports its last write. */
+export async function sendAll(content: NodeJS.ReadableStream | AsyncIterable<Buffer>, to: Writable): Promise<void> {
+  await pipeline(content, to).catch((error: unknown) => {
+    if (!to.writableEnded || !hasCode(error, 'ERR_STREAM_PREMATURE_CLOSE')) throw error;
+  });
 }
 
 /** Throws unless exactly so many bytes come. */

@@ -8,6 +8,7 @@ import type { Browsers } from '../browsers/pool.ts';
 import { AppError } from '../contract/errors.ts';
 import { removeFolder } from '../platform/files.ts';
 import type { Home } from '../storage/home.ts';
+import { sendAll } from './folder-files.ts';
 import { say } from './messages.ts';
 
 /** The archive's last member. One that is cut off between two files would otherwise pass for whole. */
@@ -35,7 +36,7 @@ export class ProfileTransfer {
       },
       names,
     );
-    await pipeline(archive, to).finally(() => removeFolder(join(cwd, END_MARK)));
+    await sendAll(archive, to).finally(() => removeFolder(join(cwd, END_MARK)));
   }
 
   async take(storeId: string, from: Readable): Promise<void> {

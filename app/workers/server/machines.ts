@@ -16,6 +16,7 @@ import { log } from '../../platform/log.ts';
 import type { Home } from '../../storage/home.ts';
 import type { SettingsFile } from '../../storage/settings.ts';
 import type { Ending } from '../../task-records/row.ts';
+import { sendAll } from '../folder-files.ts';
 import { say } from '../messages.ts';
 import { ProfileTransfer } from '../profile-transfer.ts';
 import type { ConnectedWorker } from './connected-worker.ts';
@@ -212,7 +213,7 @@ export class Machines {
     const [here, archive] = [new ProfileTransfer(this.deps.home, this.deps.browsers), new PassThrough()];
     const there = async ({ link }: ConnectedWorker, name: 'sendProfile' | 'takeProfile'): Promise<void> => {
       const { stream, answer } = await link.open((each) => link.calls.call(name, { storeId, stream: each }));
-      const carried = name === 'sendProfile' ? pipeline(stream.end(), archive) : pipeline(archive, stream.resume());
+      const carried = name === 'sendProfile' ? pipeline(stream.end(), archive) : sendAll(archive, stream.resume());
       await Promise.all([answer, carried]);
     };
     archive.on('error', () => {});

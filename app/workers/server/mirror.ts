@@ -1,9 +1,8 @@
 import type { Readable } from 'node:stream';
-import { pipeline } from 'node:stream/promises';
 import pLimit from 'p-limit';
 import { AppError } from '../../contract/errors.ts';
 import { removeInside } from '../../platform/workspace.ts';
-import { isListed, listFolder, readFolderFile, writeFolderFile } from '../folder-files.ts';
+import { isListed, listFolder, readFolderFile, sendAll, writeFolderFile } from '../folder-files.ts';
 import type { Folder } from '../protocol.ts';
 import type { WorkerLink } from './link.ts';
 
@@ -95,7 +94,7 @@ export class Mirror {
       const { stream, answer } = await link.open((name) =>
         link.calls.call('writeFile', { folder, path, ...file, stream: name }),
       );
-      const [there] = await Promise.all([answer, pipeline(content, stream.resume())]);
+      const [there] = await Promise.all([answer, sendAll(content, stream.resume())]);
       this.alike.set(path, { here: stamp, there });
     } finally {
       content.destroy();
