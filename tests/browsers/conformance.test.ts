@@ -126,7 +126,8 @@ it('takes a page that comes back from the browser’s cache for neither fresh no
   const { entries, currentIndex } = await tab.send('Page.getNavigationHistory');
   await tab.send('Page.navigateToHistoryEntry', { entryId: entries[currentIndex - 1].id });
   await expect.poll(() => site.got('/shown').length).toBe(1);
-  expect(await lease.read('function () {}')).toMatchObject({ pristine: false, loadedAt: 0 });
+  // The page runs again a moment before the browser reports it.
+  await expect.poll(() => lease.read('function () {}')).toMatchObject({ pristine: false, loadedAt: 0 });
   await lease.end();
 });
 

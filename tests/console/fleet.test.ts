@@ -66,7 +66,10 @@ it('imports stores, schedules a routine for their tag, and retries only the stor
   await reaches(page, 'Done');
   for (const { id, name } of accounts) {
     const row = await page.locator('.task-row', { hasText: name }).innerText();
-    expect(row).toContain(salesTotals(practice.state.market(id, 'US')).sales);
+    // The period is by the schedule's clock, which may be a day ahead of the marketplace's.
+    const [from, to] = row.match(/\d{4}-\d\d-\d\d/g)!;
+    expect(Date.parse(to!) - Date.parse(from)).toBe(29 * 86_400_000);
+    expect(row).toContain(salesTotals(practice.state.market(id, 'US'), { from, to: to! }).sales);
   }
   expect(await client.listTasks({})).toMatchObject(Array(3).fill({ modelCalls: 0 }));
   const [download] = await Promise.all([page.waitForEvent('download'), link(page, 'Download spreadsheet').click()]);

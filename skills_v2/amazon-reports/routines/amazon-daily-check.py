@@ -93,8 +93,12 @@ def request(place: Place, url: str, submit: Callable[[], None]) -> tuple[str, li
     old = {cell for row in listed() for cell in row}
     submit()
     expect(shows(place), f"the report was asked for in {place['name']}", f"报告是在 {place['name']} 站点申请的")
-    newest = listed()[0]
-    own = [cell for cell in newest if cell not in old and re.search(r"\d", cell)]
+    # The page draws its list a moment after it has loaded.
+    for _ in range(20):
+        newest = next(iter(listed()), [])
+        if own := [cell for cell in newest if cell not in old and re.search(r"\d", cell)]:
+            break
+        time.sleep(0.5)
     expect(own, "the report that was asked for heads the list", "刚申请的报告位于列表最上方")
     return own[0], newest
 
