@@ -67,9 +67,10 @@ export class Leases {
     return this.refusals.get(taskId);
   }
 
-  /** The message behind words that the task was given by the task API, or that it gave in two languages. */
+  /** The message behind words that the task was given by the gate or the task API, or that it gave in two languages. */
   recall(taskId: string): (words: string) => Text {
-    return (words) => this.api.recall(taskId, words);
+    const refusal = this.refusal(taskId);
+    return (words) => (refusal && shown(refusal) === words ? refusal : this.api.recall(taskId, words));
   }
 
   rememberPage(taskId: string): void {

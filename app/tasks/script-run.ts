@@ -50,7 +50,7 @@ export async function runScript(run: Run): Promise<Ending> {
     const output = [stdout(), stderr()].filter(Boolean).join('\n');
     await run.endStep(step, overtime ? 'unknown' : status === 0 ? 'ok' : 'error', output);
     const asked = approvals.items.openFor(run.id);
-    // A request that the gate holds back raises nothing in Python.
+    // A script may catch the refusal that opened a card.
     const refused = asked.some(({ subject }) => subject?.type === 'card');
     const recall = run.leases.recall(run.id);
     const printed = printedText(stdout(), recall);

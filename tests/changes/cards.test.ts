@@ -76,7 +76,8 @@ it.each([
   ['ends a deed', 'with one_deed(): click("Update")\nclick("Update")'],
 ])('waits for a save that is sent late, when the script %s', async (_, steps) => {
   const script = `goto_url("${site.url('/late')}")\n${steps}`;
-  const { id } = await operator.run(script, { autonomy: 'read-only' });
+  const { id, status, detail } = await operator.run(script, { autonomy: 'read-only' });
+  expect([status, detail]).toEqual(['failed', expect.stringContaining('This task is read-only')]);
   const [step] = await rig.events(id, 'step_result');
   expect(step!.output.match(/Click "Update" was not done/g)).toHaveLength(steps.split('"Update"').length - 1);
   expect(site.got('/late/write')).toEqual([]);

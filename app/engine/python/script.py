@@ -91,7 +91,11 @@ def run(request: bytes) -> int:
         report(error)
         status = 1
     sys.stdout.flush()
-    for notice in transport.take_notices():
+    refusal, notices = transport.take_notices()
+    if refusal:
+        print(refusal, file=sys.stderr)
+        status = status or 1
+    for notice in notices:
         print(f"[shopmux] {notice}", file=sys.stderr)
     sys.stderr.flush()
     return status & 0xFF

@@ -149,12 +149,13 @@ def send(
     return reply
 
 
-def take_notices() -> list[str]:
-    """What the mux has blocked or closed since the task's last output."""
+def take_notices() -> tuple[str | None, list[str]]:
+    """The refusal that no command has raised, and what the mux has blocked or closed since the task's last output."""
     with contextlib.suppress(OSError, KeyError):
         if _has_daemon:
-            return list(_ask({"meta": "mux", "method": "Shopmux.takeNotices"})["result"]["notices"])
-    return []
+            result = _ask({"meta": "mux", "method": "Shopmux.takeNotices"})["result"]
+            return result.get("refusal"), result["notices"]
+    return None, []
 
 
 def stop_daemon() -> None:

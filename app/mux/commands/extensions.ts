@@ -55,7 +55,7 @@ export function extensionsOf(setup: ExtensionsSetup): Map<string, Handler> {
     getDialog: (_, session) => ({ dialog: tabOf(session).dialog ?? null }),
     takeNotices: async (_, { peer }) => {
       await setup.awaitLateSave(peer.owner);
-      return { notices: peer.owner.takeNotices() };
+      return { refusal: peer.owner.takeRefusal(), notices: peer.owner.takeNotices() };
     },
     endDeed: async (_, { peer }) => {
       await setup.awaitLateSave(peer.owner);

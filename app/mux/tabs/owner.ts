@@ -142,7 +142,6 @@ export class TabOwner extends EventEmitter<{ download: []; released: [] }> {
   }
 
   takeNotices(): string[] {
-    this.refusal = undefined;
     const notices = [...this.unread];
     this.unread.clear();
     return notices;

@@ -44,6 +44,7 @@ class Effects:
         self.events: list[Event] = []
         self._tells_of_tabs = tells_of_tabs
         self._navigated = False
+        self._has_failed_request = False
         self._load_error = ""
         take_events()
         self._since = clock.now()
@@ -57,8 +58,10 @@ class Effects:
                     self._navigated = True
                     if (url := params["frame"].get("unreachableUrl")) and self._load_error:
                         note(str(load_failure(url, self._load_error)))
-                case "Network.loadingFailed" if params.get("type") == "Document":
-                    self._load_error = params["errorText"]
+                case "Network.loadingFailed":
+                    self._has_failed_request = True
+                    if params.get("type") == "Document":
+                        self._load_error = params["errorText"]
                 case "Page.windowOpen" if self._tells_of_tabs:
                     note(f"A new tab opened for {params['url']}. Go there with switch_tab(list_tabs()[-1]).")
 
@@ -66,10 +69,12 @@ class Effects:
         """A pending navigation holds the call into the page until it commits, however slow the server is."""
         deadline = clock.now() + REQUEST_SECONDS
         for _ in range(CHAINED_REQUESTS + 1):
+            self._has_failed_request = False
             with suppress(PageChanged):
                 call_top_frame("nextFrame")
             self.read()
-            if not is_requesting(self._since) and not self._navigated:
+            # The gate may have refused a failed request after that call was sent. The next call then raises it.
+            if not (is_requesting(self._since) or self._navigated or self._has_failed_request):
                 return
             while is_requesting(self._since) and clock.now() < deadline:
                 time.sleep(DRAIN_SECONDS)
