@@ -9,6 +9,7 @@ import { hasCode, writeAtomically } from './platform/files.ts';
 import { log } from './platform/log.ts';
 import { ACCOUNTS, type Account, type Practice, startPractice } from './practice/index.ts';
 import { fillHistory } from './practice-history.ts';
+import { practiceContext } from './stores/practice-context.ts';
 
 const Saved = z.object({
   url: z.string().default(''),
@@ -22,11 +23,6 @@ const say = defineMessages('server', { practiceGoal: ['Export the sales report',
 
 const REFILL_MS = 3_600_000;
 const OWN_ACCOUNTS: Account[] = ACCOUNTS.slice(0, 2);
-
-/** The practice routines read the address and the email from it. */
-export function practiceContext(url: string, account: Account): string {
-  return `A practice store on the practice marketplace at ${url}. Sign in as ${account.email} with the secret "password".`;
-}
 
 /** The two stores that a newcomer gets, and their marketplace. */
 export class PracticeStores {

@@ -143,8 +143,8 @@ export interface Platform {
   transactionWords?: TransactionWords;
   /** Without them, those of the default platform are used, which has them in most languages. */
   chargeWords?: ChargeWords;
-  /** What its ad exports call each kind of item, each state and each match type. */
-  adWords?: { entities: Glossary<AdEntity>; states: Glossary; matchTypes: Glossary };
+  /** What its ad exports call each kind of item, each state, each match type, and a product that cannot be advertised. */
+  adWords?: { entities: Glossary<AdEntity>; states: Glossary; matchTypes: Glossary; ineligible?: RegExp };
   ads?: {
     /** The row of its upload file that makes the edit. */
     rowOf?(edit: AdEdit): Record<string, Cell>;

@@ -40,3 +40,7 @@ const AD_WORDS = PLATFORMS.flatMap(({ adWords }) => adWords ?? []);
 export const adEntityOf = translator(...AD_WORDS.map(({ entities }) => entities));
 export const stateInEnglish = translator(...AD_WORDS.map(({ states }) => states));
 export const matchTypeInEnglish = translator(...AD_WORDS.map(({ matchTypes }) => matchTypes));
+
+export function isIneligible(eligibility: string): boolean {
+  return AD_WORDS.some(({ ineligible }) => ineligible?.test(eligibility));
+}

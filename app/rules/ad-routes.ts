@@ -2,11 +2,10 @@ import type { Changes } from '../changes/changes.ts';
 import type { RuleProposal } from '../changes/sets/rule-sets.ts';
 import type { AdWay } from '../changes/sets/sets.ts';
 import type { Connections } from '../connections/connections.ts';
-import type { Store } from '../contract/stores.ts';
 import { callOf } from '../routines/call.ts';
-import { URLS } from '../routines/params.ts';
 import type { RoutineVersions } from '../routines/versions.ts';
 import type { PageSightings } from '../stores/page-sightings.ts';
+import { practiceSiteIn } from '../stores/practice-context.ts';
 import type { AdItem } from './ad-evidence.ts';
 import type { Place } from './evidence.ts';
 import type { RuleRow } from './templates/template.ts';
@@ -25,12 +24,6 @@ interface Way extends Pick<RuleProposal, 'script'> {
 interface AdRoute extends Way, Pick<RuleProposal, 'site' | 'account'> {
   /** Nothing but an agent could find the way. */
   needsAgent?: true;
-}
-
-/** A practice store's context has the address of its marketplace, which is on this computer. */
-function practiceSiteOf({ context }: Store): string | undefined {
-  const named = (context.match(URLS) ?? []).map((address) => URL.parse(address));
-  return named.find((url) => url?.hostname === '127.0.0.1' || url?.hostname === 'localhost')?.origin;
 }
 
 /** A page whose address has the ids of one item, or of its campaign or ad group, leads to another item with that one's. */
@@ -66,7 +59,7 @@ export function routeFor(deps: RouteDeps, place: Place, rows: RuleRow[], setting
   const api = connections.siteFor(store.id, marketplace.code, rows);
   if (api) return { site: api, account: null, script: null };
   const earlier = changes.lastAdWay(store.id, marketplace.code);
-  const site = earlier?.site ?? practiceSiteOf(store) ?? marketplace.platform.ads?.site?.(marketplace);
+  const site = earlier?.site ?? practiceSiteIn(store.context) ?? marketplace.platform.ads?.site?.(marketplace);
   if (!site) return undefined;
   const way = (earlier && asBefore(earlier, rows, settings)) ?? byRoutine(deps, place);
   // The account that an earlier set was verified in is surer than whichever the browser shows now.

@@ -7,7 +7,7 @@ import type { Rule, TemplateName } from '../../app/contract/rules.ts';
 import type { Store } from '../../app/contract/stores.ts';
 import type { NewTables } from '../../app/history/tables.ts';
 import { dayOf, shifted } from '../../app/platform/dates.ts';
-import { practiceContext } from '../../app/practice-stores.ts';
+import { practiceContext } from '../../app/stores/practice-context.ts';
 import { startTestServer, type TestServer } from '../support/server.ts';
 import { Calendar } from './calendar.ts';
 
@@ -128,6 +128,13 @@ describe('the rule for bids', () => {
     const { waiting } = (await run(await add('bids-to-acos'))).results[0]!;
     const chinese = createClient((path, init) => server.transport(`${path}?lang=zh-CN`, init));
     expect((await chinese.getChangeSet({ id: waiting!.id })).rows[0]!.reason).toContain('135 次点击花费 108.00 USD');
+  });
+
+  it('goes to Amazon for a store whose context names another address on this computer', async () => {
+    store = await addStore({ context: 'Its proxy is http://127.0.0.1:7890' });
+    await loadWaste({ a: 5 });
+    const { waiting } = (await run(await add('bids-to-acos'))).results[0]!;
+    expect((await server.client.getChangeSet({ id: waiting!.id })).site).toBe('https://advertising.amazon.com');
   });
 
   it('counts only what came after a bid was changed by hand, also in a report with no ids', async () => {

@@ -12,7 +12,7 @@ import { type Server, startServer } from '../../app/main.ts';
 import { allowedEnvironment } from '../../app/platform/environment.ts';
 import { productRoot } from '../../app/platform/paths.ts';
 import { type Account, type Practice, startPractice } from '../../app/practice/index.ts';
-import { practiceContext } from '../../app/practice-stores.ts';
+import { practiceContext } from '../../app/stores/practice-context.ts';
 import { Home } from '../../app/storage/home.ts';
 import { SettingsFile } from '../../app/storage/settings.ts';
 

@@ -1,6 +1,7 @@
 import type { Message } from '../../contract/text.ts';
 import { isAdEntity } from '../../marketplaces/fields.ts';
 import { PLATFORMS } from '../../marketplaces/marketplaces.ts';
+import { isIneligible } from '../../marketplaces/reports.ts';
 import { RankedList } from '../../platform/spill.ts';
 import { detached } from '../../tables/grid.ts';
 import { say } from '../messages.ts';
@@ -134,7 +135,7 @@ export class AdAccount {
         campaignId: records.text(row, 'campaignId'),
         adGroupId: records.text(row, 'adGroupId'),
         text: records.text(row, 'target'),
-        isStopped: stopped || (entity === 'product_ad' && /ineligible/i.test(records.text(row, 'eligibility'))),
+        isStopped: stopped || (entity === 'product_ad' && isIneligible(records.text(row, 'eligibility'))),
         started: entity === 'campaign' ? records.day(row, 'start') : '',
       });
     }

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { Store } from '../../contract/stores.ts';
 import { api } from '../connection.ts';
-import { confirm, print, printTable } from '../io.ts';
+import { confirm, print, printTable, say } from '../io.ts';
 import { repeated, YES } from '../options.ts';
 import type { EditFlags } from '../store-editing.ts';
 import { CLEARABLE, type Flags, withFields } from '../store-flags.ts';
@@ -93,6 +93,7 @@ export function register(program: Command): void {
       const { editOne, editMany } = await editing();
       if (isOne) printStore(await editOne(named[0]!, flags));
       else await editMany(named, flags);
+      if (flags.worker !== undefined) say(`It now runs on ${flags.worker || 'the server’s own computer'}.`);
     });
 
   for (const verb of ['pause', 'resume']) {

@@ -66,6 +66,7 @@ export const AD_WORDS: Platform['adWords'] = {
   entities: { ...ENTITY_NAMES, negative_keyword: 'Negative Keyword|Campaign Negative Keyword' },
   states: WORDS.states,
   matchTypes: WORDS.matchTypes,
+  ineligible: /ineligible/i,
 };
 
 const INFORMATIONAL = /[(（](仅供参考|Nur zu Informationszwecken|情報提供のみ)[)）]$/;
