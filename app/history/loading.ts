@@ -10,6 +10,7 @@ import { marketplaceOf } from '../marketplaces/marketplaces.ts';
 import { shifted } from '../platform/dates.ts';
 import { isLoopback } from '../platform/outbound.ts';
 import { safeFileName } from '../platform/workspace.ts';
+import { practiceSiteIn } from '../stores/practice-context.ts';
 import type { Stores } from '../stores/stores.ts';
 import { type EncodedPart, encodeTables } from './encoding.ts';
 import { say } from './messages.ts';
@@ -35,6 +36,8 @@ export interface NewFile extends Omit<AddOptions, 'period'> {
   period?: Span | undefined;
   origin?: NewSource['origin'];
   download?: Pick<Artifact, 'taskId' | 'at' | 'marketplace' | 'address'>;
+  /** The time zone of its days. Without it, its marketplace's is taken. */
+  zone?: string;
   /** Nobody has said that it is a report, so only a marketplace's known layout is taken for one. */
   onlyIfKnown?: boolean;
 }
@@ -44,6 +47,8 @@ export interface NewRows {
   marketplace: string;
   /** The days that were asked for. They are covered even if there are no rows. */
   period: Span;
+  /** The time zone of those days, if it is not UTC. */
+  zone?: string;
   tables: NewTables;
 }
 
@@ -68,9 +73,9 @@ interface Deps {
   changed(storeId: string): void;
 }
 
-/** A site on this computer only imitates its marketplace, and an upload does not say when it was made. */
-function zonesOf({ parts, marketplace }: ReadReport, download: NewFile['download']): string[] {
-  if (!download || isLoopback(URL.parse(download.address)?.hostname ?? '')) return [];
+/** A site on this computer only imitates its marketplace. */
+function zonesOf({ parts, marketplace }: ReadReport, download: NewFile['download'], { context }: Store): string[] {
+  if (isLoopback(URL.parse(download?.address ?? practiceSiteIn(context) ?? '')?.hostname ?? '')) return [];
   const codes = [marketplace ?? [], ...parts.map(({ marketplaces }) => marketplaces)].flat();
   return codes.flatMap((code) => marketplaceOf(code).zone ?? []);
 }
@@ -89,6 +94,7 @@ export class Loader {
       period,
       marketplace,
       download,
+      zone,
       origin = 'added',
       onlyIfKnown = false,
       ...options
@@ -113,7 +119,8 @@ export class Loader {
     const { kind, rowCount, warnings } = report;
     const sha256 = hash('sha256', content);
     const source = { storeId, name, kind, origin, taskId: download?.taskId ?? null, sha256, rowCount, fetchedAt };
-    const parts = partsOf(source, report.parts, report.period, report.marketplace, zonesOf(report, download));
+    const zones = zone ? [zone] : zonesOf(report, download, store);
+    const parts = partsOf(source, report.parts, report.period, report.marketplace, zones);
     // A connection has been checked against the store's account, and its later answer always replaces an earlier one.
     if (origin === 'api') return { ...(await this.keep(store, source, parts, report.parts)), warnings };
     return this.inTurn(async () => {
@@ -125,7 +132,7 @@ export class Loader {
     });
   }
 
-  async addRows(storeId: string, { name, marketplace, period, tables }: NewRows): Promise<AddedSource> {
+  async addRows(storeId: string, { name, marketplace, period, zone = 'UTC', tables }: NewRows): Promise<AddedSource> {
     const store = this.storeOf(storeId);
     const { code } = marketplaceOf(marketplace, store.accounts);
     const encoded = await encodeTables(tables, code);
@@ -134,7 +141,7 @@ export class Loader {
     const rowCount = Object.values(tables).reduce((count, rows) => count + rows.length, 0);
     const about = { storeId, name, kind: kindOf(encoded[0].table), taskId: null, sha256, rowCount };
     const source = { ...about, origin: 'api' as const, fetchedAt: Date.now() };
-    return this.keep(store, source, partsOf(source, encoded, period, code), encoded);
+    return this.keep(store, source, partsOf(source, encoded, period, code, [zone]), encoded);
   }
 
   private storeOf(storeId: string): Store {

@@ -51,8 +51,8 @@ export function partsOf(
   source: NewSource,
   encoded: EncodedPart[],
   period: Span | null,
-  marketplace?: string,
-  zones: string[] = [],
+  marketplace: string | undefined,
+  zones: string[],
 ): Part[] {
   const { fetchedAt, origin, sha256 } = source;
   const fetched = fetchedAt === null ? '' : new Date(fetchedAt).toISOString();

@@ -63,7 +63,7 @@ export class SyncRun {
       const fetches = (await source.fetches(api, link.places, period)).filter(
         ({ key }) => !taken.has(key) && taken.add(key),
       );
-      await Promise.all(fetches.map((fetch) => this.attempt(fetch, () => this.take(link, fetch, limit))));
+      await Promise.all(fetches.map((fetch) => this.attempt(fetch, () => this.take(link, source, fetch, limit))));
     };
     const sources = job.kinds.flatMap((kind) =>
       link.service.sources[kind] ? { kind, source: link.service.sources[kind] } : [],
@@ -98,7 +98,7 @@ export class SyncRun {
     return clamped({ ...filled, start: job.starts[name] });
   }
 
-  private take(link: Link, fetch: Fetch, limit: <T>(work: () => Promise<T>) => Promise<T>): Promise<void> {
+  private take(link: Link, source: ApiSource, fetch: Fetch, limit: <T>(work: () => Promise<T>) => Promise<T>): Promise<void> {
     const { reports, job, signal } = this.context;
     const report = { connection: link.id, key: fetch.key };
     return reports.inTurn(report, async () => {
@@ -107,7 +107,7 @@ export class SyncRun {
       const get = 'order' in fetch ? await reports.whenMade(report, fetch.order, signal) : () => fetch.get();
       try {
         await limit(async () => {
-          for (const fetched of await get()) await this.load(link, fetch.name, fetched);
+          for (const fetched of await get()) await this.load(link, source, fetch.name, fetched);
         });
       } catch (error) {
         if (!signal.aborted && !failedAs(error, 'throttled', 'unreachable', 'credentials')) reports.forget(report);
@@ -119,13 +119,14 @@ export class SyncRun {
     });
   }
 
-  private async load({ storeId, places, service }: Link, what: string, fetched: Fetched): Promise<void> {
+  private async load({ storeId, places, service }: Link, source: ApiSource, what: string, fetched: Fetched): Promise<void> {
     const { history, signal } = this.context;
     signal.throwIfAborted();
-    const { marketplace } = places.find((place) => place === fetched.place)!;
+    const place = places.find((each) => each === fetched.place)!;
+    const [marketplace, zone] = [place.marketplace, source.zone ?? place.zone];
     const name = `${service.name}, ${what}`;
     if ('tables' in fetched) {
-      await history.addRows(storeId, { name, marketplace, period: fetched.period, tables: fetched.tables });
+      await history.addRows(storeId, { name, marketplace, period: fetched.period, zone, tables: fetched.tables });
       for (const [table, rows] of Object.entries(fetched.tables))
         this.count(kindOf(HistoryTable.parse(table)), rows.length);
       return;
@@ -136,6 +137,7 @@ export class SyncRun {
       content,
       marketplace,
       period,
+      zone,
       encoding,
       origin: 'api',
     });

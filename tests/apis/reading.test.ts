@@ -9,6 +9,7 @@ import { totalOf, transactionsIn } from '../../app/practice/exports/payments.ts'
 import { adTotals, salesTotals, totalMetrics } from '../../app/practice/figures.ts';
 import { apiCredentials } from '../../app/practice/index.ts';
 import { sum } from '../../app/practice/money.ts';
+import { Calendar } from '../support/calendar.ts';
 import { call, finish, ScriptedModel } from '../support/model.ts';
 import { edited, type Fault, loseReply, on } from './gateway.ts';
 import { Rig, type Seller } from './rig.ts';
@@ -77,6 +78,16 @@ it('fills history with the marketplace’s own figures, and keeps no report or b
   });
   for (const text of [market.orders[5]!.id, market.orders[5]!.city])
     expect(everything.includes(text), text).toBe(false);
+});
+
+it('does not count a day that was asked for as whole before it has ended at the marketplace', async () => {
+  const seller = await rig.seller('amazon-ads');
+  const { today } = seller.market;
+  const calendar = new Calendar(`${today}T02:00Z`);
+  onTestFinished(() => calendar.restore());
+  expect(await sync(seller, { period: 'last 5 days' })).toMatchObject({ status: 'done' });
+  const coverage = rig.server.app.history.coverage(seller.store.id);
+  expect(coverage.find(({ kind }) => kind === 'ads')).toMatchObject({ lastDay: addDays(today, -2) });
 });
 
 it('syncs once a day by itself, with the days that were restated and no settlement twice', async () => {

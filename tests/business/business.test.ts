@@ -10,6 +10,7 @@ import type { Market } from '../../app/practice/model.ts';
 import { sum } from '../../app/practice/money.ts';
 import { State } from '../../app/practice/state.ts';
 import { fillHistory } from '../../app/practice-history.ts';
+import { practiceContext } from '../../app/stores/practice-context.ts';
 import { upload } from '../history/support.ts';
 import { startTestServer, type TestServer } from '../support/server.ts';
 import { addTrade, ago } from './trade.ts';
@@ -189,7 +190,8 @@ describe('the figures behind Home', () => {
   });
 
   it('fills a practice store with its true profit, day after day, and never adds it to real stores', async () => {
-    const { id } = await server.client.addStore({ name: 'Practice', tags: ['practice'] });
+    const context = practiceContext(server.practice.url, server.practice.accounts[0]);
+    const { id } = await server.client.addStore({ name: 'Practice', tags: ['practice'], context });
     const state = new State(0, { pastDays: 20, now: () => Date.parse(ago(3)) });
     const markets = (): [Market, Market] => [state.market('shop1', 'US'), state.market('shop1', 'DE')];
     await fillHistory(server.app.history, id, markets());

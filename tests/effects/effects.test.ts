@@ -2,7 +2,7 @@ import { beforeAll, expect, it } from 'vitest';
 import type { ChangeSet } from '../../app/contract/changes.ts';
 import { DAY_MS, dayOf } from '../../app/platform/dates.ts';
 import { Operator } from '../changes/operator.ts';
-import { Calendar } from '../rules/calendar.ts';
+import { Calendar } from '../support/calendar.ts';
 import { Rig } from '../tasks/rig.ts';
 import { addFigures, backdate, CHANGED_DAYS_AGO, changeBids } from './changed-store.ts';
 

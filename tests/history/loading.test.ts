@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { Calendar } from '../support/calendar.ts';
 import { startTestServer, type TestServer } from '../support/server.ts';
 import { add, adReport, allOrders, BUYER, csv, type File, rowsOf, usTransactions } from './support.ts';
 
@@ -203,7 +204,7 @@ describe('a file', () => {
   it.each([
     ['2026-03-03T01:00Z', '2026-03-01'],
     ['2026-03-03T09:00Z', '2026-03-02'],
-  ])('that was downloaded from Amazon US at %s covers the days until %s', async (at, lastDay) => {
+  ])('of Amazon US that was downloaded or added at %s covers the days until %s', async (at, lastDay) => {
     const store = await newStore('amazon-us');
     const lines = ['01', '02'].map((day) => `2026-03-${day},USD,United States,${at},MUG,100,5,2.50,20.00`);
     const { name, body } = adReport('ads.csv', ...lines);
@@ -214,7 +215,12 @@ describe('a file', () => {
       address: 'https://advertising.amazon.com/',
     };
     await server.app.history.addFile(store, { name, content: Buffer.from(body), origin: 'download', download });
-    expect(server.app.history.coverage(store).find(({ kind }) => kind === 'ads')).toMatchObject({ lastDay });
+    const calendar = new Calendar(at);
+    onTestFinished(() => calendar.restore());
+    const other = await newStore('amazon-us');
+    await add(server, other, adReport('ads.csv', ...lines.map((line) => line.replace('MUG', 'CUP'))));
+    for (const id of [store, other])
+      expect(server.app.history.coverage(id).find(({ kind }) => kind === 'ads')).toMatchObject({ lastDay });
   });
 
   it('is traced from each row, counts once if added twice, and when taken out gives back what it replaced', async () => {

@@ -8,6 +8,7 @@ import { settlement } from '../../app/practice/exports/settlement.ts';
 import { adTotals } from '../../app/practice/figures.ts';
 import { ACCOUNTS, salesTotals } from '../../app/practice/index.ts';
 import { REPORTS } from '../../app/practice/report-queue.ts';
+import { practiceContext } from '../../app/stores/practice-context.ts';
 import { Desk, needSamples } from '../support/seller-files.ts';
 import { startTestServer, type TestServer } from '../support/server.ts';
 import { add, csv, type File, rowsOf } from './support.ts';
@@ -24,8 +25,8 @@ const shared = (path: string): File => ({
 });
 
 let count = 0;
-async function storeWith(file: File, options: AddOptions = {}) {
-  const { id } = await server.app.stores.add({ name: `store ${++count}` });
+async function storeWith(file: File, options: AddOptions = {}, context = '') {
+  const { id } = await server.app.stores.add({ name: `store ${++count}`, context });
   const added = await add(server, id, file, options);
   const profit = (by: 'sku' | 'store' = 'store') =>
     server.client.getProfit({ stores: [id], period: '2020-01..2026-12', by });
@@ -201,7 +202,7 @@ describe('made-up files in other marketplaces’ layouts', () => {
       const period = lastDays(market.today, 14);
       const report = (name: string) => REPORTS.get(name)!(market, period, '1', () => [market])!;
       const transactions = report('Date Range Transactions');
-      const { id, ask } = await storeWith(transactions);
+      const { id, ask } = await storeWith(transactions, {}, practiceContext(server.practice.url, account));
       const profit = async () =>
         (await server.client.getProfit({ stores: [id], period: `${period.from}..${period.to}` })).totals;
       const alone = await profit();

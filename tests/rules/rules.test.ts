@@ -9,7 +9,7 @@ import type { NewTables } from '../../app/history/tables.ts';
 import { dayOf, shifted } from '../../app/platform/dates.ts';
 import { practiceContext } from '../../app/stores/practice-context.ts';
 import { startTestServer, type TestServer } from '../support/server.ts';
-import { Calendar } from './calendar.ts';
+import { Calendar } from '../support/calendar.ts';
 
 const DAY = 86_400;
 const TERMS = { fields: ['bid' as const], direction: 'down' as const, maxStep: 0.25, maxWeek: 0.25, rowsPerDay: 20 };

@@ -18,7 +18,7 @@ import { State, type Write } from '../../app/practice/state.ts';
 import { startChat } from '../support/chat-services.ts';
 import { ScriptedModel } from '../support/model.ts';
 import { startTestServer, type TestServer } from '../support/server.ts';
-import { Calendar } from './calendar.ts';
+import { Calendar } from '../support/calendar.ts';
 import { type Problem, PROBLEMS } from './problems.ts';
 import { loadReports, recordHealth } from './reports.ts';
 
