@@ -24,6 +24,15 @@ describe('read_grid', () => {
     ]);
   });
 
+  it.each(['True', 'False'])('reads a table that is replaced just after it was found, with pages=%s', async (pages) => {
+    const page = open(`<main>${table(['A', 'B'])}</main>`);
+    const replacing = `import helpers.grid_sweep as sweep
+real, replace = sweep.View, lambda: js("document.querySelector('main').innerHTML += ''")
+sweep.View = lambda grid: (setattr(sweep, "View", real), replace(), real(grid))[-1]
+`;
+    expect(await json(`read_grid(pages=${pages})`, page + replacing)).toEqual([{ SKU: 'A' }, { SKU: 'B' }]);
+  });
+
   it('gives each row’s links from every page', async () => {
     const page = openList(
       (at) => `<table><tr><th>SKU<th>More<tr><td><a href="/item/${at}">A${at}</a><td><a href="#">Menu</a></table>

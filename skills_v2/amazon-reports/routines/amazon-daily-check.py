@@ -93,7 +93,7 @@ def request(place: Place, url: str, submit: Callable[[], None]) -> tuple[str, li
     old = {cell for row in listed() for cell in row}
     submit()
     expect(shows(place), f"the report was asked for in {place['name']}", f"报告是在 {place['name']} 站点申请的")
-    # The page draws its list a moment after it has loaded.
+    # A site may list a report a moment after it was asked for.
     for _ in range(20):
         newest = next(iter(listed()), [])
         if own := [cell for cell in newest if cell not in old and re.search(r"\d", cell)]:

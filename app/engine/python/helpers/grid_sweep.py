@@ -22,7 +22,7 @@ def scroll(grid: Element, top: float, left: float) -> None:
 
 class Sweep:
     def __init__(self, grid: Element, on_page: int | None, max_rows: int) -> None:
-        self._grid = grid
+        self.grid = grid
         self._max_rows = max_rows
         self._has_scrolled = False
         self._drift = 0.0
@@ -46,23 +46,23 @@ class Sweep:
 
     def _scroll(self, top: float, left: float) -> None:
         self._has_scrolled = True
-        scroll(self._grid, top, left)
+        scroll(self.grid, top, left)
 
     def _await(self, is_drawn: Callable[[], bool]) -> bool:
-        return wait_while_loading(lambda _: self._grid, is_drawn, DRAW_SECONDS)
+        return wait_while_loading(lambda _: self.grid, is_drawn, DRAW_SECONDS)
 
     def _go(self, top: float, left: float) -> bool:
         """Whether rows then fill the view."""
         self._scroll(top, left)
-        return bool(self._grid.call("fillsView")) or self._await(lambda: self._grid.call("fillsView"))
+        return bool(self.grid.call("fillsView")) or self._await(lambda: self.grid.call("fillsView"))
 
     def _look(self, top: float, left: float) -> View:
         """A grid that fetches its rows as they come into view draws them blank meanwhile."""
         self._go(top, left)
-        view = View(self._grid)
+        view = View(self.grid)
         if view.has_blank_rows:
-            self._await(lambda: not View(self._grid).has_blank_rows)
-            return View(self._grid)
+            self._await(lambda: not View(self.grid).has_blank_rows)
+            return View(self.grid)
         return view
 
     def _whole(self, view: View, expected: int | None) -> View | None:
@@ -75,13 +75,13 @@ class Sweep:
             return None
         ends = [top for top in (0, view.lowest) if abs(top - view.top) > 1]
         if ends:
-            self._grid.call("markRows")
+            self.grid.call("markRows")
         change = "none"
         for top in ends:
             is_drawn = self._go(top, view.left)
-            if (change := self._grid.call("rowsChange")) == "replaced" or not is_drawn:
+            if (change := self.grid.call("rowsChange")) == "replaced" or not is_drawn:
                 return None
-        return View(self._grid) if change == "added" else view
+        return View(self.grid) if change == "added" else view
 
     def _scroll_through(self) -> None:
         """Down one strip of columns after another. The end is asked for anew, since scrolling may load more."""

@@ -1,6 +1,9 @@
 """A whole grid: every page, checked against the total that it states."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from functools import partial
+
+import awake_clock as clock
 
 from .changes import until
 from .errors import HelperError, NotReady, note
@@ -53,13 +56,13 @@ class Reading:
         self._totals: set[int] = set()
 
     def read_page(self) -> None:
-        pager = Pager(self._pages.grid)
-        self._add(Sweep(self._pages.grid, pager.on_page, self._max_rows), pager, 1)
+        pager, sweep = self._of_one_drawing(self._sweep_shown)
+        self._add(sweep, pager, 1)
 
     def read_all(self) -> None:
         self._pages.rewind()
         for page in range(1, MOST_PAGES + 1):
-            pager, sweep = self._sweep(page)
+            pager, sweep = self._of_one_drawing(partial(self._sweep, page))
             self._add(sweep, pager, page)
             if not self._pages.advance(pager, page, self._records):
                 break
@@ -70,6 +73,22 @@ class Reading:
 
     def _error(self, problem: str) -> IncompleteGrid:
         return IncompleteGrid(f"{self._pages.grid} {problem}", self.rows)
+
+    def _of_one_drawing(self, read: Callable[[], tuple[Pager, Sweep]]) -> tuple[Pager, Sweep]:
+        """A list that refreshes itself may replace its element, and the old one then seems to have no rows."""
+        deadline = None
+        while True:
+            pager, sweep = read()
+            if sweep.grid.call("isConnected"):
+                return pager, sweep
+            deadline = deadline or clock.now() + FIND_SECONDS
+            if clock.now() > deadline:
+                raise self._error("is drawn anew faster than it can be read. Use the site's export.")
+            self._pages.wait_for_rows(EMPTY_SECONDS)
+
+    def _sweep_shown(self) -> tuple[Pager, Sweep]:
+        pager = Pager(self._pages.grid)
+        return pager, Sweep(self._pages.grid, pager.on_page, self._max_rows)
 
     def _sweep(self, page: int) -> tuple[Pager, Sweep]:
         """One page, with all that it loads when it is asked for more."""
