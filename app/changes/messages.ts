@@ -11,6 +11,10 @@ export const say = defineMessages('changes', {
     '{file} 不是本任务从网站下载的原始文件，不能作为依据。请重新导出。',
   ],
   theExport: ['The export {file}', '导出文件 {file}', 'The export {file} (SHA-256 {sha256})'],
+  negativeByPage: [
+    'A file cannot change a negative keyword that exists. Apply that row on its page.',
+    '上传文件无法修改已有的否定关键词，请在它的页面上应用这一行。',
+  ],
   noRowReady: [
     'No row is ready to send: each must first be checked against the site.',
     '还没有可以发送的行：需要先与网站上的当前值核对。',

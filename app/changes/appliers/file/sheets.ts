@@ -44,7 +44,8 @@ export async function sheetOf(
   partner: string | undefined,
 ): Promise<UploadFile & { rows: StoredRow[] }> {
   const isAds = ready.some(isForBulkSheet);
-  const chosen = ready.filter((each) => isForBulkSheet(each) === isAds);
+  const chosen = ready.filter(isAds ? isForBulkSheet : ({ row }) => !isAdEntity(row.entity));
+  if (!chosen.length) throw new AppError('invalid', say.negativeByPage());
   const things = [...groupBy(chosen, ({ row }) => (row.before === null ? row.n : `${row.entity} ${row.id}`)).values()];
   const rows = things.map((thing) => (isAds ? bulkRow : priceRow)(thing, marketplaceOf(marketplace).platform));
   const file = await uploadOf(
