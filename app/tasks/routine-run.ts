@@ -39,7 +39,7 @@ export class RoutineRunner {
     const ending = await runScript(run);
     run.signal.throwIfAborted();
     if (ending.status !== 'done' && ending.reason !== 'script_error') return ending;
-    // A routine may catch a refusal, and no agent could get further.
+    // After a refusal no agent could get further.
     const refusal = run.leases.refusal(run.id);
     if (refusal) return { ...ending, status: 'failed', reason: 'check_failed', detail: refusal };
     if (ending.status === 'done') return ending;

@@ -53,7 +53,7 @@ function causeOf(frames: string, raised: string, recall: Recall): Text {
 /** Why a script stopped, from what it wrote to stderr. Programs get all of that. */
 export function scriptFailure(said: string, recall: Recall): Text {
   const frames = [...said.matchAll(FRAMES)].at(-1);
-  if (!frames) return recall(said);
+  if (!frames) return recall(said.replace(/^\[shopmux\] /, ''));
   const raised = said.slice(frames.index + frames[0].length).replace(/\n\[shopmux\] [^]*/, '');
   const explained = sentences([
     say.atLine({ line: frames[1]! }),

@@ -50,11 +50,12 @@ export async function runScript(run: Run): Promise<Ending> {
     const output = [stdout(), stderr()].filter(Boolean).join('\n');
     await run.endStep(step, overtime ? 'unknown' : status === 0 ? 'ok' : 'error', output);
     const asked = approvals.items.openFor(run.id);
-    // A script may catch the refusal that opened a card.
-    const refused = asked.some(({ subject }) => subject?.type === 'card');
+    // A script may catch a refusal and exit 0. A set's rows tell for themselves what was not applied.
+    const hasCard = asked.some(({ subject }) => subject?.type === 'card');
+    const refusal = status === 0 && !run.row.job.applies ? run.leases.refusal(run.id) : undefined;
     const recall = run.leases.recall(run.id);
     const printed = printedText(stdout(), recall);
-    if (status === 0 && !refused) return { status: 'done', result: printed };
+    if (status === 0 && !hasCard && !refusal) return { status: 'done', result: printed };
     const result = printed || undefined;
     if (overtime) return { status: 'failed', ...overtime, result };
     const said = records.redactorOf(run.row)(stderr()).slice(-DETAIL_CHARACTERS);
@@ -63,7 +64,7 @@ export async function runScript(run: Run): Promise<Ending> {
       const detail = said ? say.needsApprovalAfter({ said, needed }) : needed;
       return { status: 'failed', reason: 'approval_required', detail, result };
     }
-    const detail = said ? scriptFailure(said, recall) : say.scriptExited({ status });
+    const detail = refusal ?? (said ? scriptFailure(said, recall) : say.scriptExited({ status }));
     return { status: 'failed', reason: 'script_error', detail, result };
   } finally {
     await jail.close();

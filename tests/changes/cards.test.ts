@@ -39,7 +39,8 @@ afterAll(() => site.close());
 
 it('sends no write at read-only, whatever its button is called', async () => {
   const script = `goto_url("${site.url('/labels')}")\nfor n in range(${LABELS.length}):\n  with one_deed(): click(f"#b{n}")`;
-  const { id } = await operator.run(script, { autonomy: 'read-only' });
+  const { id, status, detail } = await operator.run(script, { autonomy: 'read-only' });
+  expect([status, detail]).toEqual(['failed', expect.stringContaining('This task is read-only')]);
   const [step] = await rig.events(id, 'step_result');
   expect(step!.output.match(/This task is read-only/g)).toHaveLength(LABELS.length);
   expect([site.got('/write'), await operator.approvals(id)]).toEqual([[], []]);

@@ -93,7 +93,7 @@ def run(request: bytes) -> int:
     sys.stdout.flush()
     refusal, notices = transport.take_notices()
     if refusal:
-        print(refusal, file=sys.stderr)
+        notices.insert(0, refusal)
         status = status or 1
     for notice in notices:
         print(f"[shopmux] {notice}", file=sys.stderr)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import awake_clock as clock
 
-from .errors import NotReady, PageChanged
+from .errors import NotReady, PageChanged, if_possible
 from .frames import Frame, all_frames
 
 T = TypeVar("T")
@@ -39,7 +39,9 @@ def _await_change(frames: list[Frame], seconds: float) -> None:
         if not pending.done():
             with suppress(PageChanged):
                 frame.call("wake")
-    wait(waits)
+    for ended in wait(waits).done:
+        with if_possible():
+            ended.result()
 
 
 def until(attempt: Callable[[list[Frame]], T], timeout: float) -> T:

@@ -1,4 +1,6 @@
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class HelperError(RuntimeError):
@@ -31,6 +33,17 @@ class DialogOpen(HelperError):
 
 class Refused(HelperError):
     """The gate stopped an action, or a request that one set off."""
+
+
+@contextmanager
+def if_possible() -> Iterator[None]:
+    """Ignores a helper's error. A refusal is let through, since the gate tells of it only once."""
+    try:
+        yield
+    except Refused:
+        raise
+    except HelperError:
+        pass
 
 
 def note(text: str) -> None:

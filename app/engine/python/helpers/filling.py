@@ -8,7 +8,7 @@ from . import keyboard
 from .changes import until
 from .commands import open_dialog
 from .effects import Effects, acting
-from .errors import HelperError, NotReady, PageChanged, note
+from .errors import HelperError, NotReady, PageChanged, if_possible, note
 from .frames import Element, frame_sessions
 from .mouse import highlight, spot_of
 from .targets import FIND_SECONDS, Query, Row, locate
@@ -61,7 +61,7 @@ class Edit:
     def _find_successor(self) -> bool:
         """A page may draw the field anew as it is filled."""
         old = self._field
-        with suppress(HelperError):
+        with if_possible():
             found = until(Query(None, old.role, old.name, kind="field").matches, 0)
             same = [each for each in found if (each.frame.document, each.row) == (old.frame.document, old.row)]
             if old.name and len(same) == 1:

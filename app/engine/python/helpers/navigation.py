@@ -1,4 +1,3 @@
-from contextlib import suppress
 from typing import Any
 
 from browser_harness import helpers as engine
@@ -6,7 +5,7 @@ from browser_harness import helpers as engine
 from .changes import until
 from .commands import send
 from .effects import Effects
-from .errors import HelperError, note
+from .errors import if_possible, note
 from .frames import call_top_frame, frame_sessions
 from .load_errors import load_failure
 
@@ -16,7 +15,7 @@ def navigate(url: str) -> dict[str, Any]:
     result = send("Page.navigate", url=url)
     if result.get("errorText") and not result.get("isDownload"):
         # If a tab moves on before its error page is shown, Chrome's prompt for a password stays and takes all input.
-        with suppress(HelperError):
+        with if_possible():
             call_top_frame("nextFrame")
         raise load_failure(url, result["errorText"])
     return result
