@@ -178,12 +178,13 @@ for path in ["/orders-v3", "/myinventory/inventory", "/campaign-manager", "/perf
         click("Remove all"); read_grid(); download("Export")
         fill_input("Search campaigns", "Whole", press="Enter"); click("Whole Catalog"); read_grid()
         goto_url(SITE + path); click("Clear search terms"); js("document.title"); time.sleep(3)
+days_ago = lambda days: time.strftime("%m/%d/%Y", time.gmtime(time.time() - days * 86400))
 for country in ["Germany", "United States"]:
     goto_url(SITE + "/account-switcher/default/merchantMarketplace")
     click("summary"); set_checked(country); click("Select account")
     goto_url(SITE + "/reportcentral")
     select_option("Report type", "All Orders"); select_option("Date range", "Exact dates")
-    fill_input("Start date (MM/DD/YYYY)", "12/01/2026"); fill_input("End date (MM/DD/YYYY)", "12/20/2026")
+    fill_input("Start date (MM/DD/YYYY)", days_ago(30)); fill_input("End date (MM/DD/YYYY)", days_ago(10))
     click("Request report"); report = wait_for_text("was requested").split()[1]
     wait_for_element(f"Download {report}", timeout=60); download(f"Download {report}")`;
   for (const autonomy of ['read-only', 'cautious'] as const) {

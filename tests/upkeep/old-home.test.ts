@@ -2,12 +2,13 @@ import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { extract } from 'tar';
-import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { createClient } from '../../app/contract/client.ts';
 import { type Practice, startPractice } from '../../app/practice/index.ts';
 import { Home } from '../../app/storage/home.ts';
 import { restore } from '../../app/upkeep/backup.ts';
 import { Operator } from '../changes/operator.ts';
+import { Calendar } from '../support/calendar.ts';
 import { finish, ScriptedModel } from '../support/model.ts';
 import { startTestServer, type TestServer, temporaryFolder } from '../support/server.ts';
 import { answersOf, GOAL, PASSWORD, PRACTICE_PORT } from './home-0.2.0/answers.ts';
@@ -27,6 +28,9 @@ const {
 const folder = temporaryFolder();
 const home = new Home(join(folder, 'moved'));
 const [store] = old.stores;
+// As time passes, the home's sign-ins expire, its pictures and steps are cleared away, and its schedules fall due.
+const calendar = new Calendar(store.createdAt);
+calendar.pass(3600);
 let server: TestServer;
 let practice: Practice;
 let operator: Operator;
@@ -42,6 +46,7 @@ beforeAll(async () => {
 afterAll(async () => {
   await server.close();
   await practice.close();
+  calendar.restore();
   rmSync(folder, { recursive: true, force: true });
 });
 
@@ -56,11 +61,7 @@ it('keeps secrets, passwords, tokens, console sign-ins and the origin of a downl
   const { secrets, auth, artifacts } = server.app;
   expect(secrets.open(store.id).map(({ value }) => value)).toEqual(['JBSWY3DPEHPK3PXP', practice.accounts[0].password]);
   expect(await createClient(server.transportFor(token)).listStores({})).toMatchObject([{ id: store.id }]);
-  // A sign-in lasts 30 days, and the home is older.
-  const clock = vi.spyOn(Date, 'now').mockReturnValue(Date.parse(store.createdAt));
-  const signedIn = auth.identify({ kind: 'session', value: session });
-  clock.mockRestore();
-  expect(signedIn?.name).toBe('Ann');
+  expect(auth.identify({ kind: 'session', value: session })?.name).toBe('Ann');
   expect((await auth.signIn('Ann', PASSWORD)).user.name).toBe('Ann');
   expect(artifacts.ofStore(store.id)).toMatchObject([
     { path: expect.stringMatching(/^downloads.bulk/), address: expect.stringContaining(practice.url), genuine: 1 },
