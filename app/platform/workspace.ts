@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { constants, type Stats } from 'node:fs';
 import { type FileHandle, lstat, mkdir, open, readdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname, extname, join, relative, resolve, sep } from 'node:path';
+import { extname, join, relative, resolve, sep } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { AppError } from '../contract/errors.ts';
@@ -91,15 +91,17 @@ async function inFolderOf<T>(workspace: string, path: string, work: (file: strin
   }
 }
 
-/** Puts a file at exactly this relative path. A reader sees the old one or the new one. */
+/** Puts a file at exactly this relative path, once it is whole in `drafts`. A reader sees the old one or the new one. */
 export function replaceInside(
   workspace: string,
   path: string,
   content: AsyncIterable<Buffer>,
   mode: number,
+  drafts: string,
 ): Promise<Stats> {
   return inFolderOf(workspace, path, async (file) => {
-    const draft = join(dirname(file), `.${randomUUID()}.tmp`);
+    await mkdir(drafts, { recursive: true, mode: 0o700 });
+    const draft = join(drafts, `${randomUUID()}.tmp`);
     try {
       await writeFile(draft, content, { flag: 'wx', mode });
       const info = await lstat(draft);

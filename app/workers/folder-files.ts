@@ -6,8 +6,11 @@ import { pipeline } from 'node:stream/promises';
 import { AppError } from '../contract/errors.ts';
 import { hasCode } from '../platform/files.ts';
 import { openInside, replaceInside } from '../platform/workspace.ts';
+import type { Home } from '../storage/home.ts';
 import { say } from './messages.ts';
 
+/** The folder in `run/` for files that are still arriving. Each start empties it of what a crash left. */
+export const TRANSFERS = 'transfers';
 const MAX_FILES = 20_000;
 const HOME = '.home';
 const CONVERSATION = `${HOME}/.claude`;
@@ -77,10 +80,11 @@ export async function* whole(content: Readable, bytes: number): AsyncGenerator<B
 
 /** Keeps the file only if all of it came, and gives its stamp. */
 export async function writeFolderFile(
+  home: Home,
   root: string,
   path: string,
   content: Readable,
   { bytes, mode = 0 }: { bytes: number; mode?: number },
 ): Promise<string> {
-  return stampOf(await replaceInside(root, path, whole(content, bytes), 0o600 | (mode & 0o100)));
+  return stampOf(await replaceInside(root, path, whole(content, bytes), 0o600 | (mode & 0o100), home.run(TRANSFERS)));
 }

@@ -79,12 +79,26 @@ it('writes a file from another computer only whole, and only inside its folder',
   const [root, outside] = ['root', 'outside'].map((name) => rig.server.home.path(name)) as [string, string];
   for (const folder of [root, outside]) mkdirSync(folder);
   symlinkSync(outside, join(root, 'link'));
-  const write = (path: string, bytes = 2) => writeFolderFile(root, path, Readable.from([Buffer.from('hi')]), { bytes });
+  const write = (path: string, bytes = 2) =>
+    writeFolderFile(rig.server.home, root, path, Readable.from([Buffer.from('hi')]), { bytes });
   for (const path of ['../outside/a', `${outside}/a`, 'link/a', 'link/b/a'])
     await expect(write(path)).rejects.toThrow();
   await expect(write('short', 3)).rejects.toThrow('cut short');
   await write('b/a');
   expect([readdirSync(root), readdirSync(outside)]).toEqual([['b', 'link'], []]);
+});
+
+it('leaves nothing of a file that was arriving when the server died', async () => {
+  const { home } = rig.server;
+  const [root, content] = [home.path('arriving'), new Readable({ read() {} })];
+  const written = writeFolderFile(home, root, 'a', content, { bytes: 9 });
+  content.push('half');
+  const drafts = () => readdirSync(home.root, { recursive: true }).filter((path) => String(path).endsWith('.tmp'));
+  await expect.poll(drafts).toHaveLength(1);
+  await rig.server.restart();
+  expect([drafts(), readdirSync(root)]).toEqual([[], []]);
+  content.push(null);
+  await expect(written).rejects.toThrow('cut short');
 });
 
 it('translates a folder’s path once, in text and in JSON', () => {

@@ -86,9 +86,10 @@ export class ConnectedWorker {
   }
 
   lease(request: LeaseRequest): RemoteLease {
-    const { records, relay } = this.deps;
+    const { home, records, relay } = this.deps;
     const fence = records.nextFence(this.record.id);
     const lease = new RemoteLease(request, {
+      home,
       link: this.link,
       fence,
       muxPort: this.muxPort,
@@ -109,7 +110,7 @@ export class ConnectedWorker {
     const { claudeFolder, copiesFolder } = this.facts!;
     if (folder === this.deps.claudeFolder()) return claudeFolder;
     const copy = hash('sha256', folder).slice(0, 16);
-    const mirror = this.copies.get(copy) ?? new Mirror(this.link, folder, { copy }, true);
+    const mirror = this.copies.get(copy) ?? new Mirror(this.deps.home, this.link, folder, { copy }, true);
     this.copies.set(copy, mirror);
     await mirror.sync();
     return join(copiesFolder, copy);

@@ -2,6 +2,7 @@ import type { Readable } from 'node:stream';
 import pLimit from 'p-limit';
 import { AppError } from '../../contract/errors.ts';
 import { removeInside } from '../../platform/workspace.ts';
+import type { Home } from '../../storage/home.ts';
 import { isListed, listFolder, readFolderFile, sendAll, writeFolderFile } from '../folder-files.ts';
 import type { Folder } from '../protocol.ts';
 import type { WorkerLink } from './link.ts';
@@ -30,6 +31,7 @@ export class Mirror {
 
   /** The worker's copy must be empty at first. With `onlySends`, nothing of it ever comes back. */
   constructor(
+    private readonly home: Home,
     private readonly link: WorkerLink,
     private readonly root: string,
     private readonly folder: Folder,
@@ -70,8 +72,8 @@ export class Mirror {
 
   /** Gives the stamp of the server's copy. */
   private pull(path: string): Promise<string> {
-    const { link, root, folder } = this;
-    return fetchFile(link, { folder, path }, (content, size) => writeFolderFile(root, path, content, size));
+    const { home, link, root, folder } = this;
+    return fetchFile(link, { folder, path }, (content, size) => writeFolderFile(home, root, path, content, size));
   }
 
   private async syncFile(path: string, here: string | undefined, there: string | undefined): Promise<void> {

@@ -7,6 +7,7 @@ import type { Jail, JailRequest } from '../../engine/types.ts';
 import type { Lease, LeaseRequest, Picture, Reading, Viewer } from '../../mux/types.ts';
 import { awakeNow } from '../../platform/clock.ts';
 import type { Boundary } from '../../task-api/task-api.ts';
+import type { Home } from '../../storage/home.ts';
 import type { LeaseState, Permissions } from '../protocol.ts';
 import type { WorkerLink } from './link.ts';
 import { Mirror } from './mirror.ts';
@@ -20,6 +21,7 @@ type Pair = [server: string, worker: string];
 const END_MS = 60_000;
 
 export interface RemoteLeaseSetup {
+  home: Home;
   link: WorkerLink;
   fence: number;
   /** The server's loopback port that leads to the worker's mux. */
@@ -48,11 +50,11 @@ export class RemoteLease implements Lease {
     private readonly setup: RemoteLeaseSetup,
   ) {
     const { taskId, storeId, outside, resumeAt, workspace } = request;
-    const { link, fence, muxPort } = setup;
+    const { home, link, fence, muxPort } = setup;
     const { token } = this;
     this.cdpUrl = `ws://127.0.0.1:${muxPort}/client-${taskId}?token=${token}`;
     this.currentUrl = resumeAt;
-    this.mirror = new Mirror(link, workspace, { fence });
+    this.mirror = new Mirror(home, link, workspace, { fence });
     this.opened = link.calls
       .call('openLease', {
         fence,

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
@@ -12,6 +13,7 @@ import type { Feed } from '../../platform/feed.ts';
 import { log } from '../../platform/log.ts';
 import type { SettingsFile } from '../../storage/settings.ts';
 import type { Stores } from '../../stores/stores.ts';
+import { TRANSFERS } from '../folder-files.ts';
 import { ownVersion } from '../version.ts';
 import { say } from '../messages.ts';
 import { type Assignment, MACHINE_HEADER, UPGRADE, VERSION_HEADER, type WorkerStore } from '../protocol.ts';
@@ -36,6 +38,7 @@ export class Workers {
   private snapshot: RuleSnapshot = { stores: new Map(), siteRules: [], ownPorts: [] };
 
   constructor(private readonly deps: WorkersDeps) {
+    rmSync(deps.home.run(TRANSFERS), { recursive: true, force: true });
     this.dispatcher = new Dispatcher(deps.home, deps.settings, () => this.announce());
     deps.feed.subscribe(({ topic, storeId }) => {
       if ((topic !== 'inbox' && topic !== 'stores') || !storeId || !this.connected.size) return;

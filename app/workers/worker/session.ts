@@ -19,7 +19,7 @@ import { removeInside } from '../../platform/workspace.ts';
 import type { Home } from '../../storage/home.ts';
 import type { SettingsFile } from '../../storage/settings.ts';
 import { Calls, onLines, sendLine } from '../calls.ts';
-import { listFolder, readFolderFile, writeFolderFile } from '../folder-files.ts';
+import { listFolder, readFolderFile, TRANSFERS, writeFolderFile } from '../folder-files.ts';
 import { say } from '../messages.ts';
 import { ProfileTransfer } from '../profile-transfer.ts';
 import { type Folder, type ServerCalls, STREAMS, type WorkerCalls, type WorkerStore } from '../protocol.ts';
@@ -59,7 +59,7 @@ export async function serveUntilClosed({
   claudeFolder,
   ready,
 }: SessionSetup): Promise<void> {
-  await Promise.all(['leases', 'copies'].map((name) => removeFolder(home.run(name))));
+  await Promise.all(['leases', 'copies', TRANSFERS].map((name) => removeFolder(home.run(name))));
   let stores = new Map<string, WorkerStore>();
   let snapshot: RuleSnapshot = { stores: new Map(), siteRules: [], ownPorts: [] };
   const plans: Plans = {
@@ -162,7 +162,7 @@ export async function serveUntilClosed({
       return { bytes };
     },
     writeFile: ({ folder, path, stream, ...file }) =>
-      writeFolderFile(rootOf(folder), path, link.open(stream).end(), file),
+      writeFolderFile(home, rootOf(folder), path, link.open(stream).end(), file),
     removeFile: ({ folder, path }) => removeInside(rootOf(folder), path),
 
     openForPerson: ({ storeId, url }) => mux.openForPerson(storeId, url),
