@@ -16,8 +16,11 @@ import { type SoakServer, unlessRefused } from './server.ts';
 import type { Shop } from './shop.ts';
 
 const POLL_MS = 300;
-/** Far past the task's own limits. */
+/** Far past the task's own limits. A task that was launched has it anew each time that its status changes. */
 export const STUCK_MS = 150_000;
+
+/** A task that goes round and round is stuck too. */
+const MOST_CHANGES = 30;
 
 export interface Surroundings {
   server: SoakServer;
@@ -110,9 +113,12 @@ export class Person {
 
   /** The audit counts a task that is missing, or that never ends. `shouldStop` is asked with the milliseconds waited so far. */
   async ended(id: string, shouldStop?: (waited: number) => Promise<boolean>): Promise<Task | undefined> {
-    for (const began = Date.now(); Date.now() - began < STUCK_MS; await sleep(POLL_MS)) {
+    const began = Date.now();
+    let [status, changedAt, changes] = ['', began, 0];
+    for (; Date.now() - changedAt < STUCK_MS && changes < MOST_CHANGES; await sleep(POLL_MS)) {
       const task = await unlessRefused(this.client.getTask({ id }));
       if (!task || hasEnded(task.status)) return task;
+      if (task.status !== status) [status, changedAt, changes] = [task.status, Date.now(), changes + 1];
       if (task.status === 'waiting') await this.decideAll(id);
       if (await shouldStop?.(Date.now() - began)) await this.client.stopTask({ id });
     }
