@@ -1,5 +1,6 @@
 import { type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { DISABLED_FEATURES } from '../../app/browsers/chrome/launch.ts';
 import { ensureChrome } from '../../app/browsers/chrome-path.ts';
 import type { Store } from '../../app/contract/stores.ts';
 import { allowedEnvironment } from '../../app/platform/environment.ts';
@@ -17,6 +18,9 @@ export interface Harness {
   signedIn(path: string, options?: BrowserContextOptions & { user?: string }): Promise<Page>;
 }
 
+/** Chrome would start renderers of its own for each test's window. This replaces Playwright's list, whence the later names. */
+const FEATURES = [...DISABLED_FEATURES, 'PaintHolding', 'HttpsUpgrades', 'AimEnabled', 'DestroyProfileOnBrowserClose'];
+
 /** One server, scripted model and browser for the file. The console is the built one. */
 export function useConsole(): Harness {
   const harness = {} as Harness;
@@ -26,7 +30,7 @@ export function useConsole(): Harness {
     [harness.server, harness.model, browser] = await Promise.all([
       startTestServer(),
       ScriptedModel.start(),
-      chromium.launch({ executablePath, env: allowedEnvironment() }),
+      chromium.launch({ executablePath, env: allowedEnvironment(), args: [`--disable-features=${FEATURES.join()}`] }),
     ]);
   });
   afterAll(async () => {

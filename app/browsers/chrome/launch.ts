@@ -26,7 +26,7 @@ export const DESKTOP_VARIABLES = [
   /_IM_MODULE$/,
 ];
 
-const DISABLED_FEATURES = [
+export const DISABLED_FEATURES = [
   // A page kept for Back would keep a typed password.
   'BackForwardCache',
   // These fetch or connect ahead of a navigation, unseen by the request guard.
