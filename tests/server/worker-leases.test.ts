@@ -21,7 +21,7 @@ async function connected(more: Partial<WorkerCalls> = {}) {
   const session = connect(`http://127.0.0.1:${(listener.address() as AddressInfo).port}`).on('error', () => {});
   const [socket] = await once(listener, 'connection');
   const deps: any = {
-    home: { store: () => here },
+    home: { store: () => here, run: (name: string) => join(root, name) },
     records: { nextFence: () => 1, ofStore: () => ({ id: 'north' }) },
     host: { downloaded: vi.fn() },
     relay: { port: 1 },
