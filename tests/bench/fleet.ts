@@ -59,20 +59,24 @@ async function withShopmux(count: number) {
   }
 }
 
-async function withPlaywright(count: number, atOnce: number) {
+async function withPlaywright(from: number, to: number, atOnce: number) {
   const start = performance.now();
-  let [next, correct] = [0, 0];
+  let [next, correct] = [from, 0];
   const worker = async (): Promise<void> => {
-    for (let at = next++; at < count; at = next++)
+    for (let at = next++; at < to; at = next++)
       if (isCorrect(at, await exportByHand(practice.url, accountOf(at), period))) correct++;
   };
   await Promise.all(Array.from({ length: atOnce }, worker));
-  return { seconds: (performance.now() - start) / 1000 / count, correct };
+  return { seconds: (performance.now() - start) / 1000, correct };
 }
 
 await exportByHand(practice.url, accountOf(0), period);
-const [few, many] = [await withShopmux(small), await withShopmux(large)];
-const plain = await withPlaywright(large, many.atOnce);
+const few = await withShopmux(small);
+// Playwright has half its stores before ours and half after, so that a machine whose speed drifts favours neither.
+const before = await withPlaywright(0, large >> 1, few.atOnce);
+const many = await withShopmux(large);
+const after = await withPlaywright(large >> 1, large, few.atOnce);
+const plain = { seconds: (before.seconds + after.seconds) / large, correct: before.correct + after.correct };
 await practice.close();
 
 const compared = (value: number, base: number, unit: 's' | 'MB'): string[] => [
