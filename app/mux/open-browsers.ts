@@ -169,7 +169,7 @@ export class OpenBrowsers {
       browser,
       personFolder: isStores ? home.store(key) : browser.scratch,
       downloaded: (file) =>
-        (isStores || file.taskId) && record(() => host.downloaded({ ...file, storeId, signedIn: isStores })),
+        isStores || file.taskId ? host.downloaded({ ...file, storeId, signedIn: isStores }) : undefined,
       pageSeen: (url, status) => isStores && record(() => host.pageSeen(key, url, status)),
       rules: () => {
         try {

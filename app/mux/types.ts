@@ -49,7 +49,8 @@ export interface MuxHost {
   /** A tab of the store's own browser has loaded a page. `site` is there when a site rule recognises it. */
   pageSeen(storeId: string, url: string, site: SiteStatus | undefined): void;
   browserChanged(storeId: string): void;
-  downloaded(file: SavedDownload): void;
+  /** If this fails, so does the download: history and change sets know only of files that were recorded. */
+  downloaded(file: SavedDownload): void | Promise<void>;
 }
 
 /** A request that is refused with `isQuiet` fails, and its task is not told. */

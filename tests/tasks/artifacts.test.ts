@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { hash } from 'node:crypto';
 import { createServer } from 'node:http';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { listenOnLoopback } from '../../app/platform/endpoint.ts';
+import { Operator } from '../changes/operator.ts';
 import { browser, finish } from '../support/model.ts';
 import { Rig } from './rig.ts';
 
@@ -54,4 +55,23 @@ it('records what a person downloads in the store’s browser, without the addres
   await expect
     .poll(() => artifacts()[0])
     .toMatchObject({ taskId: null, path: 'downloads/mine.csv', sha256: hash('sha256', 'a,b'), address });
+});
+
+it('fails a download that cannot be recorded', async () => {
+  const site = createServer((_, response) =>
+    response.writeHead(200, { 'content-disposition': 'attachment; filename=orders.csv' }).end('a,b'),
+  );
+  const { port } = await listenOnLoopback(site);
+  onTestFinished(() => void site.close());
+  vi.spyOn(rig.server.app.artifacts, 'add').mockImplementationOnce(() => {
+    throw new Error('database or disk is full');
+  });
+  const operator = new Operator(rig.client, rig.store.id);
+  const script = `download("http://127.0.0.1:${port}/orders.csv")`;
+  expect(await operator.run(script)).toMatchObject({
+    status: 'failed',
+    detail: expect.stringContaining('disk is full'),
+  });
+  const { id } = await operator.run(script);
+  expect(artifacts()[0]).toMatchObject({ taskId: id, path: 'downloads/orders.csv' });
 });

@@ -24,7 +24,7 @@ export interface FilesSetup extends Pick<Browser, 'scratch' | 'foreign' | 'other
   tabs: Tabs;
   /** Its `downloads` folder takes what a person downloads in their own tabs. */
   personFolder: string;
-  downloaded(file: Omit<SavedDownload, 'storeId' | 'signedIn'>): void;
+  downloaded(file: Omit<SavedDownload, 'storeId' | 'signedIn'>): void | Promise<void>;
   redact(text: string): string;
   /** Whether the site made the download, as against the task's own script. */
   isGenuine(tab: Tab, url: string): boolean;
@@ -170,7 +170,7 @@ export class Files {
     const path = await saveInside(folder, 'downloads', name, createReadStream(saved));
     const taskId = owner && !owner.isPerson ? owner.request.taskId : null;
     if (!owner?.ended)
-      this.setup.downloaded({ taskId, path, sha256, url: download.url, page, genuine: pristine || !taskId });
+      await this.setup.downloaded({ taskId, path, sha256, url: download.url, page, genuine: pristine || !taskId });
     return path;
   }
 

@@ -180,7 +180,7 @@ export class ConnectedWorker {
         const path = await fetchFile(this.link, { folder: { storeId }, path: file.path }, (content, { bytes }) =>
           saveInside(home.store(storeId), 'downloads', basename(file.path), Readable.from(whole(content, bytes))),
         );
-        host.downloaded({ ...file, taskId: null, path });
+        return host.downloaded({ ...file, taskId: null, path });
       },
     };
   }

@@ -74,10 +74,10 @@ export async function serveUntilClosed({
   const host: MuxHost = {
     pageSeen: (storeId, url, site) => void server.tell('pageSeen', { storeId, url, site }),
     browserChanged: (storeId) => void setImmediate(reportBrowser, storeId),
-    downloaded(file) {
+    async downloaded(file) {
       const fence = file.taskId === null ? undefined : (tasks.fenceOf(file.taskId) ?? 0);
       const root = rootOf(fence === undefined ? { storeId: file.storeId ?? '' } : { fence });
-      void server.tell('downloaded', { fence, file: { ...file, path: relative(root, file.path) } });
+      await server.call('downloaded', { fence, file: { ...file, path: relative(root, file.path) } });
     },
   };
   const toServer = (name: string) => (socket: Socket) => {
