@@ -13,7 +13,8 @@ type OnProgress = (text: string) => void;
 
 const HEAP_MB = 4096;
 const TIMEOUT_MINUTES = 5;
-const IDLE_MS = 5000;
+/** Longer than the gap between a batch's downloads, as starting again costs more than reading a report. */
+const IDLE_MS = 30_000;
 const extension = extname(import.meta.url);
 
 /**

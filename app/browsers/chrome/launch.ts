@@ -39,6 +39,8 @@ export const DISABLED_FEATURES = [
   'WebUIOmniboxAimPopup',
   // A renderer that waits for the next site, in each store's browser.
   'SpareRendererForSitePerProcess',
+  // A new frame and compositor for each page of the same site.
+  'RenderDocument',
   'Translate',
   'MediaRouter',
   'OptimizationHints',
@@ -51,6 +53,14 @@ const NOTHING_PAST_THE_PROXY = [
   '--proxy-bypass-list=<-loopback>',
   // A page could learn the computer's own address through WebRTC.
   '--webrtc-ip-handling-policy=disable_non_proxied_udp',
+];
+
+const HEADLESS = [
+  '--headless',
+  '--screen-info={1920x1080}',
+  // Chrome would still animate its toolbar, which nobody sees. A page's own animations are left alone.
+  '--animation-duration-scale=0',
+  '--wm-window-animations-disabled',
 ];
 
 const FIRST_PREFERENCES = {
@@ -149,7 +159,7 @@ export function launchChrome(launch: ChromeLaunch): Child {
   const words = [
     // On Linux the network's own process has no sandbox by default, so it only costs time and memory.
     ...argumentsFor(launch, process.platform === 'linux' ? ['NetworkServiceInProcess2'] : []),
-    ...(headed ? [] : ['--headless', '--screen-info={1920x1080}']),
+    ...(headed ? [] : HEADLESS),
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
   ];
   // Chrome keeps a socket there, and leaves it if it is killed.
