@@ -98,7 +98,12 @@ export class SyncRun {
     return clamped({ ...filled, start: job.starts[name] });
   }
 
-  private take(link: Link, source: ApiSource, fetch: Fetch, limit: <T>(work: () => Promise<T>) => Promise<T>): Promise<void> {
+  private take(
+    link: Link,
+    source: ApiSource,
+    fetch: Fetch,
+    limit: <T>(work: () => Promise<T>) => Promise<T>,
+  ): Promise<void> {
     const { reports, job, signal } = this.context;
     const report = { connection: link.id, key: fetch.key };
     return reports.inTurn(report, async () => {
@@ -119,7 +124,12 @@ export class SyncRun {
     });
   }
 
-  private async load({ storeId, places, service }: Link, source: ApiSource, what: string, fetched: Fetched): Promise<void> {
+  private async load(
+    { storeId, places, service }: Link,
+    source: ApiSource,
+    what: string,
+    fetched: Fetched,
+  ): Promise<void> {
     const { history, signal } = this.context;
     signal.throwIfAborted();
     const place = places.find((each) => each === fetched.place)!;
