@@ -1,14 +1,18 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { createReadStream, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+
+/** A hidden name for a file that is still being written. */
+export const draftName = (): string => `.${randomUUID()}.tmp`;
+export const isDraft = (path: string): boolean => /(^|\/)\.[\da-f-]{36}\.tmp$/.test(path);
 
 /** A reader sees the old file or the new one, never a part and never none. */
 export function writeAtomically(path: string, content: string | Uint8Array, mode = 0o600): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const draft = `${dirname(path)}/.${randomUUID()}.tmp`;
+  const draft = join(dirname(path), draftName());
   try {
     writeFileSync(draft, content, { mode, flag: 'wx', flush: true });
     renameSync(draft, path);

@@ -1,11 +1,10 @@
-import { randomUUID } from 'node:crypto';
-import { constants, type Stats } from 'node:fs';
+import { constants, readdirSync, rmSync, type Stats } from 'node:fs';
 import { type FileHandle, lstat, mkdir, open, readdir, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { extname, join, relative, resolve, sep } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { AppError } from '../contract/errors.ts';
-import { hasCode } from './files.ts';
+import { draftName, hasCode, isDraft } from './files.ts';
 import { say } from './messages.ts';
 
 // An agent can rearrange its workspace at any moment, so a path is checked after it has been opened, not before.
@@ -46,30 +45,52 @@ export function openInside(workspace: string, path: string): Promise<FileHandle>
   return openChecked(workspace, path, 'isFile');
 }
 
-/** Saves under the name made safe, numbered if it is taken, in a direct subfolder. Returns the file's path. */
+/** Makes an empty file of this name, numbered if it is taken, and gives the name that it got. */
+async function claimName(folder: string, name: string): Promise<string> {
+  const extension = extname(name);
+  for (let copy = 1; ; copy++) {
+    const candidate = copy === 1 ? name : `${name.slice(0, name.length - extension.length)} (${copy})${extension}`;
+    try {
+      await writeFile(join(folder, candidate), '', { flag: 'wx', mode: 0o600 });
+      return candidate;
+    } catch (error) {
+      if (!hasCode(error, 'EEXIST')) throw error;
+    }
+  }
+}
+
+/**
+ * Saves under the name made safe, numbered if it is taken, in a direct subfolder. Returns the file's path.
+ * The file gets its name only once it is whole, since a part of a report would pass for the whole.
+ */
 export async function saveInside(workspace: string, folder: string, name: string, content: Readable): Promise<string> {
   const folderPath = join(workspace, folder);
   await mkdir(folderPath, { recursive: true });
   const parent = await openChecked(workspace, folder, 'isDirectory');
+  const opened = pathOf(parent, folderPath);
+  const draft = join(opened, draftName());
   try {
-    const safe = safeFileName(name);
-    const extension = extname(safe);
-    for (let copy = 1; ; copy++) {
-      const candidate = copy === 1 ? safe : `${safe.slice(0, safe.length - extension.length)} (${copy})${extension}`;
-      const path = join(pathOf(parent, folderPath), candidate);
-      const file = await open(path, 'wx', 0o600).catch((error: unknown) => {
-        if (!hasCode(error, 'EEXIST')) throw error;
-      });
-      if (!file) continue;
-      await pipeline(content, file.createWriteStream()).catch(async (error: unknown) => {
-        // A part of a report would pass for the whole.
-        await rm(path, { force: true });
-        throw error;
-      });
-      return join(folderPath, candidate);
-    }
+    await pipeline(content, (await open(draft, 'wx', 0o600)).createWriteStream());
+    const claimed = await claimName(opened, safeFileName(name));
+    await rename(draft, join(opened, claimed));
+    return join(folderPath, claimed);
+  } catch (error) {
+    await rm(draft, { force: true });
+    throw error;
   } finally {
     await parent.close();
+  }
+}
+
+/** Removes what `saveInside` was writing when its process died. Nothing may be running in the workspace. */
+export function removeDrafts(workspace: string): void {
+  try {
+    for (const folder of readdirSync(workspace, { withFileTypes: true }).filter((entry) => entry.isDirectory())) {
+      const path = join(workspace, folder.name);
+      for (const name of readdirSync(path).filter(isDraft)) rmSync(join(path, name));
+    }
+  } catch {
+    // A task may have no workspace yet, or a locked folder in it. A draft that stays is hidden, and goes with the task.
   }
 }
 
@@ -101,7 +122,7 @@ export function replaceInside(
 ): Promise<Stats> {
   return inFolderOf(workspace, path, async (file) => {
     await mkdir(drafts, { recursive: true, mode: 0o700 });
-    const draft = join(drafts, `${randomUUID()}.tmp`);
+    const draft = join(drafts, draftName());
     try {
       await writeFile(draft, content, { flag: 'wx', mode });
       const info = await lstat(draft);

@@ -5,6 +5,7 @@ import { AppError, textOf } from '../contract/errors.ts';
 import type { TaskReason } from '../contract/events.ts';
 import type { Text } from '../contract/text.ts';
 import { log } from '../platform/log.ts';
+import { removeDrafts } from '../platform/workspace.ts';
 import type { Skills } from '../skills/skills.ts';
 import { isDiskFull, whenThereIsRoom } from '../storage/database.ts';
 import type { Stores } from '../stores/stores.ts';
@@ -41,7 +42,8 @@ export class TaskRuns {
 
   /** Deals with what the last server left. */
   recover(stores: Stores): void {
-    const { endings, skills, records } = this.deps;
+    const { endings, home, skills, records } = this.deps;
+    for (const { id } of records.unended()) removeDrafts(home.workspace(id));
     endings.recover(stores);
     skills.snapshots.releaseAllBut(records.unended().map(({ id }) => id));
   }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Readable, type Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { AppError } from '../contract/errors.ts';
-import { hasCode } from '../platform/files.ts';
+import { hasCode, isDraft } from '../platform/files.ts';
 import { openInside, replaceInside } from '../platform/workspace.ts';
 import type { Home } from '../storage/home.ts';
 import { say } from './messages.ts';
@@ -22,9 +22,10 @@ function stampOf({ size, mtimeMs }: Stats): string {
   return `${size} ${mtimeMs}`;
 }
 
-/** A task's HOME changes at every step, and only its conversation is worth keeping. */
+/** A task's HOME changes at every step, and only its conversation is worth keeping. A draft is not yet a file. */
 export function isListed(path: string, withConversation: boolean): boolean {
   const isIn = (folder: string): boolean => `${path}/`.startsWith(`${folder}/`);
+  if (isDraft(path)) return false;
   return !isIn(HOME) || (withConversation && (path === HOME || isIn(CONVERSATION)));
 }
 

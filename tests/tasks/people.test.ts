@@ -1,7 +1,8 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { OWNER } from '../../app/contract/auth.ts';
 import { NewTask } from '../../app/contract/tasks.ts';
+import { draftName, writeAtomically } from '../../app/platform/files.ts';
 import { bash, browser, call, fail, finish } from '../support/model.ts';
 import { gate, Rig } from './rig.ts';
 
@@ -179,9 +180,12 @@ it('resumes each task after a restart, or says why not, and repeats no step', as
   const queued = await rig.agent([finish('Ran.')]);
   const client = await rig.client.connect({ store: rig.store.id });
   for (const { goal } of working) rig.model.script(goal, ...goesOn.slice(1));
+  const draft = `${rig.server.home.workspace(script.id)}/downloads/${draftName()}`;
+  writeAtomically(draft, 'order,tot');
 
   await rig.server.restart();
 
+  expect(existsSync(draft)).toBe(false);
   for (const { id } of working) {
     expect(await rig.ended(id)).toMatchObject({ status: 'done', result: 'Resumed.' });
     expect(await rig.events(id, 'step_result')).toMatchObject([{ outcome: 'unknown' }, { output: 'once' }]);
