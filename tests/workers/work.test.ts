@@ -40,6 +40,7 @@ beforeAll(async () => {
   [north, south] = await Promise.all([start('North'), start('South')]);
   const moved = await rig.server.cli(['store', 'edit', rig.store.slug, '--worker', 'North']);
   expect(moved.status, moved.stderr).toBe(0);
+  expect(moved.stdout).toContain('It now runs on North.');
   operator = new Operator(rig.client, rig.store.id);
 });
 
