@@ -147,7 +147,7 @@ async function install(): Promise<InstalledShop> {
     async serve(state, port) {
       const database = await programs.startDatabase(state);
       const web = await startService(
-        programs.php('-S', `127.0.0.1:${port}`, '-t', join(root, 'site')),
+        programs.php('-S', `127.0.0.1:${port}`, '-t', join(root, 'site'), setupFile('wordpress/router.php')),
         programs.environment(state, port),
         () => expectPage(`http://127.0.0.1:${port}/wp-login.php`),
       ).catch(async (error: unknown) => {
